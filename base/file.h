@@ -1,0 +1,33 @@
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include "base/pool.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+typedef struct {
+    char *bytes; /* [size + 1], ends in a zero byte */
+    size_t size;
+} FileContents;
+
+Status file_read(const char *path, Pool *pool, FileContents *contents, Error *err);
+
+/* Writes through `fill` to a temporary name and renames, so that the file appears whole or not at all.
+ * `fill` need not check its writes: the stream's error flag is checked afterwards. */
+typedef Status (*FileFiller)(FILE *stream, const void *context, Error *err);
+Status file_write(const char *path, FileFiller fill, const void *context, Error *err);
+
+/* Creates the folder and its parents, and checks that it can be written to. */
+Status folder_create(const char *path, Error *err);
+
+typedef struct {
+    char text[PATH_MAX];
+} Path;
+
+Status path_join(const char *folder, const char *name, Path *path, Error *err);
+
+/* Resolves `name` relative to the folder that holds `file`. */
+Status path_beside(const char *file, const char *name, Path *path, Error *err);
+
+#endif

@@ -1,0 +1,34 @@
+/* What a header needs in order to compile as C17, under nvcc and under NVRTC, which has no system headers. */
+#ifndef BASE_PORTABLE_H
+#define BASE_PORTABLE_H
+
+#ifdef __CUDACC_RTC__
+typedef unsigned char uint8_t;
+typedef unsigned short uint16_t;
+typedef int int32_t;
+typedef unsigned int uint32_t;
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+#else
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+#endif
+
+#ifdef __CUDACC__
+#define PORTABLE static __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#else
+/* Loops over elements vectorise only when everything inside them is inlined and unrolled. */
+#define PORTABLE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 9")
+#endif
+
+#define JOIN_EXPANDED(a, b) a##b
+#define JOIN(a, b) JOIN_EXPANDED(a, b)
+
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define DIVIDE_UP(a, b) (((a) + (b)-1) / (b))
+
+#endif

@@ -1,0 +1,52 @@
+/* The working precision. A file that is built for both defines REAL; elsewhere it is double. */
+#ifndef BASE_REAL_H
+#define BASE_REAL_H
+
+#include "base/portable.h"
+
+#ifndef REAL
+#define REAL double
+#endif
+typedef REAL real;
+
+/* 1 / x for a normal x. On the GPU this leaves out the slow path that division keeps for denormals. */
+PORTABLE real reciprocal(real x)
+{
+#ifdef __CUDA_ARCH__
+    if (sizeof(real) == sizeof(float))
+        return (real)__fdividef(1.0F, (float)x);
+    double seed;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(seed) : "d"((double)x));
+    const double miss = fma(-(double)x, seed, 1.0);
+    return (real)fma(seed, fma(miss, miss, miss), seed);
+#else
+    return 1 / x;
+#endif
+}
+
+/* One step of third order towards x^(-1/3). */
+PORTABLE real refine_inverse_cbrt(real x, real root)
+{
+    const real miss = 1 - x * root * (root * root);
+    return root + root * miss * ((real)(1.0 / 3) + (real)(2.0 / 9) * miss);
+}
+
+/* x^(-1/3) for a positive x within the range of float. Unlike cbrt() it has no branches, so it vectorises. */
+PORTABLE real inverse_cbrt(real x)
+{
+#ifdef __CUDA_ARCH__
+    const real root = (real)__powf((float)x, -1.0F / 3);
+    return sizeof(real) == sizeof(float) ? root : refine_inverse_cbrt(x, root);
+#else
+    /* A float's bits are nearly its logarithm, so this guess is within 4%. */
+    union {
+        float value;
+        uint32_t bits;
+    } guess = {(float)x};
+    guess.bits = 0x54a2329eU - guess.bits / 3;
+    const real root = refine_inverse_cbrt(x, refine_inverse_cbrt(x, (real)guess.value));
+    return sizeof(real) == sizeof(float) ? root : refine_inverse_cbrt(x, root);
+#endif
+}
+
+#endif
