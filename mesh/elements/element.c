@@ -1,0 +1,176 @@
+#include "mesh/elements/element.h"
+
+#include "base/dense.h"
+#include "base/tensor.h"
+#include "mesh/elements/quadrature.h"
+
+extern const ElementType element_tet4, element_tet10, element_hex8, element_hex20;
+
+static const ElementType *const types[ELEMENT_KIND_COUNT] = {
+    [ELEMENT_TET4] = &element_tet4,
+    [ELEMENT_TET10] = &element_tet10,
+    [ELEMENT_HEX8] = &element_hex8,
+    [ELEMENT_HEX20] = &element_hex20,
+};
+
+static ElementTable tables[ELEMENT_KIND_COUNT];
+
+const ElementType *element_type(ElementKind kind)
+{
+    return types[kind];
+}
+
+const ElementTable *element_table(ElementKind kind)
+{
+    return &tables[kind];
+}
+
+int shape_find_edge(const Shape *shape, int a, int b)
+{
+    for (int e = 0; e < shape->edge_count; e++) {
+        const int *ends = shape->edges[e];
+        if ((ends[0] == a && ends[1] == b) || (ends[0] == b && ends[1] == a))
+            return e;
+    }
+    return -1;
+}
+
+double element_point_volume(int node_count, const PointTable *table, int q, const double coords[][3])
+{
+    double jacobian[9];
+    double cofactor[9];
+    element_derivatives(node_count, table->gradient[q], coords, jacobian);
+    return table->rule.weight[q] * tensor_cofactor(jacobian, cofactor);
+}
+
+void element_position(ElementKind kind, const double coords[][3], const double natural[3], double position[3])
+{
+    double value[MAX_NODES];
+    double gradient[MAX_NODES][3];
+    types[kind]->evaluate(natural, value, gradient);
+    /* Summing offsets keeps a coordinate exact where the nodes that count share it. */
+    int nearest = 0;
+    for (int a = 1; a < types[kind]->node_count; a++)
+        if (value[a] > value[nearest])
+            nearest = a;
+    for (int i = 0; i < 3; i++) {
+        double offset = 0;
+        for (int a = 0; a < types[kind]->node_count; a++)
+            offset += value[a] * (coords[a][i] - coords[nearest][i]);
+        position[i] = coords[nearest][i] + offset;
+    }
+}
+
+static void tabulate_nodes(const ElementType *type, ElementTable *table)
+{
+    const Shape *shape = type->shape;
+    for (int a = 0; a < type->node_count; a++) {
+        const int edge = a - shape->corner_count;
+        const int from = edge < 0 ? a : shape->edges[edge][0];
+        const int to = edge < 0 ? a : shape->edges[edge][1];
+        for (int i = 0; i < 3; i++)
+            table->natural[a][i] = (shape->corners[from][i] + shape->corners[to][i]) / 2;
+        table->mirror[a] = edge < 0 ? shape->mirror[a]
+                                    : shape->corner_count + shape_find_edge(shape, shape->mirror[from], shape->mirror[to]);
+    }
+}
+
+static void tabulate_points(const ElementType *type, void (*make_rule)(Quadrature *), PointTable *table)
+{
+    make_rule(&table->rule);
+    for (int q = 0; q < table->rule.count; q++)
+        type->evaluate(table->rule.position[q], table->value[q], table->gradient[q]);
+}
+
+/* A weighted least-squares fit to the stress points: of the linear element's functions, or of a constant
+ * where there are too few points for those. */
+static void tabulate_extrapolation(const ElementType *type, ElementTable *table)
+{
+    const ElementType *linear = types[type->shape->linear];
+    const Quadrature *rule = &table->stress.rule;
+    const int size = linear->node_count;
+    if (rule->count < size) {
+        for (int a = 0; a < type->node_count; a++)
+            for (int q = 0; q < rule->count; q++)
+                table->extrapolation[a][q] = 1.0 / rule->count;
+        return;
+    }
+    double basis[MAX_POINTS][MAX_NODES];
+    double gradient[MAX_NODES][3];
+    double normal[MAX_CORNERS * MAX_CORNERS] = {0};
+    for (int q = 0; q < rule->count; q++) {
+        linear->evaluate(rule->position[q], basis[q], gradient);
+        for (int k = 0; k < size * size; k++)
+            normal[k] += rule->weight[q] * basis[q][k / size] * basis[q][k % size];
+    }
+    dense_factor(normal, size, 0);
+    for (int a = 0; a < type->node_count; a++) {
+        double at_node[MAX_NODES];
+        linear->evaluate(table->natural[a], at_node, gradient);
+        dense_solve(normal, size, size, at_node);
+        for (int q = 0; q < rule->count; q++)
+            for (int k = 0; k < size; k++)
+                table->extrapolation[a][q] += rule->weight[q] * basis[q][k] * at_node[k];
+    }
+}
+
+/* A side's shape functions are the solid's, restricted to it. */
+static void tabulate_side(const ElementType *type, int side, int nodes[MAX_SIDE_NODES], SideTable *table)
+{
+    const Shape *shape = type->shape;
+    const int *corners = shape->sides[side];
+    const int corner_count = shape_side_corners(shape, side);
+    const bool curved = type->node_count > shape->corner_count;
+    for (int k = 0; k < corner_count; k++) {
+        nodes[k] = corners[k];
+        if (curved)
+            nodes[corner_count + k] =
+                shape->corner_count + shape_find_edge(shape, corners[k], corners[(k + 1) % corner_count]);
+    }
+
+    Quadrature rule = {0};
+    if (corner_count == 3)
+        quadrature_triangle(&rule, curved);
+    else
+        quadrature_gauss(&rule, 2, curved ? 3 : 2);
+    const double lowest = corner_count == 3 ? 0 : -1;
+    double tangent[2][3];
+    for (int i = 0; i < 3; i++) {
+        const double origin = shape->corners[corners[0]][i];
+        tangent[0][i] = (shape->corners[corners[1]][i] - origin) / (1 - lowest);
+        tangent[1][i] = (shape->corners[corners[corner_count - 1]][i] - origin) / (1 - lowest);
+    }
+
+    table->node_count = curved ? 2 * corner_count : corner_count;
+    table->point_count = rule.count;
+    for (int q = 0; q < rule.count; q++) {
+        double natural[3];
+        double value[MAX_NODES];
+        double gradient[MAX_NODES][3];
+        for (int i = 0; i < 3; i++)
+            natural[i] = shape->corners[corners[0]][i] + (rule.position[q][0] - lowest) * tangent[0][i] +
+                         (rule.position[q][1] - lowest) * tangent[1][i];
+        type->evaluate(natural, value, gradient);
+        table->weight[q] = rule.weight[q];
+        for (int k = 0; k < table->node_count; k++) {
+            table->value[q][k] = value[nodes[k]];
+            table->gradient[q][k][0] = vector_dot(gradient[nodes[k]], tangent[0]);
+            table->gradient[q][k][1] = vector_dot(gradient[nodes[k]], tangent[1]);
+        }
+    }
+}
+
+/* At load time, so that the tables are constant by the time any thread reads them. */
+__attribute__((constructor)) static void tabulate_elements(void)
+{
+    for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++) {
+        const ElementType *type = types[kind];
+        ElementTable *table = &tables[kind];
+        tabulate_nodes(type, table);
+        tabulate_points(type, type->stress_rule, &table->stress);
+        tabulate_points(type, type->volume_rule, &table->volume);
+        tabulate_extrapolation(type, table);
+        for (int side = 0; side < type->shape->side_count; side++)
+            tabulate_side(type, side, table->side_nodes[side], &table->sides[side]);
+    }
+}

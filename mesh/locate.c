@@ -1,0 +1,93 @@
+#include "mesh/locate.h"
+
+#include "base/tensor.h"
+#include "mesh/geometry.h"
+
+#define FURTHEST_OUTSIDE 0.2
+#define ROUNDING 1e-9
+/* A curved element bulges beyond the box round its nodes by less than this share of the box. */
+#define BULGE 0.25
+
+enum { NEWTON_STEPS = 30 };
+
+static bool invert_map(ElementKind kind, const double coords[][3], const double point[3], double natural[3])
+{
+    const ElementType *type = element_type(kind);
+    for (int i = 0; i < 3; i++) {
+        natural[i] = 0;
+        for (int a = 0; a < type->shape->corner_count; a++)
+            natural[i] += type->shape->corners[a][i] / type->shape->corner_count;
+    }
+    for (int step = 0; step < NEWTON_STEPS; step++) {
+        double value[MAX_NODES];
+        double gradient[MAX_NODES][3];
+        double jacobian[9];
+        double cofactor[9];
+        double miss[3] = {0};
+        type->evaluate(natural, value, gradient);
+        element_derivatives(type->node_count, gradient, coords, jacobian);
+        const double determinant = tensor_cofactor(jacobian, cofactor);
+        for (int a = 0; a < type->node_count; a++)
+            for (int i = 0; i < 3; i++)
+                miss[i] += value[a] * (point[i] - coords[a][i]);
+        double moved = 0;
+        for (int j = 0; j < 3; j++) {
+            const double change = vector_dot(cofactor + 3 * j, miss) / determinant;
+            natural[j] += change;
+            moved += fabs(change);
+        }
+        if (moved < ROUNDING)
+            return true;
+    }
+    return false;
+}
+
+/* The greatest height over a side, relative to the element's depth below that side. */
+static double distance_outside(const Shape *shape, const double natural[3])
+{
+    double furthest = 0;
+    for (int side = 0; side < shape->side_count; side++) {
+        const double *origin = shape->corners[shape->sides[side][0]];
+        double edges[2][3];
+        double normal[3];
+        for (int k = 0; k < 2; k++)
+            for (int i = 0; i < 3; i++)
+                edges[k][i] = shape->corners[shape->sides[side][k + 1]][i] - origin[i];
+        vector_cross(edges[0], edges[1], normal);
+        const double level = vector_dot(normal, origin);
+        double depth = 0;
+        for (int a = 0; a < shape->corner_count; a++)
+            depth = fmax(depth, level - vector_dot(normal, shape->corners[a]));
+        furthest = fmax(furthest, (vector_dot(normal, natural) - level) / depth);
+    }
+    return furthest < ROUNDING ? 0 : furthest;
+}
+
+/* Ties go to the first element, so that the order of the threads does not matter. */
+static void keep_better(Location *best, const Location *found)
+{
+#pragma omp critical(mesh_locate)
+    if (found->outside < best->outside || (found->outside == best->outside && found->element < best->element))
+        *best = *found;
+}
+
+void mesh_locate(const Mesh *mesh, const double points[][3], int count, Location *locations)
+{
+    for (int p = 0; p < count; p++)
+        locations[p] = (Location){.element = -1, .outside = FURTHEST_OUTSIDE};
+    const int32_t searched = count ? mesh->element_count : 0;
+#pragma omp parallel for
+    for (int32_t e = 0; e < searched; e++) {
+        double coords[MAX_NODES][3];
+        mesh_element_coords(mesh, e, coords);
+        const Bounds bounds = bounds_of(coords, mesh_element_size(mesh, e));
+        const double margin = BULGE * bounds_size(&bounds);
+        for (int p = 0; p < count; p++) {
+            Location found = {.element = e};
+            if (!bounds_contain(&bounds, points[p], margin) || !invert_map(mesh->kinds[e], coords, points[p], found.natural))
+                continue;
+            found.outside = distance_outside(mesh_element_shape(mesh, e), found.natural);
+            keep_better(&locations[p], &found);
+        }
+    }
+}

@@ -1,0 +1,143 @@
+#include "mesh/mesh.h"
+
+#include "base/grouping.h"
+
+#include <string.h>
+
+void mesh_release(Mesh *mesh)
+{
+    pool_release(&mesh->pool);
+    *mesh = (Mesh){0};
+}
+
+Status mesh_require_room(double nodes, double elements, double connections, Error *err)
+{
+    if (nodes > MESH_MAX_NODES || connections > MESH_MAX_CONNECTIONS)
+        return FAIL(err, STATUS_BAD_INPUT,
+                    "a mesh of %.3g elements is too large: the limits are %d nodes and %d element nodes in all",
+                    elements, MESH_MAX_NODES, MESH_MAX_CONNECTIONS);
+    /* The mesh and the least that any analysis builds from it. */
+    return memory_require(150 * nodes + 40 * elements + 16 * connections, "a mesh of this size", err);
+}
+
+Status mesh_allocate_connectivity(Mesh *mesh, Error *err)
+{
+    ALLOCATE(&mesh->pool, mesh->first_node, mesh->element_count + 1);
+#pragma omp parallel for
+    for (int32_t e = 0; e < mesh->element_count; e++)
+        mesh->first_node[e] = element_type(mesh->kinds[e])->node_count;
+    const int64_t connections = starts_from_lengths(mesh->first_node, mesh->element_count);
+    TRY(mesh_require_room(mesh->node_count, mesh->element_count, (double)connections, err));
+    ALLOCATE(&mesh->pool, mesh->element_nodes, connections);
+    return STATUS_OK;
+}
+
+static void renumber_set(MeshSet *set, const int32_t *new_index)
+{
+    int64_t kept = 0;
+    for (int64_t i = 0; i < set->points.count; i++)
+        if (new_index[set->points.items[i]] >= 0)
+            set->points.items[kept++] = new_index[set->points.items[i]];
+    set->stray_count += set->points.count - kept;
+    set->points.count = kept;
+
+    kept = 0;
+    for (int64_t i = 0; i < set->edges.count; i++) {
+        const Edge old = set->edges.items[i];
+        const Edge edge = {{new_index[old.ends[0]], new_index[old.ends[1]]}, old.middle < 0 ? -1 : new_index[old.middle]};
+        if (edge.ends[0] >= 0 && edge.ends[1] >= 0)
+            set->edges.items[kept++] = edge;
+    }
+    set->stray_count += set->edges.count - kept;
+    set->edges.count = kept;
+}
+
+Status mesh_drop_unused_nodes(Mesh *mesh, Error *err)
+{
+    SCRATCH(scratch);
+    int32_t *new_index = NULL;
+    ALLOCATE(&scratch, new_index, mesh->node_count);
+    const int32_t connections = mesh->first_node[mesh->element_count];
+    for (int32_t k = 0; k < connections; k++)
+        new_index[mesh->element_nodes[k]] = 1;
+
+    int32_t kept = 0;
+    for (int32_t n = 0; n < mesh->node_count; n++) {
+        new_index[n] = new_index[n] ? kept++ : -1;
+        if (new_index[n] < 0)
+            continue;
+        memmove(mesh->coords[new_index[n]], mesh->coords[n], sizeof mesh->coords[n]);
+        mesh->node_ids[new_index[n]] = mesh->node_ids[n];
+    }
+    if (kept == mesh->node_count)
+        return STATUS_OK;
+    mesh->node_count = kept;
+    for (int32_t k = 0; k < connections; k++)
+        mesh->element_nodes[k] = new_index[mesh->element_nodes[k]];
+    for (int64_t s = 0; s < mesh->sets.count; s++)
+        renumber_set(&mesh->sets.items[s], new_index);
+    return STATUS_OK;
+}
+
+typedef struct {
+    const MeshSet **last_set; /* [node_count], the set that each node was last added to */
+    int32_t *found; /* [node_count] */
+    int32_t count;
+} NodeCollector;
+
+static void collect(NodeCollector *collector, const MeshSet *set, const int32_t *nodes, int64_t count)
+{
+    for (int64_t k = 0; k < count; k++)
+        if (nodes[k] >= 0 && collector->last_set[nodes[k]] != set) {
+            collector->last_set[nodes[k]] = set;
+            collector->found[collector->count++] = nodes[k];
+        }
+}
+
+Status mesh_collect_set_nodes(Mesh *mesh, Error *err)
+{
+    SCRATCH(scratch);
+    NodeCollector collector = {0};
+    ALLOCATE(&scratch, collector.last_set, mesh->node_count);
+    ALLOCATE(&scratch, collector.found, mesh->node_count);
+    for (int64_t s = 0; s < mesh->sets.count; s++) {
+        MeshSet *set = &mesh->sets.items[s];
+        collector.count = 0;
+        collect(&collector, set, set->points.items, set->points.count);
+        for (int64_t i = 0; i < set->edges.count; i++) {
+            collect(&collector, set, set->edges.items[i].ends, 2);
+            collect(&collector, set, &set->edges.items[i].middle, 1);
+        }
+        for (int64_t i = 0; i < set->faces.count; i++) {
+            int32_t nodes[MAX_SIDE_NODES];
+            const int count = mesh_face_nodes(mesh, set->faces.items[i], nodes);
+            collect(&collector, set, nodes, count);
+        }
+        for (int64_t i = 0; i < set->elements.count; i++) {
+            const int32_t element = set->elements.items[i];
+            collect(&collector, set, mesh_element_nodes(mesh, element), mesh_element_size(mesh, element));
+        }
+        RESERVE(&mesh->pool, set->nodes.items, set->nodes.capacity, collector.count);
+        memcpy(set->nodes.items, collector.found, (size_t)collector.count * sizeof *collector.found);
+        set->nodes.count = collector.count;
+    }
+    return STATUS_OK;
+}
+
+void mesh_scale(Mesh *mesh, double factor)
+{
+#pragma omp parallel for
+    for (int32_t n = 0; n < mesh->node_count; n++)
+        for (int i = 0; i < 3; i++)
+            mesh->coords[n][i] *= factor;
+}
+
+int mesh_face_nodes(const Mesh *mesh, Face face, int32_t nodes[MAX_SIDE_NODES])
+{
+    const ElementTable *table = element_table(mesh->kinds[face.element]);
+    const int32_t *element_nodes = mesh_element_nodes(mesh, face.element);
+    const int count = table->sides[face.side].node_count;
+    for (int k = 0; k < count; k++)
+        nodes[k] = element_nodes[table->side_nodes[face.side][k]];
+    return count;
+}

@@ -1,0 +1,92 @@
+/* A mesh of solid elements, in the order of its file. Indices count from 0; ids are the user's numbers. */
+#ifndef MESH_MESH_H
+#define MESH_MESH_H
+
+#include "base/pool.h"
+#include "mesh/elements/element.h"
+
+/* Keeps every index into the connectivity, and three times every node index, within 32 bits. */
+enum { MESH_MAX_NODES = 700000000, MESH_MAX_CONNECTIONS = 2000000000 };
+
+typedef struct {
+    int32_t element, side;
+} Face;
+
+typedef struct {
+    int32_t ends[2], middle; /* nodes; middle is -1 on a straight edge */
+} Edge;
+
+typedef LIST(int32_t) IndexList;
+typedef LIST(Face) FaceList;
+typedef LIST(Edge) EdgeList;
+
+typedef struct {
+    const char *name;
+    IndexList points;
+    EdgeList edges;
+    FaceList faces;
+    IndexList elements;
+    IndexList nodes; /* of all the above, each once; made by mesh_collect_set_nodes */
+    int64_t stray_count; /* points, lines and faces of the file's group that lie on no solid element */
+} MeshSet;
+
+typedef struct {
+    Pool pool;
+    int32_t node_count, element_count;
+    double (*coords)[3]; /* [node_count] */
+    int64_t *node_ids; /* [node_count] */
+    uint8_t *kinds; /* [element_count], each an ElementKind */
+    int32_t *first_node; /* [element_count + 1], into element_nodes */
+    int32_t *element_nodes;
+    int64_t *element_ids; /* [element_count]; refined elements keep their parent's */
+    LIST(MeshSet) sets;
+} Mesh;
+
+void mesh_release(Mesh *mesh);
+
+/* Refuses a mesh that passes the limits or the machine's memory. Takes reals, which cannot overflow. */
+Status mesh_require_room(double nodes, double elements, double connections, Error *err);
+
+/* Allocates element_nodes and fills first_node, from the kinds. */
+Status mesh_allocate_connectivity(Mesh *mesh, Error *err);
+
+Status mesh_drop_unused_nodes(Mesh *mesh, Error *err);
+Status mesh_collect_set_nodes(Mesh *mesh, Error *err);
+void mesh_scale(Mesh *mesh, double factor);
+
+static inline const int32_t *mesh_element_nodes(const Mesh *mesh, int32_t element)
+{
+    return mesh->element_nodes + mesh->first_node[element];
+}
+
+static inline int mesh_element_size(const Mesh *mesh, int32_t element)
+{
+    return mesh->first_node[element + 1] - mesh->first_node[element];
+}
+
+static inline const Shape *mesh_element_shape(const Mesh *mesh, int32_t element)
+{
+    return element_type(mesh->kinds[element])->shape;
+}
+
+static inline void gather_vectors(const double field[][3], const int32_t *nodes, int count, double values[][3])
+{
+    for (int a = 0; a < count; a++)
+        for (int i = 0; i < 3; i++)
+            values[a][i] = field[nodes[a]][i];
+}
+
+static inline void mesh_element_coords(const Mesh *mesh, int32_t element, double coords[MAX_NODES][3])
+{
+    gather_vectors(mesh->coords, mesh_element_nodes(mesh, element), mesh_element_size(mesh, element), coords);
+}
+
+static inline const SideTable *mesh_face_table(const Mesh *mesh, Face face)
+{
+    return &element_table(mesh->kinds[face.element])->sides[face.side];
+}
+
+/* Corners first, then mid-edge nodes. Returns how many there are. */
+int mesh_face_nodes(const Mesh *mesh, Face face, int32_t nodes[MAX_SIDE_NODES]);
+
+#endif

@@ -1,0 +1,73 @@
+/* The mesh in the order that assembly wants.
+ *
+ * Elements of one kind and region form a group, and a group is cut into patches of neighbours. A patch has
+ * its own copy of each node that it touches. An inner node has one copy; a shared node has several.
+ * Nodes are numbered patch by patch. Nothing here depends on the number of threads. */
+#ifndef MESH_PARTITION_LAYOUT_H
+#define MESH_PARTITION_LAYOUT_H
+
+#include "base/grouping.h"
+#include "mesh/mesh.h"
+
+/* Keeps the corners of a patch countable in 16 bits. */
+enum { MAX_PATCH_SIZE = 3072 };
+
+typedef struct {
+    ElementKind kind;
+    int32_t region;
+    int32_t first_patch, patch_count;
+    int32_t first_element, element_count;
+    Lists colors; /* of patches, counted from first_patch; no two of one colour share a node */
+} Group;
+
+typedef struct {
+    int32_t group;
+    int32_t first_element, element_count;
+    int32_t first_corner;
+    int32_t first_copy, copy_count;
+    int32_t first_inner, inner_count; /* its first copies are the nodes from first_inner on */
+} Patch;
+
+typedef struct {
+    Pool pool;
+    int32_t node_count, element_count, corner_count, copy_count, patch_count;
+    LIST(Group) groups; /* in order of region */
+    Patch *patches;
+    int32_t *mesh_element; /* [element_count] */
+    int32_t *mesh_node; /* [node_count] */
+    int32_t *node_of_mesh; /* [node_count], the inverse of mesh_node */
+    double (*coords)[3]; /* [node_count] */
+    uint16_t *corners; /* [corner_count], each element's nodes as copies within its patch */
+    int32_t *copy_node; /* [copy_count] */
+    int32_t *shared_nodes; /* [shared_copies.count] */
+    Lists shared_copies; /* for each shared node */
+} Layout;
+
+/* `region` is [element_count], from 0 to region_count - 1. */
+Status layout_build(const Mesh *mesh, const int32_t *region, int32_t region_count,
+                    const int32_t patch_size[ELEMENT_KIND_COUNT], Layout *layout, Error *err);
+void layout_release(Layout *layout);
+
+/* The position of each copy from the first of its patch, which keeps digits in single precision. */
+Status layout_patch_coords(const Layout *layout, Pool *pool, double (**coords)[3], Error *err);
+
+/* Between arrays of three values a node in the mesh's order and in the layout's. */
+void layout_from_mesh(const Layout *layout, const double in_mesh[][3], double in_layout[][3]);
+void layout_to_mesh(const Layout *layout, const double in_layout[][3], double in_mesh[][3]);
+
+typedef struct {
+    ElementKind kind;
+    int32_t region, index;
+    int node_count;
+    int32_t nodes[MAX_NODES];
+    double coords[MAX_NODES][3];
+} ElementView;
+
+void layout_view(const Layout *layout, const Patch *patch, int32_t element, ElementView *view);
+
+/* Visits a group's elements on all threads. Those visited at once share no node, and each node sees its
+ * elements in a fixed order. */
+typedef void (*ElementVisitor)(void *context, const ElementView *element);
+void layout_visit(const Layout *layout, const Group *group, ElementVisitor visit, void *context);
+
+#endif

@@ -1,0 +1,144 @@
+#include "mesh/partition/numbering.h"
+
+#include <omp.h>
+#include <stdatomic.h>
+#include <string.h>
+
+enum { MAX_PATCH_CORNERS = MAX_PATCH_SIZE * MAX_NODES, TABLE_BITS = 17, USE_CLASSES = 64 };
+
+/* One thread's room for the work on one patch. */
+typedef struct {
+    uint16_t table[1 << TABLE_BITS]; /* open hashing from a node to its copy + 1 */
+    uint16_t rank[MAX_PATCH_CORNERS];
+    uint8_t uses[MAX_PATCH_CORNERS];
+} Workspace;
+
+typedef struct {
+    const Mesh *mesh;
+    Layout *layout;
+    int32_t *found; /* [corner_count]: from each patch's first_corner, its mesh nodes as first met */
+    _Atomic int32_t *copy_counts; /* [node_count], by mesh node */
+} Numbering;
+
+static int32_t patch_corner_count(const Layout *layout, const Patch *patch)
+{
+    return patch->element_count * element_type(layout->groups.items[patch->group].kind)->node_count;
+}
+
+static void find_copies(const Numbering *work, Patch *patch, Workspace *room)
+{
+    const Layout *layout = work->layout;
+    const int32_t count = patch_corner_count(layout, patch);
+    const int size = count / patch->element_count;
+    /* Fetching all nodes first lets the cache misses overlap. */
+    int32_t *nodes = work->found + patch->first_corner;
+    for (int32_t e = 0; e < patch->element_count; e++) {
+        const int32_t *source = mesh_element_nodes(work->mesh, layout->mesh_element[patch->first_element + e]);
+        for (int a = 0; a < size; a++)
+            nodes[e * size + a] = source[a];
+    }
+
+    const int bits = 33 - __builtin_clz((unsigned)count);
+    memset(room->table, 0, sizeof *room->table << bits);
+    int32_t copies = 0;
+    for (int32_t k = 0; k < count; k++) {
+        uint32_t entry = (uint32_t)nodes[k] * 0x9e3779b1U >> (32 - bits);
+        while (room->table[entry] && nodes[room->table[entry] - 1] != nodes[k])
+            entry = (entry + 1) & ((1U << bits) - 1);
+        if (!room->table[entry]) {
+            nodes[copies++] = nodes[k];
+            room->table[entry] = (uint16_t)copies;
+        }
+        layout->corners[patch->first_corner + k] = room->table[entry] - 1;
+    }
+    patch->copy_count = copies;
+    for (int32_t c = 0; c < copies; c++)
+        work->copy_counts[nodes[c]]++;
+}
+
+/* Inner nodes first, and within each sort the most used first: neighbouring threads then sum lists of
+ * about the same length. */
+static void order_copies(const Numbering *work, Patch *patch, Workspace *room)
+{
+    const int32_t count = patch_corner_count(work->layout, patch);
+    uint16_t *corners = work->layout->corners + patch->first_corner;
+    const int32_t *nodes = work->found + patch->first_corner;
+    memset(room->uses, 0, (size_t)patch->copy_count);
+    for (int32_t k = 0; k < count; k++)
+        room->uses[corners[k]] += room->uses[corners[k]] < USE_CLASSES;
+
+    int32_t next[2 * USE_CLASSES + 1] = {0};
+    for (int32_t c = 0; c < patch->copy_count; c++) {
+        room->rank[c] = (work->copy_counts[nodes[c]] > 1 ? 2 * USE_CLASSES : USE_CLASSES) - room->uses[c];
+        next[room->rank[c]]++;
+    }
+    starts_from_lengths(next, 2 * USE_CLASSES);
+    patch->inner_count = next[USE_CLASSES];
+    for (int32_t c = 0; c < patch->copy_count; c++) {
+        room->rank[c] = (uint16_t)next[room->rank[c]]++;
+        work->layout->copy_node[patch->first_copy + room->rank[c]] = nodes[c];
+    }
+    for (int32_t k = 0; k < count; k++)
+        corners[k] = room->rank[corners[k]];
+}
+
+static void for_each_patch(const Numbering *work, Workspace *rooms, void (*step)(const Numbering *, Patch *, Workspace *))
+{
+#pragma omp parallel for schedule(dynamic, 4)
+    for (int32_t p = 0; p < work->layout->patch_count; p++)
+        step(work, &work->layout->patches[p], &rooms[omp_get_thread_num()]);
+}
+
+/* Turns copy_node from the mesh's numbers into the layout's, which go by first appearance. */
+static Status renumber(Layout *layout, Error *err)
+{
+    SCRATCH(scratch);
+    int32_t *shared_of_node = NULL;
+    int32_t *shared_of_copy = NULL;
+    ALLOCATE(&scratch, shared_of_node, layout->node_count);
+    ALLOCATE(&scratch, shared_of_copy, layout->copy_count);
+    ALLOCATE(&layout->pool, layout->mesh_node, layout->node_count);
+    ALLOCATE(&layout->pool, layout->node_of_mesh, layout->node_count);
+    ALLOCATE(&layout->pool, layout->shared_nodes, layout->node_count);
+    memset(layout->node_of_mesh, -1, (size_t)layout->node_count * sizeof *layout->node_of_mesh);
+
+    int32_t numbered = 0;
+    int32_t shared_count = 0;
+    for (int32_t p = 0; p < layout->patch_count; p++) {
+        Patch *patch = &layout->patches[p];
+        patch->first_inner = numbered;
+        for (int32_t c = patch->first_copy; c < patch->first_copy + patch->copy_count; c++) {
+            int32_t *node = &layout->node_of_mesh[layout->copy_node[c]];
+            if (*node < 0) {
+                const bool shared = c - patch->first_copy >= patch->inner_count;
+                *node = numbered++;
+                layout->mesh_node[*node] = layout->copy_node[c];
+                shared_of_node[*node] = shared ? shared_count : -1;
+                if (shared)
+                    layout->shared_nodes[shared_count++] = *node;
+            }
+            layout->copy_node[c] = *node;
+            shared_of_copy[c] = shared_of_node[*node];
+        }
+    }
+    return group_by_key(shared_of_copy, layout->copy_count, shared_count, &layout->pool, &layout->shared_copies, err);
+}
+
+Status layout_number_nodes(const Mesh *mesh, Layout *layout, Error *err)
+{
+    SCRATCH(scratch);
+    Numbering work = {.mesh = mesh, .layout = layout};
+    Workspace *rooms = NULL;
+    ALLOCATE(&scratch, rooms, omp_get_max_threads());
+    ALLOCATE(&scratch, work.found, layout->corner_count);
+    ALLOCATE(&scratch, work.copy_counts, layout->node_count);
+    ALLOCATE(&layout->pool, layout->corners, layout->corner_count);
+    for_each_patch(&work, rooms, find_copies);
+    for (int32_t p = 0; p < layout->patch_count; p++) {
+        layout->patches[p].first_copy = layout->copy_count;
+        layout->copy_count += layout->patches[p].copy_count;
+    }
+    ALLOCATE(&layout->pool, layout->copy_node, layout->copy_count);
+    for_each_patch(&work, rooms, order_copies);
+    return renumber(layout, err);
+}

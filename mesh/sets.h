@@ -1,0 +1,24 @@
+/* Looking sets up by name, and using any set as nodes, as faces or as a region. */
+#ifndef MESH_SETS_H
+#define MESH_SETS_H
+
+#include "mesh/geometry.h"
+
+/* A NULL set stands for the whole mesh, whose name is "all". An empty set is an error. */
+Status mesh_find_set(const Mesh *mesh, const char *name, const MeshSet **set, Error *err);
+
+const char *set_name(const MeshSet *set);
+
+/* Adds the set of the nodes within a box. Pointers to other sets become invalid. */
+Status mesh_add_box_set(Mesh *mesh, const char *name, const Bounds *box, Error *err);
+
+/* The lists may borrow from the set or belong to the pool. */
+Status set_nodes(const Mesh *mesh, const MeshSet *set, Pool *pool, IndexList *nodes, Error *err);
+
+/* Its own faces, or else the boundary faces whose nodes all lie in it. */
+Status set_faces(const Mesh *mesh, const MeshSet *set, Pool *pool, FaceList *faces, Error *err);
+
+/* Its own elements, or else those whose nodes all lie in it. */
+Status set_elements(const Mesh *mesh, const MeshSet *set, Pool *pool, IndexList *elements, Error *err);
+
+#endif
