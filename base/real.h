@@ -24,6 +24,11 @@ PORTABLE real reciprocal(real x)
 #endif
 }
 
+PORTABLE real square_root(real x)
+{
+    return sizeof(real) == sizeof(float) ? (real)sqrtf((float)x) : (real)sqrt((double)x);
+}
+
 /* One step of third order towards x^(-1/3). */
 PORTABLE real refine_inverse_cbrt(real x, real root)
 {

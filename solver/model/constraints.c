@@ -1,0 +1,55 @@
+#include "base/text.h"
+#include "solver/model/model.h"
+
+#include <string.h>
+
+double model_held_value(const Model *model, int32_t hold, double time)
+{
+    const Hold *held = &model->holds.items[hold];
+    return held->value * model_factor(model, held->curve, time);
+}
+
+static Status find_support(Model *model, const char *name, int32_t *support, Error *err)
+{
+    for (*support = 0; *support < model->supports.count; ++*support)
+        if (text_same_name(model->supports.items[*support], name))
+            return STATUS_OK;
+    const char *copy = pool_copy_text(&model->pool, name, strlen(name), err);
+    if (!copy)
+        return STATUS_MACHINE;
+    APPEND(&model->pool, model->supports, copy);
+    return STATUS_OK;
+}
+
+static Status refuse_conflict(const Model *model, int32_t node, int axis, const Hold *first, const Hold *second,
+                              Error *err)
+{
+    error_format(err, "constraints conflict: '%s' holds %c at %g and '%s' at %g%s, both on ",
+                 model->supports.items[first->support], "xyz"[axis], first->value,
+                 model -> supports.items[second->support], second->value,
+                 first->curve == second->curve ? "" : " along another curve");
+    mesh_describe_node(&model->mesh, node, err);
+    return STATUS_BAD_INPUT;
+}
+
+Status model_add_constraint(Model *model, const char *name, const MeshSet *set, int axis, double value,
+                            int32_t curve, Error *err)
+{
+    SCRATCH(scratch);
+    IndexList nodes = {0};
+    const bool constant = value == 0 || model->analysis.type == ANALYSIS_STATIC;
+    Hold hold = {.value = value, .curve = constant ? CONSTANT_CURVE : curve};
+    TRY(set_nodes(&model->mesh, set, &scratch, &nodes, err));
+    TRY(find_support(model, name, &hold.support, err));
+    const int32_t index = (int32_t)model->holds.count;
+    APPEND(&model->pool, model->holds, hold);
+    for (int64_t k = 0; k < nodes.count; k++) {
+        int32_t *held = &model->hold_of[nodes.items[k]][axis];
+        if (*held == NOT_HELD)
+            *held = index;
+        const Hold *first = &model->holds.items[*held];
+        if (first->value != hold.value || first->curve != hold.curve)
+            return refuse_conflict(model, nodes.items[k], axis, first, &hold, err);
+    }
+    return STATUS_OK;
+}

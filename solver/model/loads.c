@@ -1,0 +1,122 @@
+#include "solver/model/loads.h"
+
+#include "mesh/topology.h"
+#include "solver/physics/surface.h"
+
+static Status check_gravity(const Model *model, Error *err)
+{
+    for (int32_t m = 0; m < model->materials.count; m++)
+        if (model->materials.items[m].density <= 0)
+            return FAIL(err, STATUS_BAD_INPUT, "gravity needs a density for every material; material %d has none",
+                        m + 1);
+    return STATUS_OK;
+}
+
+static Status place_load(Model *model, const MeshSet *set, Load *load, Error *err)
+{
+    const Mesh *mesh = &model->mesh;
+    TRY(set_faces(mesh, set, &model->pool, &load->faces, err));
+    if (!load->faces.count && load->kind == LOAD_FORCE)
+        return set_nodes(mesh, set, &model->pool, &load->nodes, err);
+    if (!load->faces.count)
+        return FAIL(err, STATUS_BAD_INPUT, "the set '%s' has no faces for the load to act on", set_name(set));
+    Face inner = {.element = -1};
+    if (load->kind == LOAD_PRESSURE)
+        TRY(mesh_find_inner_face(mesh, &load->faces, &inner, err));
+    if (inner.element < 0)
+        return STATUS_OK;
+    error_format(err, "a pressure has no direction inside the body, and the set '%s' has an inner face of ",
+                 set_name(set));
+    mesh_describe_element(mesh, inner.element, err);
+    return STATUS_BAD_INPUT;
+}
+
+Status model_add_load(Model *model, const MeshSet *set, Load load, Error *err)
+{
+    TRY(load.kind == LOAD_GRAVITY ? check_gravity(model, err) : place_load(model, set, &load, err));
+    APPEND(&model->pool, model->loads, load);
+    return STATUS_OK;
+}
+
+typedef struct {
+    const SideTable *table;
+    int32_t nodes[MAX_SIDE_NODES];
+    double positions[MAX_SIDE_NODES][3];
+} FaceView;
+
+static FaceView view_face(const Mesh *mesh, Face face, const double displacement[][3])
+{
+    FaceView view = {.table = mesh_face_table(mesh, face)};
+    const int count = mesh_face_nodes(mesh, face, view.nodes);
+    for (int a = 0; a < count; a++)
+        for (int i = 0; i < 3; i++)
+            view.positions[a][i] = mesh->coords[view.nodes[a]][i] + (displacement ? displacement[view.nodes[a]][i] : 0);
+    return view;
+}
+
+static double point_area(const FaceView *face, int q)
+{
+    double normal[3];
+    surface_normal(face->table, q, face->positions, normal);
+    return sqrt(vector_dot(normal, normal));
+}
+
+static double faces_area(const Mesh *mesh, const FaceList *faces)
+{
+    double area = 0;
+    for (int64_t f = 0; f < faces->count; f++) {
+        const FaceView face = view_face(mesh, faces->items[f], NULL);
+        for (int q = 0; q < face.table->point_count; q++)
+            area += point_area(&face, q);
+    }
+    return area;
+}
+
+static void add_traction(const FaceView *face, const double traction[3], double factor, double forces[][3])
+{
+    for (int q = 0; q < face->table->point_count; q++) {
+        const double area = point_area(face, q);
+        for (int a = 0; a < face->table->node_count; a++)
+            for (int i = 0; i < 3; i++)
+                forces[face->nodes[a]][i] += factor * traction[i] * area * face->table->value[q][a];
+    }
+}
+
+void load_add_forces(const Model *model, const Load *load, double factor, const double displacement[][3],
+                     double forces[][3])
+{
+    const Mesh *mesh = &model->mesh;
+    const bool pressure = load->kind == LOAD_PRESSURE;
+    if (load->kind == LOAD_FORCE)
+        factor /= load->nodes.count ? (double)load->nodes.count : faces_area(mesh, &load->faces);
+    for (int64_t k = 0; k < load->nodes.count; k++)
+        for (int i = 0; i < 3; i++)
+            forces[load->nodes.items[k]][i] += factor * load->value[i];
+    for (int64_t f = 0; f < load->faces.count; f++) {
+        const FaceView face = view_face(mesh, load->faces.items[f], pressure ? displacement : NULL);
+        if (pressure)
+            for (int a = 0; a < face.table->node_count; a++)
+                surface_add_pressure(face.table, face.positions, a, factor * load->value[0], forces[face.nodes[a]]);
+        else
+            add_traction(&face, load->value, factor, forces);
+    }
+}
+
+void model_add_surface_forces(const Model *model, double time, const double displacement[][3], double forces[][3])
+{
+    const bool following = model_is_finite_strain(model);
+    for (int64_t l = 0; l < model->loads.count; l++) {
+        const Load *load = &model->loads.items[l];
+        load_add_forces(model, load, model_factor(model, load->curve, time), following ? displacement : NULL, forces);
+    }
+}
+
+void model_gravity(const Model *model, double time, double gravity[3])
+{
+    gravity[0] = gravity[1] = gravity[2] = 0;
+    for (int64_t l = 0; l < model->loads.count; l++) {
+        const Load *load = &model->loads.items[l];
+        for (int i = 0; i < 3 && load->kind == LOAD_GRAVITY; i++)
+            gravity[i] += model_factor(model, load->curve, time) * load->value[i];
+    }
+}

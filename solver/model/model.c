@@ -1,0 +1,108 @@
+#include "solver/model/model.h"
+
+#include "base/text.h"
+
+#include <string.h>
+
+const char *const analysis_names[ANALYSIS_COUNT] = {
+    [ANALYSIS_STATIC] = "static",
+    [ANALYSIS_EXPLICIT] = "explicit",
+};
+
+enum { NO_MATERIAL = -1 };
+
+void model_release(Model *model)
+{
+    mesh_release(&model->mesh);
+    pool_release(&model->pool);
+    *model = (Model){0};
+}
+
+Status model_begin(Model *model, Error *err)
+{
+    const Mesh *mesh = &model->mesh;
+    ALLOCATE(&model->pool, model->material_of, mesh->element_count);
+    ALLOCATE(&model->pool, model->hold_of, mesh->node_count);
+    memset(model->material_of, NO_MATERIAL, (size_t)mesh->element_count * sizeof *model->material_of);
+    memset(model->hold_of, NOT_HELD, (size_t)mesh->node_count * sizeof *model->hold_of);
+    APPEND(&model->pool, model->curves, (Curve){.name = ""});
+    return STATUS_OK;
+}
+
+Status model_finish(const Model *model, Error *err)
+{
+    int32_t bare = 0;
+    int32_t first = 0;
+    for (int32_t e = 0; e < model->mesh.element_count; e++)
+        if (model->material_of[e] == NO_MATERIAL && bare++ == 0)
+            first = e;
+    if (!bare)
+        return STATUS_OK;
+    error_format(err, "%d of %d elements have no material, such as ", bare, model->mesh.element_count);
+    mesh_describe_element(&model->mesh, first, err);
+    return STATUS_BAD_INPUT;
+}
+
+Status model_add_material(Model *model, const MeshSet *region, const Material *material, Error *err)
+{
+    if (model->analysis.type != ANALYSIS_STATIC && material->density <= 0)
+        return FAIL(err, STATUS_BAD_INPUT, "the %s analysis needs a density for every material",
+                    analysis_names[model->analysis.type]);
+    SCRATCH(scratch);
+    IndexList elements = {0};
+    TRY(set_elements(&model->mesh, region, &scratch, &elements, err));
+    if (!elements.count)
+        return FAIL(err, STATUS_BAD_INPUT, "the set '%s' holds no whole element, so it cannot take a material",
+                    set_name(region));
+    const int32_t index = (int32_t)model->materials.count;
+    for (int64_t k = 0; k < elements.count; k++) {
+        int32_t *assigned = &model->material_of[elements.items[k]];
+        if (*assigned != NO_MATERIAL && *assigned != index) {
+            error_format(err, "the region '%s' overlaps that of material %d at ", set_name(region), *assigned + 1);
+            mesh_describe_element(&model->mesh, elements.items[k], err);
+            return STATUS_BAD_INPUT;
+        }
+        *assigned = index;
+    }
+    APPEND(&model->pool, model->materials, *material);
+    return STATUS_OK;
+}
+
+Status model_add_probes(Model *model, const char *const *names, const double points[][3], int count, int *faulty,
+                        Error *err)
+{
+    SCRATCH(scratch);
+    Location *locations = NULL;
+    ALLOCATE(&scratch, locations, count);
+    mesh_locate(&model->mesh, points, count, locations);
+    for (int p = 0; p < count; p++) {
+        *faulty = p;
+        if (locations[p].element < 0)
+            return FAIL(err, STATUS_BAD_INPUT, "the probe '%s' at (%g, %g, %g) lies outside the mesh", names[p],
+                        points[p][0], points[p][1], points[p][2]);
+        for (int64_t other = 0; other < model->probes.count; other++)
+            if (text_same_name(model->probes.items[other].name, names[p]))
+                return FAIL(err, STATUS_BAD_INPUT, "there are two probes named '%s'", names[p]);
+        const Probe probe = {pool_copy_text(&model->pool, names[p], strlen(names[p]), err), locations[p]};
+        if (!probe.name)
+            return STATUS_MACHINE;
+        APPEND(&model->pool, model->probes, probe);
+    }
+    return STATUS_OK;
+}
+
+Material model_material(const Model *model, int32_t index)
+{
+    Material material = model->materials.items[index];
+    if (model->analysis.type == ANALYSIS_STATIC)
+        material.law = LAW_LINEAR_ELASTIC;
+    return material;
+}
+
+bool model_is_finite_strain(const Model *model)
+{
+    for (int32_t m = 0; m < model->materials.count; m++)
+        if (law_is_finite_strain(model_material(model, m).law))
+            return true;
+    return false;
+}

@@ -1,0 +1,106 @@
+/* A checked model, in the mesh's own numbering.
+ *
+ * To build one: zero it, fill `mesh` and `analysis`, call model_begin, add curves before what uses them,
+ * materials before loads, and end with model_finish. Names are copied. Messages say what is wrong; the
+ * caller adds the place. */
+#ifndef SOLVER_MODEL_MODEL_H
+#define SOLVER_MODEL_MODEL_H
+
+#include "mesh/locate.h"
+#include "mesh/sets.h"
+#include "solver/model/material.h"
+
+typedef enum { ANALYSIS_STATIC, ANALYSIS_EXPLICIT, ANALYSIS_COUNT } AnalysisType;
+
+extern const char *const analysis_names[ANALYSIS_COUNT];
+
+/* What was not given is 0. An explicit analysis has either end_time or steps. */
+typedef struct {
+    AnalysisType type;
+    double end_time, time_step, damping;
+    int64_t steps;
+    double initial_velocity[3];
+} Analysis;
+
+typedef struct {
+    const char *name;
+    int32_t count;
+    double (*points)[2]; /* time and factor, with rising times */
+} Curve;
+
+/* The curve of what has none. It is always 1. */
+enum { CONSTANT_CURVE = 0 };
+
+/* A displacement along one axis. Its reactions count towards one support: a constrained set. */
+typedef struct {
+    double value;
+    int32_t curve, support;
+} Hold;
+
+enum { NOT_HELD = -1 };
+
+typedef enum { LOAD_PRESSURE, LOAD_TRACTION, LOAD_FORCE, LOAD_GRAVITY } LoadKind;
+
+typedef struct {
+    LoadKind kind;
+    int32_t curve;
+    double value[3]; /* a pressure is value[0] */
+    FaceList faces;  /* model_add_load fills these two */
+    IndexList nodes; /* for a force on a set that has no faces */
+} Load;
+
+typedef struct {
+    const char *name;
+    Location location;
+} Probe;
+
+typedef struct {
+    Pool pool;
+    Mesh mesh;
+    Analysis analysis;
+    LIST(Material) materials;
+    int32_t *material_of; /* [element_count] */
+    LIST(Curve) curves;
+    LIST(const char *) supports;
+    LIST(Hold) holds;
+    int32_t (*hold_of)[3]; /* [node_count], or NOT_HELD */
+    LIST(Load) loads;
+    LIST(Probe) probes;
+} Model;
+
+void model_release(Model *model);
+
+Status model_begin(Model *model, Error *err);
+
+/* Refuses elements that have no material. */
+Status model_finish(const Model *model, Error *err);
+
+/* In all of these a NULL set is the whole mesh, as mesh_find_set gives it. */
+Status model_add_material(Model *model, const MeshSet *region, const Material *material, Error *err);
+Status model_add_curve(Model *model, const char *name, const double points[][2], int32_t count, Error *err);
+Status model_find_curve(const Model *model, const char *name, int32_t *curve, Error *err);
+
+/* Holds a set along one axis. Its reaction is reported under `name`, as first spelt. */
+Status model_add_constraint(Model *model, const char *name, const MeshSet *set, int axis, double value,
+                            int32_t curve, Error *err);
+
+/* Gravity ignores the set. */
+Status model_add_load(Model *model, const MeshSet *set, Load load, Error *err);
+
+/* Locates all the points in one pass over the mesh. On failure `faulty` is the probe to blame. */
+Status model_add_probes(Model *model, const char *const *names, const double points[][3], int count, int *faulty,
+                        Error *err);
+
+/* A static analysis takes every curve as 1. */
+double model_factor(const Model *model, int32_t curve, double time);
+
+/* The displacement that a hold prescribes. */
+double model_held_value(const Model *model, int32_t hold, double time);
+
+/* The material as the analysis uses it: a static analysis takes its small-strain limit. */
+Material model_material(const Model *model, int32_t index);
+
+/* Whether any material is used at finite strain, so that pressures follow the surface. */
+bool model_is_finite_strain(const Model *model);
+
+#endif

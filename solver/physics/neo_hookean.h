@@ -1,0 +1,54 @@
+/* W = shear / 2 (J^(-2/3) I1 - 3) + bulk / 2 (J - 1)^2 */
+#ifndef SOLVER_PHYSICS_NEO_HOOKEAN_H
+#define SOLVER_PHYSICS_NEO_HOOKEAN_H
+
+#include "base/tensor.h"
+#include "solver/physics/parameters.h"
+
+typedef struct {
+    real cofactor[9]; /* of H */
+    real trace;       /* of H */
+    real higher;      /* J - 1 - trace */
+    real dilation;    /* J - 1 */
+    real stretch;     /* I1 / 3 - 1 */
+} Invariants;
+
+PORTABLE void find_invariants(const real h[9], Invariants *of)
+{
+    const real determinant = tensor_cofactor(h, of->cofactor);
+    of->trace = tensor_trace(h);
+    of->higher = tensor_trace(of->cofactor) + determinant;
+    of->dilation = of->trace + of->higher;
+    of->stretch = (real)(1.0 / 3) * (2 * of->trace + tensor_contract(h, h));
+}
+
+/* P = a F + b cof F, where cof F = (1 + tr H) I - H^T + cof H. The parts along I nearly cancel, so their
+ * sum is written out in small quantities. */
+PORTABLE real neo_hookean_stress(const real parameters[], const real h[9], real scale, real stress[9])
+{
+    Invariants of;
+    find_invariants(h, &of);
+    const real root = inverse_cbrt(1 + of.dilation);
+    const real a = scale * parameters[PARAMETER_SHEAR] * (root * root);
+    const real a_over_j = a * root * (root * root);
+    const real tension = scale * parameters[PARAMETER_BULK] * of.dilation;
+    const real b = tension - a_over_j * (1 + of.stretch);
+    const real diagonal = tension * (1 + of.trace) + a_over_j * (of.higher - of.stretch * (1 + of.trace));
+    UNROLL
+    for (int k = 0; k < 9; k++) {
+        const real along_h = k % 4 == 0 ? a * h[k] + diagonal : a * h[k];
+        stress[k] = along_h + b * (of.cofactor[k] - h[k % 3 * 3 + k / 3]);
+    }
+    return 1 + of.dilation;
+}
+
+PORTABLE real neo_hookean_energy(const real parameters[], const real h[9])
+{
+    Invariants of;
+    find_invariants(h, &of);
+    const double distortion = expm1(log1p((double)of.stretch) - 2.0 / 3 * log1p((double)of.dilation));
+    return parameters[PARAMETER_SHEAR] * (real)(1.5 * distortion) +
+           parameters[PARAMETER_BULK] / 2 * of.dilation * of.dilation;
+}
+
+#endif

@@ -1,0 +1,52 @@
+/* What happens at one quadrature point, whatever the element.
+ * Row j of `dx` and of `du` is the derivative of position and of displacement along natural coordinate j. */
+#ifndef SOLVER_PHYSICS_POINT_H
+#define SOLVER_PHYSICS_POINT_H
+
+#include "solver/physics/laws.h"
+
+/* Gives H and the cofactor of dx. Returns the determinant of dx. */
+PORTABLE real point_gradient(const real dx[9], const real du[9], real cofactor[9], real h[9])
+{
+    const real determinant = tensor_cofactor(dx, cofactor);
+    const real inverse = reciprocal(determinant);
+    tensor_transpose_times(du, cofactor, h);
+    UNROLL
+    for (int k = 0; k < 9; k++)
+        h[k] *= inverse;
+    return determinant;
+}
+
+/* The point adds to node a the internal force sum over j of dN_a/dj times row j of `flux`.
+ * Returns whether the point is still the right way out. */
+PORTABLE bool point_flux(Law law, const real parameters[], const real dx[9], const real du[9], real weight,
+                         real flux[9])
+{
+    real cofactor[9];
+    real h[9];
+    real stress[9];
+    point_gradient(dx, du, cofactor, h);
+    const real volume_ratio = law_stress(law, parameters, h, weight, stress);
+    tensor_times_transpose(cofactor, stress, flux);
+    return volume_ratio > 0;
+}
+
+/* The matrix that turns natural gradients into spatial ones, times the root of the point's volume: the
+ * product of two such gradients is then the point's share of their integral. */
+PORTABLE void point_metric(const real dx[9], real weight, real metric[9])
+{
+    const real determinant = tensor_cofactor(dx, metric);
+    const real scale = square_root(weight * reciprocal(determinant));
+    UNROLL
+    for (int k = 0; k < 9; k++)
+        metric[k] *= scale;
+}
+
+PORTABLE void point_spatial_gradient(const real metric[9], const real natural[3], real spatial[3])
+{
+    UNROLL
+    for (int i = 0; i < 3; i++)
+        spatial[i] = natural[0] * metric[i] + natural[1] * metric[3 + i] + natural[2] * metric[6 + i];
+}
+
+#endif

@@ -1,0 +1,22 @@
+#include "solver/settings.h"
+
+const char *const strategy_names[STRATEGY_COUNT] = {
+    [STRATEGY_ATOMIC] = "atomic", [STRATEGY_WARP] = "warp",     [STRATEGY_COLOR] = "color",
+    [STRATEGY_GATHER] = "gather", [STRATEGY_TAGGED] = "tagged", [STRATEGY_PARTITION] = "partition",
+    [STRATEGY_AUTO] = "auto",
+};
+
+const char *const precision_names[PRECISION_COUNT] = {
+    [PRECISION_DOUBLE] = "double",
+    [PRECISION_SINGLE] = "single",
+};
+
+const char *const preconditioner_names[PRECONDITIONER_COUNT] = {
+    [PRECONDITIONER_JACOBI] = "jacobi",
+    [PRECONDITIONER_BLOCK_JACOBI] = "block_jacobi",
+};
+
+const Settings default_settings = {
+    .assembly = {.strategy = STRATEGY_AUTO, .precision = PRECISION_DOUBLE},
+    .solver = {.preconditioner = PRECONDITIONER_BLOCK_JACOBI, .tolerance = 1e-8, .max_iterations = 100000},
+};

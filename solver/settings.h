@@ -1,0 +1,48 @@
+/* How a model is solved, as opposed to what is solved. */
+#ifndef SOLVER_SETTINGS_H
+#define SOLVER_SETTINGS_H
+
+#include <stdint.h>
+
+typedef enum {
+    STRATEGY_ATOMIC,
+    STRATEGY_WARP,
+    STRATEGY_COLOR,
+    STRATEGY_GATHER,
+    STRATEGY_TAGGED,
+    STRATEGY_PARTITION,
+    STRATEGY_AUTO,
+    STRATEGY_COUNT,
+} Strategy;
+
+typedef enum { PRECISION_DOUBLE, PRECISION_SINGLE, PRECISION_COUNT } Precision;
+
+typedef enum { PRECONDITIONER_JACOBI, PRECONDITIONER_BLOCK_JACOBI, PRECONDITIONER_COUNT } PreconditionerKind;
+
+extern const char *const strategy_names[STRATEGY_COUNT];
+extern const char *const precision_names[PRECISION_COUNT];
+extern const char *const preconditioner_names[PRECONDITIONER_COUNT];
+
+/* A zero leaves the choice to the back end. */
+typedef struct {
+    Strategy strategy;
+    Precision precision;
+    int32_t patch_size;    /* elements */
+    int32_t block_size;    /* GPU threads, a multiple of 32 */
+    int32_t max_registers; /* for each GPU thread */
+} AssemblySettings;
+
+typedef struct {
+    PreconditionerKind preconditioner;
+    double tolerance; /* of |b - Ax| / |b| */
+    int32_t max_iterations;
+} SolverSettings;
+
+typedef struct {
+    AssemblySettings assembly;
+    SolverSettings solver;
+} Settings;
+
+extern const Settings default_settings;
+
+#endif
