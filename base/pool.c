@@ -37,13 +37,20 @@ static void prefer_huge_pages(char *block, size_t bytes)
     (void)madvise(block + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
-void *pool_allocate(Pool *pool, int64_t count, size_t size, Error *err)
+void *memory_allocate(int64_t count, size_t size, Error *err)
 {
-    void *block = count >= 0 && reserve_entry(pool) ? calloc(count ? (size_t)count : 1, size) : NULL;
+    void *block = count >= 0 ? calloc(count ? (size_t)count : 1, size) : NULL;
     if (!block)
         return out_of_memory(count, size, err);
     prefer_huge_pages(block, (size_t)count * size);
-    pool->blocks[pool->count++] = block;
+    return block;
+}
+
+void *pool_allocate(Pool *pool, int64_t count, size_t size, Error *err)
+{
+    void *block = reserve_entry(pool) ? memory_allocate(count, size, err) : out_of_memory(count, size, err);
+    if (block)
+        pool->blocks[pool->count++] = block;
     return block;
 }
 

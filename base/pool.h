@@ -12,7 +12,8 @@ typedef struct {
     size_t count, capacity;
 } Pool;
 
-/* Zeroed memory, or NULL with the cause in `err`. */
+/* Zeroed memory, or NULL with the cause in `err`. The first is for free(), the second belongs to the pool. */
+void *memory_allocate(int64_t count, size_t size, Error *err);
 void *pool_allocate(Pool *pool, int64_t count, size_t size, Error *err);
 
 /* Makes room for `needed` entries, doubling `capacity` as required. New entries are not zeroed. */
@@ -28,12 +29,21 @@ Status memory_require(double bytes, const char *purpose, Error *err);
 #define SCOPED(release) __attribute__((cleanup(release)))
 #define SCRATCH(name) SCOPED(pool_release) Pool name = {0}
 
-/* These two return from the calling function on failure, and need an `err` in scope. */
+/* These three return from the calling function on failure, and need an `err` in scope. */
 #define ALLOCATE(pool, array, count) \
     do { \
         (array) = pool_allocate(pool, (int64_t)(count), sizeof *(array), err); \
         if (!(array)) \
             return STATUS_MACHINE; \
+    } while (0)
+
+/* An object that outlives its maker, from the fields given. Its release function calls free(). */
+#define CREATE(object, ...) \
+    do { \
+        (object) = memory_allocate(1, sizeof *(object), err); \
+        if (!(object)) \
+            return STATUS_MACHINE; \
+        *(object) = (__typeof__(*(object))){__VA_ARGS__}; \
     } while (0)
 
 #define RESERVE(pool, array, capacity, needed) \

@@ -85,6 +85,14 @@ Status layout_build(const Mesh *mesh, const int32_t *region, int32_t region_coun
     return color_patches(layout, err);
 }
 
+int32_t layout_color_count(const Layout *layout)
+{
+    int32_t count = 0;
+    for (int64_t g = 0; g < layout->groups.count; g++)
+        count += layout->groups.items[g].colors.count;
+    return count;
+}
+
 Status layout_patch_coords(const Layout *layout, Pool *pool, double (**coords)[3], Error *err)
 {
     ALLOCATE(pool, *coords, layout->copy_count);

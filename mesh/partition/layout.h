@@ -48,6 +48,14 @@ Status layout_build(const Mesh *mesh, const int32_t *region, int32_t region_coun
                     const int32_t patch_size[ELEMENT_KIND_COUNT], Layout *layout, Error *err);
 void layout_release(Layout *layout);
 
+static inline int32_t layout_corner_count(const Layout *layout, const Patch *patch)
+{
+    return patch->element_count * element_type(layout->groups.items[patch->group].kind)->node_count;
+}
+
+/* The colours of patches, over all groups. */
+int32_t layout_color_count(const Layout *layout);
+
 /* The position of each copy from the first of its patch, which keeps digits in single precision. */
 Status layout_patch_coords(const Layout *layout, Pool *pool, double (**coords)[3], Error *err);
 

@@ -20,15 +20,10 @@ typedef struct {
     _Atomic int32_t *copy_counts; /* [node_count], by mesh node */
 } Numbering;
 
-static int32_t patch_corner_count(const Layout *layout, const Patch *patch)
-{
-    return patch->element_count * element_type(layout->groups.items[patch->group].kind)->node_count;
-}
-
 static void find_copies(const Numbering *work, Patch *patch, Workspace *room)
 {
     const Layout *layout = work->layout;
-    const int32_t count = patch_corner_count(layout, patch);
+    const int32_t count = layout_corner_count(layout, patch);
     const int size = count / patch->element_count;
     /* Fetching all nodes first lets the cache misses overlap. */
     int32_t *nodes = work->found + patch->first_corner;
@@ -60,7 +55,7 @@ static void find_copies(const Numbering *work, Patch *patch, Workspace *room)
  * about the same length. */
 static void order_copies(const Numbering *work, Patch *patch, Workspace *room)
 {
-    const int32_t count = patch_corner_count(work->layout, patch);
+    const int32_t count = layout_corner_count(work->layout, patch);
     uint16_t *corners = work->layout->corners + patch->first_corner;
     const int32_t *nodes = work->found + patch->first_corner;
     memset(room->uses, 0, (size_t)patch->copy_count);

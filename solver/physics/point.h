@@ -42,11 +42,12 @@ PORTABLE void point_metric(const real dx[9], real weight, real metric[9])
         metric[k] *= scale;
 }
 
-PORTABLE void point_spatial_gradient(const real metric[9], const real natural[3], real spatial[3])
+/* The rows of a flux or a metric, weighted by a node's natural gradient: its force or spatial gradient. */
+PORTABLE void point_transform(const real rows[9], const real natural[3], real result[3])
 {
     UNROLL
     for (int i = 0; i < 3; i++)
-        spatial[i] = natural[0] * metric[i] + natural[1] * metric[3 + i] + natural[2] * metric[6 + i];
+        result[i] = natural[0] * rows[i] + natural[1] * rows[3 + i] + natural[2] * rows[6 + i];
 }
 
 #endif

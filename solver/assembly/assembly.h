@@ -1,0 +1,78 @@
+/* What a back end provides for adding element results into nodes and matrix entries, by one strategy.
+ * Nodes and elements are in the layout's numbering, and arrays in the back end's memory. */
+#ifndef SOLVER_ASSEMBLY_ASSEMBLY_H
+#define SOLVER_ASSEMBLY_ASSEMBLY_H
+
+#include "solver/assembly/stiffness_plan.h"
+#include "solver/kernels/pressure.h"
+#include "solver/settings.h"
+
+typedef struct Backend Backend;
+
+typedef enum { ASSEMBLE_FORCES, ASSEMBLE_STIFFNESS } AssemblyTarget;
+
+/* Replaces `auto`, and refuses a strategy that the back end does not have for this target. */
+Status strategy_resolve(const Backend *backend, AssemblyTarget target, Strategy *strategy, Error *err);
+
+/* What `compare` shows. A zero does not apply. The kernel is the one that handles the most elements. */
+typedef struct {
+    int32_t colors;
+    int32_t block_size, registers, spill_bytes;
+    double occupancy;
+    int64_t traffic; /* bytes in one assembly, were each array to pass through memory once each way it is used */
+} AssemblyFacts;
+
+/* The most steps in one call of `advance`. */
+enum { STEP_BATCH = 128 };
+
+/* Elements that turned inside out, in the first step where any did. */
+enum { MAX_LISTED_FAULTS = 4096 };
+typedef struct {
+    int64_t step;
+    int32_t count; /* may be more than are listed */
+    int32_t elements[MAX_LISTED_FAULTS];
+} Faults;
+
+typedef struct {
+    const Model *model;
+    const Layout *layout;
+    AssemblySettings settings;
+    Motion motion;
+    Pressures pressures;
+    size_t step_size; /* of a Step and its factors */
+} ForceRequest;
+
+typedef struct ForceAssembly ForceAssembly;
+struct ForceAssembly {
+    AssemblyFacts facts;
+    /* Internal forces alone. Both arrays are in the working precision. */
+    void (*evaluate)(ForceAssembly *assembly, const void *displacement, void *forces);
+    /* Moves the request's Motion on. `steps` is on the host. */
+    void (*advance)(ForceAssembly *assembly, const void *steps, int count);
+    /* Gives, and forgets, the faults that `advance` has met. */
+    void (*take_faults)(ForceAssembly *assembly, Faults *faults);
+    void (*release)(ForceAssembly *assembly);
+};
+
+typedef struct {
+    const Model *model;
+    const Layout *layout;
+    const StiffnessPlan *plan;
+    AssemblySettings settings;
+    BlockMatrix matrix;
+} StiffnessRequest;
+
+typedef struct StiffnessAssembly StiffnessAssembly;
+struct StiffnessAssembly {
+    AssemblyFacts facts;
+    /* Overwrites the values of the request's matrix. */
+    void (*assemble)(StiffnessAssembly *assembly);
+    void (*release)(StiffnessAssembly *assembly);
+};
+
+static inline const Step *step_at(const void *steps, size_t step_size, int index)
+{
+    return (const Step *)((const char *)steps + (size_t)index * step_size);
+}
+
+#endif

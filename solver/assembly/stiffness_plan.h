@@ -1,0 +1,29 @@
+/* The part of matrix assembly that every back end and strategy shares. All on the host. */
+#ifndef SOLVER_ASSEMBLY_STIFFNESS_PLAN_H
+#define SOLVER_ASSEMBLY_STIFFNESS_PLAN_H
+
+#include "mesh/partition/layout.h"
+#include "solver/model/model.h"
+
+/* The elements of one kind. */
+typedef struct {
+    ElementKind kind;
+    int32_t count, node_count;
+    int32_t *nodes;     /* [count][node_count] */
+    int32_t *materials; /* [count] */
+    Lists corners;      /* for each node, its places in `nodes` */
+} ElementBlock;
+
+typedef struct {
+    Pool pool;
+    LIST(ElementBlock) blocks;
+    Lists neighbours; /* for each node, in rising order and with itself: the matrix's pattern */
+} StiffnessPlan;
+
+Status stiffness_plan_build(const Layout *layout, StiffnessPlan *plan, Error *err);
+void stiffness_plan_release(StiffnessPlan *plan);
+
+/* Lists of elements, no two of which in a list share a node. */
+Status element_block_color(const ElementBlock *block, Pool *pool, Lists *colors, Error *err);
+
+#endif

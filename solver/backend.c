@@ -1,0 +1,78 @@
+#include "solver/backend.h"
+
+#include "base/clock.h"
+#include "solver/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void backend_fail(Backend *backend, Status status, const char *format, ...)
+{
+    if (backend->status != STATUS_OK)
+        return;
+    backend->status = status;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(backend->failure.message, sizeof backend->failure.message, format, values);
+    va_end(values);
+}
+
+Status backend_finish(Backend *backend, Error *err)
+{
+    if (backend->status == STATUS_OK)
+        backend->operations->wait(backend);
+    if (backend->status != STATUS_OK)
+        *err = backend->failure;
+    return backend->status;
+}
+
+void backend_copy(Backend *backend, void *to, const void *from, size_t bytes, Direction direction)
+{
+    if (backend->status == STATUS_OK && bytes)
+        backend->operations->copy(backend, to, from, bytes, direction);
+}
+
+void backend_clear(Backend *backend, void *memory, size_t bytes)
+{
+    if (backend->status == STATUS_OK && bytes)
+        backend->operations->clear(backend, memory, bytes);
+}
+
+double backend_run(Backend *backend, Kernel kernel, int64_t count, const void *arguments)
+{
+    if (backend->status != STATUS_OK)
+        return NAN;
+    return count ? backend->operations->run(backend, kernel, count, arguments) : 0;
+}
+
+void backend_close(Backend **backend)
+{
+    if (*backend)
+        (*backend)->operations->close(*backend);
+    *backend = NULL;
+}
+
+void product_release(Product **product)
+{
+    if (*product)
+        (*product)->release(*product);
+    *product = NULL;
+}
+
+Status backend_measure_bandwidth(Backend *backend, double *bandwidth, Error *err)
+{
+    enum { BYTES = 256 << 20, COPIES = 4, TRIALS = 3 };
+    ARENA(arena, backend);
+    char *first = arena_allocate(&arena, BYTES, 1);
+    char *second = arena_allocate(&arena, BYTES, 1);
+    *bandwidth = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        TRY(backend_finish(backend, err));
+        double start = clock_seconds();
+        for (int k = 0; k < COPIES; k++)
+            backend_copy(backend, k % 2 ? first : second, k % 2 ? second : first, BYTES, WITHIN_BACKEND);
+        TRY(backend_finish(backend, err));
+        *bandwidth = fmax(*bandwidth, 2.0 * BYTES * COPIES / clock_lap(&start));
+    }
+    return STATUS_OK;
+}

@@ -1,0 +1,70 @@
+/* The table of operations that analyses are written over.
+ *
+ * Work may be queued, so a failure cannot be reported by the call that caused it. The first one is kept;
+ * from then on every operation does nothing, reductions give NaN, and backend_finish reports it. */
+#ifndef SOLVER_BACKEND_H
+#define SOLVER_BACKEND_H
+
+#include "solver/assembly/assembly.h"
+#include "solver/kernels/table.h"
+
+typedef enum { TO_BACKEND, TO_HOST, WITHIN_BACKEND } Direction;
+
+/* y = A x, for one matrix whose values may change between calls. */
+typedef struct Product Product;
+struct Product {
+    void (*apply)(Product *product, const double *x, double *y);
+    void (*release)(Product *product);
+};
+
+typedef struct {
+    void *(*allocate)(Backend *backend, size_t bytes); /* zeroed */
+    void (*release)(Backend *backend, void *memory);
+    void (*copy)(Backend *backend, void *to, const void *from, size_t bytes, Direction direction);
+    void (*clear)(Backend *backend, void *memory, size_t bytes);
+    /* Returns the value of a reduction, which is combined in a fixed order. */
+    double (*run)(Backend *backend, Kernel kernel, int64_t count, const void *arguments);
+    void (*wait)(Backend *backend);
+
+    /* How many elements a patch should have, where the whole mesh has `element_count`. */
+    int32_t (*patch_size)(const Backend *backend, ElementKind kind, int32_t element_count, Precision precision);
+    bool (*patches_fit)(const Backend *backend, const Layout *layout, Precision precision);
+
+    /* On failure these may leave a half-built object for its release function. */
+    Status (*plan_forces)(Backend *backend, const ForceRequest *request, ForceAssembly **assembly, Error *err);
+    Status (*plan_stiffness)(Backend *backend, const StiffnessRequest *request, StiffnessAssembly **assembly,
+                             Error *err);
+    Status (*plan_product)(Backend *backend, const BlockMatrix *matrix, Product **product, Error *err);
+    void (*close)(Backend *backend);
+} BackendOperations;
+
+struct Backend {
+    const BackendOperations *operations;
+    const char *name; /* "cpu" or "gpu" */
+    char description[320];
+    bool on_host; /* its memory is the host's */
+    int64_t bytes, peak_bytes;
+    Status status;
+    Error failure;
+};
+
+/* For back ends: records a failure unless there already is one. */
+void backend_fail(Backend *backend, Status status, const char *format, ...) PRINTF_LIKE(3);
+
+/* Waits for all queued work. */
+Status backend_finish(Backend *backend, Error *err);
+
+void backend_copy(Backend *backend, void *to, const void *from, size_t bytes, Direction direction);
+void backend_clear(Backend *backend, void *memory, size_t bytes);
+double backend_run(Backend *backend, Kernel kernel, int64_t count, const void *arguments);
+void backend_close(Backend **backend);
+void product_release(Product **product);
+
+/* Runs a kernel of solver/kernels/table.h for `count` indices, with the fields of its arguments. */
+#define RUN(backend, kernel, count, ...) \
+    backend_run(backend, KERNEL_##kernel, count, &(kernel##_arguments){__VA_ARGS__})
+
+/* Bytes a second, reads and writes together, in a copy too large for the caches. */
+Status backend_measure_bandwidth(Backend *backend, double *bandwidth, Error *err);
+
+#endif

@@ -1,0 +1,117 @@
+#include "solver/cpu/work.h"
+
+#include <omp.h>
+#include <stdlib.h>
+
+void cpu_record_fault(CpuForces *work, const Step *step, int32_t element)
+{
+    Faults *faults = &work->faults;
+#pragma omp critical
+    if (!faults->count || faults->step == step->index) {
+        faults->step = step->index;
+        if (faults->count < MAX_LISTED_FAULTS)
+            faults->elements[faults->count] = element;
+        faults->count++;
+    }
+}
+
+static void take_faults(ForceAssembly *assembly, Faults *faults)
+{
+    CpuForces *work = (CpuForces *)assembly;
+    *faults = work->faults;
+    work->faults.count = 0;
+}
+
+static void run_pass(CpuForces *work, ForcePass pass)
+{
+    if (work->arena.backend->status != STATUS_OK)
+        return;
+#pragma omp parallel if (work->request.layout->patch_count > 1)
+    work->kernels->pass_forces(work, &pass);
+}
+
+static void evaluate(ForceAssembly *assembly, const void *displacement, void *forces)
+{
+    run_pass((CpuForces *)assembly, (ForcePass){.displacement = displacement, .forces = forces});
+}
+
+static void advance(ForceAssembly *assembly, const void *steps, int count)
+{
+    CpuForces *work = (CpuForces *)assembly;
+    const ForceRequest *request = &work->request;
+    for (int s = 0; s < count && !work->faults.count; s++) {
+        backend_run(work->arena.backend, KERNEL_follow_pressure, request->pressures.count, &request->pressures);
+        run_pass(work, (ForcePass){request->motion.displacement, step_at(steps, request->step_size, s), NULL});
+    }
+}
+
+static void release(ForceAssembly *assembly)
+{
+    CpuForces *work = (CpuForces *)assembly;
+    arena_release(&work->arena);
+    pool_release(&work->pool);
+    free(work);
+}
+
+static Status list_corners(CpuForces *work, Error *err)
+{
+    const Layout *layout = work->request.layout;
+    SCRATCH(scratch);
+    int32_t *nodes = NULL;
+    ALLOCATE(&scratch, nodes, layout->corner_count);
+#pragma omp parallel for
+    for (int32_t p = 0; p < layout->patch_count; p++) {
+        const Patch *patch = &layout->patches[p];
+        for (int32_t k = patch->first_corner; k < patch->first_corner + layout_corner_count(layout, patch); k++)
+            nodes[k] = layout->copy_node[patch->first_copy + layout->corners[k]];
+    }
+    return group_by_key(nodes, layout->corner_count, layout->node_count, &work->pool, &work->sources, err);
+}
+
+static Status plan_deposits(CpuForces *work, Error *err)
+{
+    const Layout *layout = work->request.layout;
+    const Strategy strategy = work->request.settings.strategy;
+    int64_t count = layout->node_count;
+    if (strategy == STRATEGY_GATHER) {
+        count = layout->corner_count;
+        TRY(list_corners(work, err));
+    } else if (strategy == STRATEGY_PARTITION) {
+        count = layout->copy_count;
+        work->sources = layout->shared_copies;
+        work->nodes = SHARE(&work->arena, layout->shared_nodes, work->sources.count);
+    } else if (strategy == STRATEGY_COLOR) {
+        work->assembly.facts.colors = layout_color_count(layout);
+    }
+    if (work->sources.start) {
+        SHARE(&work->arena, work->sources.start, work->sources.count + 1);
+        SHARE(&work->arena, work->sources.items, work->sources.start[work->sources.count]);
+    }
+    const size_t size = 3 * precision_size(work->request.settings.precision);
+    work->deposits = arena_allocate(&work->arena, count, size);
+    work->assembly.facts.traffic = work->arena.bytes + count * (int64_t)size;
+    return STATUS_OK;
+}
+
+Status cpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssembly **assembly, Error *err)
+{
+    enum { VALUES_OF_COPY = 9, CACHE_LINE_VALUES = 16 };
+    const Layout *layout = request->layout;
+    const Precision precision = request->settings.precision;
+    CpuForces *work = NULL;
+    CREATE(work, .assembly = {.evaluate = evaluate, .advance = advance, .take_faults = take_faults, .release = release},
+           .arena.backend = backend, .request = *request, .kernels = cpu_kernels(backend, precision));
+    *assembly = &work->assembly;
+
+    SCRATCH(scratch);
+    double(*coords)[3] = NULL;
+    TRY(layout_patch_coords(layout, &scratch, &coords, err));
+    work->coords = arena_upload_reals(&work->arena, precision, *coords, 3 * (int64_t)layout->copy_count);
+    SHARE(&work->arena, layout->corners, layout->corner_count);
+    SHARE(&work->arena, layout->copy_node, layout->copy_count);
+    TRY(plan_deposits(work, err));
+    for (int32_t p = 0; p < layout->patch_count; p++)
+        work->room_size = MAX(work->room_size, VALUES_OF_COPY * layout->patches[p].copy_count + CACHE_LINE_VALUES);
+    work->rooms = arena_allocate(&work->arena, work->room_size * omp_get_max_threads(), precision_size(precision));
+    return backend_finish(backend, err);
+}

@@ -1,0 +1,170 @@
+/* One pass over the patches and then the nodes, by each of the CPU's strategies. */
+#include "solver/cpu/lanes/batch.h"
+
+#include <omp.h>
+#include <string.h>
+
+typedef struct {
+    CpuForces *work;
+    const ForcePass *pass;
+    const Patch *patch;
+    int node_count;
+    real (*staged)[FIELDS]; /* [copy_count] */
+    real (*sums)[3];        /* [copy_count] */
+} PatchWork;
+
+static void stage_patch(const PatchWork *on)
+{
+    const Patch *patch = on->patch;
+    const real(*coords)[3] = (const real(*)[3])on->work->coords + patch->first_copy;
+    const real(*displacement)[3] = on->pass->displacement;
+    const int32_t *nodes = on->work->request.layout->copy_node + patch->first_copy;
+    for (int32_t c = 0; c < patch->copy_count; c++) {
+        memcpy(on->staged[c], coords[c], sizeof coords[c]);
+        memcpy(on->staged[c] + 3, displacement[nodes[c]], sizeof coords[c]);
+    }
+    memset(on->sums, 0, (size_t)patch->copy_count * sizeof *on->sums);
+}
+
+/* Spare lanes repeat the last element. */
+static void load_batch(const PatchWork *on, const uint16_t *corners, int count, Batch *restrict batch)
+{
+    for (int lane = 0; lane < LANES; lane++) {
+        const uint16_t *own = corners + (ptrdiff_t)MIN(lane, count - 1) * on->node_count;
+        real origin[FIELDS];
+        memcpy(origin, on->staged[own[0]], sizeof origin);
+        for (int a = 1; a < on->node_count; a++) {
+            const real *values = on->staged[own[a]];
+            UNROLL
+            for (int c = 0; c < FIELDS; c++)
+                batch->nodal[a][c][lane] = values[c] - origin[c];
+        }
+    }
+}
+
+static void deliver_batch(const PatchWork *on, int32_t first_corner, int count, const Batch *restrict batch)
+{
+    const Layout *layout = on->work->request.layout;
+    const Strategy strategy = on->work->request.settings.strategy;
+    real(*deposits)[3] = on->work->deposits;
+    for (int a = 0; a < on->node_count; a++)
+        for (int lane = 0; lane < count; lane++) {
+            const int32_t corner = first_corner + lane * on->node_count + a;
+            const int copy = layout->corners[corner];
+            UNROLL
+            for (int i = 0; i < 3; i++) {
+                const real force = batch->forces[a][i][lane];
+                if (strategy == STRATEGY_ATOMIC) {
+#pragma omp atomic
+                    deposits[layout->copy_node[on->patch->first_copy + copy]][i] += force;
+                } else if (strategy == STRATEGY_GATHER) {
+                    deposits[corner][i] = force;
+                } else {
+                    on->sums[copy][i] += force;
+                }
+            }
+        }
+}
+
+PORTABLE void finish_node(const CpuForces *work, const ForcePass *pass, int32_t node, const real force[3])
+{
+    const Motion *motion = &work->request.motion;
+    UNROLL
+    for (int i = 0; i < 3; i++) {
+        if (pass->step)
+            motion_advance(motion, pass->step, node, i, motion_load(motion, node, i), force[i]);
+        else
+            ((real *)pass->forces)[3 * node + i] = force[i];
+    }
+}
+
+static void deliver_patch(const PatchWork *on)
+{
+    const Patch *patch = on->patch;
+    const Strategy strategy = on->work->request.settings.strategy;
+    const int32_t *nodes = on->work->request.layout->copy_node + patch->first_copy;
+    real(*deposits)[3] = on->work->deposits;
+    if (strategy == STRATEGY_COLOR) {
+        for (int32_t c = 0; c < patch->copy_count; c++)
+            for (int i = 0; i < 3; i++)
+                deposits[nodes[c]][i] += on->sums[c][i];
+    } else if (strategy == STRATEGY_PARTITION) {
+        for (int32_t c = 0; c < patch->inner_count; c++)
+            finish_node(on->work, on->pass, nodes[c], on->sums[c]);
+        memcpy(deposits + patch->first_copy + patch->inner_count, on->sums + patch->inner_count,
+               (size_t)(patch->copy_count - patch->inner_count) * sizeof *deposits);
+    }
+}
+
+static void work_on_patch(CpuForces *work, const ForcePass *pass, int32_t index)
+{
+    const Layout *layout = work->request.layout;
+    const Patch *patch = &layout->patches[index];
+    const Group *group = &layout->groups.items[patch->group];
+    const Material material = model_material(work->request.model, group->region);
+    real *room = (real *)work->rooms + work->room_size * omp_get_thread_num();
+    const PatchWork on = {work, pass, patch, element_type(group->kind)->node_count, (real(*)[FIELDS])room,
+                          (real(*)[3])(room + (ptrdiff_t)FIELDS * patch->copy_count)};
+    stage_patch(&on);
+    for (int32_t first = 0; first < patch->element_count; first += LANES) {
+        const int count = MIN(LANES, patch->element_count - first);
+        const int32_t first_corner = patch->first_corner + first * on.node_count;
+        Batch batch;
+        load_batch(&on, layout->corners + first_corner, count, &batch);
+        batch_forces(&batch, group->kind, &material);
+        deliver_batch(&on, first_corner, count, &batch);
+        for (int lane = 0; lane < count; lane++)
+            if (batch.faults[lane] != 0 && pass->step)
+                cpu_record_fault(work, pass->step, patch->first_element + first + lane);
+    }
+    deliver_patch(&on);
+}
+
+static void work_by_color(CpuForces *work, const ForcePass *pass, const Group *group)
+{
+    for (int32_t color = 0; color < group->colors.count; color++) {
+#pragma omp for
+        for (int32_t k = group->colors.start[color]; k < group->colors.start[color + 1]; k++)
+            work_on_patch(work, pass, group->first_patch + group->colors.items[k]);
+    }
+}
+
+static void finish_listed_nodes(const CpuForces *work, const ForcePass *pass)
+{
+    const real(*deposits)[3] = work->deposits;
+#pragma omp for
+    for (int32_t n = 0; n < work->sources.count; n++) {
+        real force[3] = {0};
+        for (int32_t k = work->sources.start[n]; k < work->sources.start[n + 1]; k++)
+            for (int i = 0; i < 3; i++)
+                force[i] += deposits[work->sources.items[k]][i];
+        finish_node(work, pass, work->nodes ? work->nodes[n] : n, force);
+    }
+}
+
+static void finish_summed_nodes(const CpuForces *work, const ForcePass *pass)
+{
+    real(*deposits)[3] = work->deposits;
+#pragma omp for
+    for (int32_t n = 0; n < work->request.layout->node_count; n++) {
+        finish_node(work, pass, n, deposits[n]);
+        memset(deposits[n], 0, sizeof deposits[n]);
+    }
+}
+
+void JOIN(pass_forces_, VARIANT)(CpuForces *work, const ForcePass *pass)
+{
+    const Layout *layout = work->request.layout;
+    if (work->request.settings.strategy == STRATEGY_COLOR) {
+        for (int64_t g = 0; g < layout->groups.count; g++)
+            work_by_color(work, pass, &layout->groups.items[g]);
+    } else {
+#pragma omp for schedule(guided)
+        for (int32_t p = 0; p < layout->patch_count; p++)
+            work_on_patch(work, pass, p);
+    }
+    if (work->sources.start)
+        finish_listed_nodes(work, pass);
+    else
+        finish_summed_nodes(work, pass);
+}

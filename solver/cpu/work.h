@@ -1,0 +1,62 @@
+/* Between the CPU back end and its element loops in lanes/, which are built once for each precision and
+ * set of vector instructions. Untyped arrays are in the working precision. */
+#ifndef SOLVER_CPU_WORK_H
+#define SOLVER_CPU_WORK_H
+
+#include "solver/arena.h"
+#include "solver/cpu/cpu.h"
+
+typedef struct {
+    ForceAssembly assembly;
+    Arena arena;
+    Pool pool;
+    ForceRequest request;
+    const struct CpuKernels *kernels;
+    const void *coords; /* [copy_count][3], within each patch */
+    /* Where patches leave forces: by node for atomic and color, by corner for gather, by copy for partition. */
+    void *deposits;
+    Lists sources;      /* gather and partition: the deposits to sum for each node that `nodes` lists */
+    const int32_t *nodes; /* NULL for all, in order */
+    void *rooms;        /* for each thread, `room_size` values */
+    int64_t room_size;
+    Faults faults;
+} CpuForces;
+
+/* With a step, the motion advances; without one, `forces` is filled. */
+typedef struct {
+    const void *displacement;
+    const Step *step;
+    void *forces;
+} ForcePass;
+
+typedef struct {
+    StiffnessAssembly assembly;
+    Arena arena;
+    Pool pool;
+    StiffnessRequest request;
+    const struct CpuKernels *kernels;
+    Lists colors[ELEMENT_KIND_COUNT]; /* for each block */
+    void *store;                      /* gather: the element matrices of one block */
+} CpuStiffness;
+
+/* Every thread of a parallel region calls these. */
+typedef struct CpuKernels {
+    void (*pass_forces)(CpuForces *work, const ForcePass *pass);
+    void (*add_stiffness)(const CpuStiffness *work, int block);
+} CpuKernels;
+
+typedef struct {
+    Backend backend;
+    VectorSet vectors;
+} Cpu;
+
+const CpuKernels *cpu_kernels(const Backend *backend, Precision precision);
+
+Status cpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssembly **assembly, Error *err);
+Status cpu_plan_stiffness(Backend *backend, const StiffnessRequest *request, StiffnessAssembly **assembly,
+                          Error *err);
+
+/* For any thread. */
+void cpu_record_fault(CpuForces *work, const Step *step, int32_t element);
+
+#endif

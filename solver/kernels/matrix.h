@@ -1,0 +1,57 @@
+/* Kernels over the block rows of a matrix. */
+#ifndef SOLVER_KERNELS_MATRIX_H
+#define SOLVER_KERNELS_MATRIX_H
+
+#include "base/tensor.h"
+#include "solver/kernels/block_matrix.h"
+
+typedef struct {
+    BlockMatrix matrix;
+    const uint8_t *held; /* for each node, one bit an axis */
+} HeldMatrix;
+
+/* Clears the rows and columns of held unknowns but for the diagonal, which keeps the matrix symmetric. */
+PORTABLE void hold_row(HeldMatrix of, int64_t row)
+{
+    for (int32_t b = of.matrix.row_start[row]; b < of.matrix.row_start[row + 1]; b++) {
+        const int32_t column = of.matrix.columns[b];
+        const int held_rows = of.held[row];
+        const int held_columns = of.held[column];
+        for (int k = 0; k < 9 && (held_rows || held_columns); k++)
+            if ((held_rows >> k / 3 | held_columns >> k % 3) & 1 && (column != row || k % 4 != 0))
+                matrix_block(&of.matrix, b)[k] = 0;
+    }
+}
+
+typedef struct {
+    BlockMatrix matrix;
+    bool whole_blocks; /* or else only their diagonals */
+    double *inverses;  /* [row_count][9] */
+} DiagonalInversion;
+
+PORTABLE void invert_diagonal(DiagonalInversion of, int64_t row)
+{
+    const double *block = matrix_block(&of.matrix, matrix_find(&of.matrix, (int32_t)row, (int32_t)row));
+    const double size = tensor_trace(block); /* keeps the determinant in range in any units */
+    double kept[9];
+    double cofactor[9];
+    for (int k = 0; k < 9; k++)
+        kept[k] = of.whole_blocks || k % 4 == 0 ? block[k] / size : 0;
+    const double determinant = tensor_cofactor(kept, cofactor);
+    for (int k = 0; k < 9; k++)
+        of.inverses[9 * row + k] = cofactor[k] / (determinant * size);
+}
+
+typedef struct {
+    const double *blocks, *x;
+    double *y;
+} DiagonalProduct;
+
+/* Indexed by unknown. Returns the term of x . y. */
+PORTABLE double apply_diagonal(DiagonalProduct of, int64_t i)
+{
+    of.y[i] = vector_dot(of.blocks + 3 * i, of.x + i / 3 * 3);
+    return of.x[i] * of.y[i];
+}
+
+#endif

@@ -1,0 +1,42 @@
+/* Kernels that are written once and run by every back end. Each is a function of its arguments and one
+ * index; the calls for different indices are independent. A reduction also returns a value to combine. */
+#ifndef SOLVER_KERNELS_TABLE_H
+#define SOLVER_KERNELS_TABLE_H
+
+#include "solver/kernels/lanczos.h"
+#include "solver/kernels/matrix.h"
+#include "solver/kernels/pressure.h"
+#include "solver/kernels/vectors.h"
+
+#define EACH_MAP(ROW) \
+    ROW(combine, Combination) \
+    ROW(follow_pressure, Pressures) \
+    ROW(perturb, Perturbation) \
+    ROW(hold_row, HeldMatrix) \
+    ROW(invert_diagonal, DiagonalInversion)
+
+#define EACH_REDUCTION(ROW) \
+    ROW(dot, VectorPair, REDUCE_SUM) \
+    ROW(combine_and_square, Combination, REDUCE_SUM) \
+    ROW(descend, Descent, REDUCE_SUM) \
+    ROW(digest, Words, REDUCE_SUM) \
+    ROW(apply_diagonal, DiagonalProduct, REDUCE_SUM) \
+    ROW(difference_forces, ForceDifference, REDUCE_SUM) \
+    ROW(largest_product, VectorPair, REDUCE_MAX)
+
+typedef enum { REDUCE_SUM, REDUCE_MAX } Reduction;
+
+/* Both start from 0. */
+PORTABLE double reduce_pair(Reduction reduction, double a, double b)
+{
+    return reduction == REDUCE_SUM ? a + b : MAX(a, b);
+}
+
+#define KERNEL_ENUMERATOR(name, ...) KERNEL_##name,
+typedef enum { EACH_MAP(KERNEL_ENUMERATOR) EACH_REDUCTION(KERNEL_ENUMERATOR) KERNEL_COUNT } Kernel;
+
+#define KERNEL_ARGUMENTS(name, Arguments, ...) typedef Arguments name##_arguments;
+EACH_MAP(KERNEL_ARGUMENTS)
+EACH_REDUCTION(KERNEL_ARGUMENTS)
+
+#endif
