@@ -1,0 +1,176 @@
+#include "app/config/check.h"
+#include "app/config/entries.h"
+#include "app/config/keys.h"
+#include "base/text.h"
+
+#include <string.h>
+
+static Status forbid_both(const Item *group, const char *a, const char *b, Error *err)
+{
+    const Item *first = item_member(group, a);
+    const Item *second = item_member(group, b);
+    if (!first || !second)
+        return STATUS_OK;
+    return REFUSE(item_is_override(first) ? first : second, "%s takes '%s' or '%s', not both",
+                  key_of(group)->path, a, b);
+}
+
+static Status require_beside(const Item *group, const char *given, const char *needed, Error *err)
+{
+    const Item *item = item_member(group, given);
+    if (!item || item_member(group, needed))
+        return STATUS_OK;
+    return REFUSE(item, "%s needs '%s' beside it", key_of(item)->path, needed);
+}
+
+static Status require_one(const Item *group, const char *const *names, int count, Error *err)
+{
+    bool found = false;
+    for (int a = 0; a < count; a++) {
+        found = found || item_member(group, names[a]);
+        for (int b = a + 1; b < count; b++)
+            TRY(forbid_both(group, names[a], names[b], err));
+    }
+    if (found)
+        return STATUS_OK;
+    error_format(err, "%s needs ", key_of(group)->path);
+    for (int k = 0; k < count; k++)
+        error_append(err, "%s'%s'", k == 0 ? "" : k == count - 1 ? " or " : ", ", names[k]);
+    return item_locate(group, STATUS_BAD_INPUT, err);
+}
+
+static Status check_suits_analysis(const Item *item, AnalysisType analysis, Error *err)
+{
+    const Key *key = key_of(item);
+    if (!key_suits_analysis(key, analysis))
+        return REFUSE(item, "%s has no meaning in the %s analysis", key->path, analysis_names[analysis]);
+    for (int k = 0; (key->type == KEY_GROUP || key->type == KEY_ENTRIES) && k < item_count(item); k++)
+        TRY(check_suits_analysis(item_at(item, k), analysis, err));
+    return STATUS_OK;
+}
+
+static Status check_set(const Item *entry, Error *err)
+{
+    const Item *box = item_member(entry, "box");
+    double ends[6];
+    item_numbers(box, ends);
+    for (int i = 0; i < 3; i++)
+        if (ends[i] > ends[3 + i])
+            return REFUSE(box,
+                          "sets.box is xmin, ymin, zmin, xmax, ymax, zmax, but %c runs from %g down to %g",
+                          "xyz"[i], ends[i], ends[3 + i]);
+    return STATUS_OK;
+}
+
+static Status check_material(const Item *entry, Error *err)
+{
+    static const char *const pairs[2][2] = {{"young", "poisson"}, {"shear", "bulk"}};
+    for (int a = 0; a < 2; a++)
+        for (int b = 0; b < 2; b++)
+            TRY(forbid_both(entry, pairs[0][a], pairs[1][b], err));
+    for (int p = 0; p < 2; p++)
+        for (int a = 0; a < 2; a++)
+            TRY(require_beside(entry, pairs[p][a], pairs[p][1 - a], err));
+    if (!item_member(entry, "young") && !item_member(entry, "shear"))
+        return REFUSE(entry, "a material needs 'young' and 'poisson', or 'shear' and 'bulk'");
+    const Material material = entry_material(entry);
+    for (int p = 0; p < PARAMETER_COUNT; p++)
+        if (!isfinite(material.parameters[p]))
+            return REFUSE(entry, "the moduli of this material are too large to compute with");
+    return STATUS_OK;
+}
+
+static Status check_constraint(const Item *entry, Error *err)
+{
+    const Item *displacement = item_member(entry, "displacement");
+    if (displacement && !item_count(displacement))
+        return REFUSE(displacement, "constraints.displacement holds nothing; give it 'x', 'y' or 'z'");
+    if (!displacement && !item_member(entry, "fix"))
+        return REFUSE(entry, "the constraint holds nothing; give it 'fix' or 'displacement'");
+    for (int k = 0; k < item_count(displacement); k++) {
+        const char *axis = config_setting_name(item_at(displacement, k));
+        if (strcasestr(item_text(entry, "fix", ""), axis))
+            return REFUSE(item_at(displacement, k), "'fix' and 'displacement' conflict: both hold %s", axis);
+    }
+    return require_beside(entry, "curve", "displacement", err);
+}
+
+static Status check_load(const Item *entry, Error *err)
+{
+    TRY(require_one(entry, load_keys, COUNT_OF(load_keys), err));
+    const Item *on = item_member(entry, "on");
+    if (!item_member(entry, "gravity"))
+        return on ? STATUS_OK : REFUSE(entry, "the load needs 'on', the set that it acts on");
+    return on ? REFUSE(on, "gravity acts on the whole body and takes no 'on'") : STATUS_OK;
+}
+
+static Status check_each(const Item *list, Status (*check)(const Item *entry, Error *err), Error *err)
+{
+    for (int k = 0; k < item_count(list); k++)
+        TRY(check(item_at(list, k), err));
+    return STATUS_OK;
+}
+
+static Status check_names_differ(const Item *list, Error *err)
+{
+    for (int k = 0; k < item_count(list); k++) {
+        const char *name = item_text(item_at(list, k), "name", NULL);
+        for (int other = 0; other < k; other++)
+            if (text_same_name(name, item_text(item_at(list, other), "name", NULL)))
+                return REFUSE(item_member(item_at(list, k), "name"), "there are two %s named '%s'",
+                              config_setting_name(list), name);
+    }
+    return STATUS_OK;
+}
+
+static Status check_densities(const Item *root, AnalysisType analysis, Error *err)
+{
+    const Item *loads = item_member(root, "loads");
+    const Item *materials = item_member(root, "materials");
+    const char *reason = analysis == ANALYSIS_STATIC ? NULL : "a dynamic analysis";
+    for (int k = 0; k < item_count(loads); k++)
+        if (item_member(item_at(loads, k), "gravity"))
+            reason = "gravity";
+    for (int k = 0; reason && k < item_count(materials); k++)
+        if (!item_member(item_at(materials, k), "density"))
+            return REFUSE(item_at(materials, k), "this material has no density, which %s needs", reason);
+    return STATUS_OK;
+}
+
+static Status check_curve_names(const Model *model, const Item *list, Error *err)
+{
+    int32_t curve = 0;
+    for (int k = 0; k < item_count(list); k++)
+        TRY(entry_curve(item_at(list, k), model, &curve, err));
+    return STATUS_OK;
+}
+
+/* Curves need no mesh, so a model without one can try them. */
+static Status check_curves(const Item *root, Error *err)
+{
+    SCOPED(model_release) Model trial = {0};
+    TRY(model_begin(&trial, err));
+    TRY(entries_add_curves(root, &trial, err));
+    TRY(check_curve_names(&trial, item_member(root, "constraints"), err));
+    return check_curve_names(&trial, item_member(root, "loads"), err);
+}
+
+Status check_combinations(const Item *root, Error *err)
+{
+    static const char *const mesh_sources[] = {"file", "box"};
+    static const char *const durations[] = {"end_time", "steps"};
+    const Item *analysis = item_member(root, "analysis");
+    const AnalysisType type = key_choice(analysis, "type", ANALYSIS_STATIC);
+    TRY(require_one(item_member(root, "mesh"), mesh_sources, COUNT_OF(mesh_sources), err));
+    TRY(check_suits_analysis(root, type, err));
+    if (type == ANALYSIS_EXPLICIT)
+        TRY(require_one(analysis, durations, COUNT_OF(durations), err));
+    TRY(check_each(item_member(root, "sets"), check_set, err));
+    TRY(check_each(item_member(root, "materials"), check_material, err));
+    TRY(check_each(item_member(root, "constraints"), check_constraint, err));
+    TRY(check_each(item_member(root, "loads"), check_load, err));
+    TRY(check_names_differ(item_member(root, "sets"), err));
+    TRY(check_names_differ(item_member(item_member(root, "output"), "probes"), err));
+    TRY(check_densities(root, type, err));
+    return check_curves(root, err);
+}

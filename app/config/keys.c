@@ -1,0 +1,231 @@
+#include "app/config/keys.h"
+
+#include "base/text.h"
+#include "solver/model/model.h"
+#include "solver/settings.h"
+
+#include <string.h>
+
+static const char *const box_element_names[] = {
+    [ELEMENT_TET4] = "tet4",
+    [ELEMENT_TET10] = "tet10",
+    [ELEMENT_HEX8] = "hex8",
+    [ELEMENT_HEX20] = "hex20",
+};
+
+static const char *const formulation_names[] = {"standard"};
+
+// clang-format off
+#define ONE_OF(names) KEY_CHOICE, .choices = {names, COUNT_OF(names)}
+#define POSITIVE .range = {0, INFINITY, .open = true}
+#define REQUIRED .required = true
+#define EXPLICIT_ONLY .analyses = 1U << ANALYSIS_EXPLICIT
+
+const Key keys[] = {
+    {"mesh", KEY_GROUP, REQUIRED,
+     .meaning = "Either `file` or `box`; then `scale`, `refine` and `order` apply, in that order."},
+    {"mesh.file", KEY_PATH,
+     .meaning = "The mesh file."},
+    {"mesh.box", KEY_GROUP,
+     .meaning = "A box from the origin, with the sets `xmin`, `xmax`, `ymin`, `ymax`, `zmin` and `zmax`."},
+    {"mesh.box.size", KEY_NUMBER, .length = 3, .range = {1e-15, 1e15}, REQUIRED,
+     .meaning = "The lengths of its sides."},
+    {"mesh.box.cells", KEY_WHOLE, .length = 3, .range = {1, 1e8}, REQUIRED,
+     .meaning = "The cells along each side."},
+    {"mesh.box.element", ONE_OF(box_element_names), .fallback = "\"hex8\"",
+     .meaning = "A cell is one hexahedron or six tetrahedra."},
+    {"mesh.box.jitter", KEY_NUMBER, .range = {0, 0.5}, .fallback = "0",
+     .meaning = "Moves inner corner nodes by up to this share of a cell, the same way each time."},
+    {"mesh.box.shuffle", KEY_FLAG, .fallback = "false",
+     .meaning = "Numbers nodes and elements at random, the same way each time."},
+    {"mesh.scale", KEY_NUMBER, .range = {1e-15, 1e15}, .fallback = "1",
+     .meaning = "Multiplies the coordinates. Those in `sets` and probes are the scaled ones."},
+    {"mesh.refine", KEY_WHOLE, .range = {0, 10}, .fallback = "0",
+     .meaning = "Cuts every element into eight, this many times over."},
+    {"mesh.order", KEY_WHOLE, .range = {1, 2},
+     .meaning = "2 adds mid-edge nodes and 1 drops them. Without it the elements keep their order."},
+
+    {"sets", KEY_ENTRIES,
+     .meaning = "Sets of nodes, beside those of the mesh."},
+    {"sets.name", KEY_NAME, REQUIRED,
+     .meaning = "A name that no other set has."},
+    {"sets.box", KEY_NUMBER, .length = 6, REQUIRED,
+     .meaning = "Takes the nodes within xmin, ymin, zmin, xmax, ymax, zmax."},
+
+    {"materials", KEY_ENTRIES, REQUIRED,
+     .meaning = "Every element needs exactly one."},
+    {"materials.region", KEY_NAME, REQUIRED,
+     .meaning = "The set whose elements are of this material."},
+    {"materials.model", ONE_OF(law_names), REQUIRED,
+     .meaning = "The material law."},
+    {"materials.young", KEY_NUMBER, POSITIVE,
+     .meaning = "Young's modulus; goes with `poisson`."},
+    {"materials.poisson", KEY_NUMBER, .range = {-1, 0.5, .open = true},
+     .meaning = "Poisson's ratio."},
+    {"materials.shear", KEY_NUMBER, POSITIVE,
+     .meaning = "The shear modulus; goes with `bulk`, in place of `young` and `poisson`."},
+    {"materials.bulk", KEY_NUMBER, POSITIVE,
+     .meaning = "The bulk modulus."},
+    {"materials.density", KEY_NUMBER, POSITIVE,
+     .meaning = "Mass per undeformed volume. Gravity and dynamic analyses need it."},
+    {"materials.formulation", ONE_OF(formulation_names), .fallback = "\"standard\"",
+     .meaning = "`standard` integrates fully: 1 point for tet4, 4 for tet10, 8 for hex8, 27 for hex20."},
+
+    {"curves", KEY_ENTRIES,
+     .meaning = "Factors that vary with time, for loads and displacements."},
+    {"curves.name", KEY_NAME, REQUIRED,
+     .meaning = "A name that no other curve has."},
+    {"curves.points", KEY_PAIRS, REQUIRED,
+     .meaning = "Time and factor, with rising times. Linear between the points and level outside them."},
+
+    {"constraints", KEY_ENTRIES,
+     .meaning = "Each has `fix`, `displacement` or both."},
+    {"constraints.on", KEY_NAME, REQUIRED,
+     .meaning = "The set whose nodes are held. Its reaction is reported under this name."},
+    {"constraints.fix", KEY_AXES,
+     .meaning = "The directions held at zero."},
+    {"constraints.displacement", KEY_GROUP,
+     .meaning = "The directions held at given values."},
+    {"constraints.displacement.x", KEY_NUMBER,
+     .meaning = "The displacement along x."},
+    {"constraints.displacement.y", KEY_NUMBER,
+     .meaning = "The displacement along y."},
+    {"constraints.displacement.z", KEY_NUMBER,
+     .meaning = "The displacement along z."},
+    {"constraints.curve", KEY_NAME,
+     .meaning = "The curve that multiplies `displacement`."},
+
+    {"loads", KEY_ENTRIES,
+     .meaning = "Each has one of `pressure`, `traction`, `force` and `gravity`."},
+    {"loads.on", KEY_NAME,
+     .meaning = "The set that is loaded. Gravity takes none."},
+    {"loads.pressure", KEY_NUMBER,
+     .meaning = "Force per area; positive pushes on the surface."},
+    {"loads.traction", KEY_NUMBER, .length = 3,
+     .meaning = "Force per undeformed area, in a fixed direction."},
+    {"loads.force", KEY_NUMBER, .length = 3,
+     .meaning = "A total force."},
+    {"loads.gravity", KEY_NUMBER, .length = 3,
+     .meaning = "An acceleration that acts on the whole body."},
+    {"loads.curve", KEY_NAME,
+     .meaning = "The curve that multiplies the load."},
+
+    {"analysis", KEY_GROUP, REQUIRED,
+     .meaning = "What is computed."},
+    {"analysis.type", ONE_OF(analysis_names), REQUIRED,
+     .meaning = "The kind of analysis."},
+    {"analysis.end_time", KEY_NUMBER, POSITIVE, EXPLICIT_ONLY,
+     .meaning = "The time at which the run ends, met exactly."},
+    {"analysis.steps", KEY_WHOLE, .range = {1, 1e15}, EXPLICIT_ONLY,
+     .meaning = "The number of time steps, in place of `end_time`."},
+    {"analysis.time_step", KEY_NUMBER, POSITIVE, EXPLICIT_ONLY,
+     .meaning = "Without it a stable step is found."},
+    {"analysis.damping", KEY_NUMBER, .range = {0, INFINITY}, EXPLICIT_ONLY, .fallback = "0",
+     .meaning = "Mass-proportional damping, in 1/time."},
+
+    {"initial", KEY_GROUP, EXPLICIT_ONLY,
+     .meaning = "The state at time 0. Without it the body starts at rest."},
+    {"initial.velocity", KEY_NUMBER, .length = 3, REQUIRED,
+     .meaning = "The velocity of the whole body."},
+
+    {"solver", KEY_GROUP,
+     .meaning = "Conjugate gradients, for the analyses that solve linear systems."},
+    {"solver.tolerance", KEY_NUMBER, .range = {0, 1, .open = true}, .fallback = "1e-8",
+     .meaning = "The 2-norm of the residual to reach, relative to that of the right-hand side."},
+    {"solver.preconditioner", ONE_OF(preconditioner_names), .fallback = "\"block_jacobi\"",
+     .meaning = "`block_jacobi` inverts the 3 x 3 block of each node."},
+    {"solver.max_iterations", KEY_WHOLE, .range = {1, 1e9}, .fallback = "100000",
+     .meaning = "The run fails if the tolerance is not met within these."},
+
+    {"assembly", KEY_GROUP,
+     .meaning = "How element results are summed. The back end chooses the sizes that are left out."},
+    {"assembly.strategy", ONE_OF(strategy_names), .fallback = "\"auto\"",
+     .meaning = "How elements that share a node are kept from writing to it at once."},
+    {"assembly.precision", ONE_OF(precision_names), .fallback = "\"double\"",
+     .meaning = "The working precision."},
+    {"assembly.patch_size", KEY_WHOLE, .range = {1, 3072},
+     .meaning = "The elements in a patch."},
+    {"assembly.block_size", KEY_WHOLE, .range = {32, 1024, .multiple = 32},
+     .meaning = "The threads in a GPU block."},
+    {"assembly.max_registers", KEY_WHOLE, .range = {24, 255},
+     .meaning = "The most registers that a GPU thread may use."},
+
+    {"output", KEY_GROUP,
+     .meaning = "What is saved and reported."},
+    {"output.directory", KEY_PATH, .fallback = "\"results\"",
+     .meaning = "The folder for the results."},
+    {"output.fields", KEY_FLAG, .fallback = "true",
+     .meaning = "Whether field files are written."},
+    {"output.probes", KEY_ENTRIES,
+     .meaning = "Points at which displacement and stress are reported."},
+    {"output.probes.name", KEY_NAME, REQUIRED,
+     .meaning = "A name that no other probe has."},
+    {"output.probes.point", KEY_NUMBER, .length = 3, REQUIRED,
+     .meaning = "A point of the undeformed mesh."},
+};
+// clang-format on
+
+const int key_count = COUNT_OF(keys);
+
+/* Looked at only after a name has been found unknown, so adding the key or the choice overrules a row. */
+static const struct {
+    const char *path, *names[6];
+} unsupported[] = {
+    {"analysis", {"increments", "alpha", "modes"}},
+    {"analysis.type", {"nonlinear_static", "implicit", "modal"}},
+    {"materials", {"c10", "c01", "mu", "alpha", "yield", "hardening"}},
+    {"materials.model", {"st_venant_kirchhoff", "mooney_rivlin", "ogden", "j2_plasticity"}},
+    {"materials.formulation", {"mixed", "reduced"}},
+    {"solver.preconditioner", {"amg"}},
+    {"output", {"frames", "checkpoint_every"}},
+};
+
+bool key_is_unsupported(const Key *key, const char *name)
+{
+    for (int row = 0; row < COUNT_OF(unsupported); row++)
+        for (int k = 0; k < COUNT_OF(unsupported[row].names) && unsupported[row].names[k]; k++)
+            if (strcmp(key->path, unsupported[row].path) == 0 &&
+                text_same_name(name, unsupported[row].names[k]))
+                return true;
+    return false;
+}
+
+const char *key_name_within(const Key *group, const Key *key)
+{
+    const char *dot = strrchr(key->path, '.');
+    const size_t length = dot ? (size_t)(dot - key->path) : 0;
+    if (strlen(group->path) != length || strncmp(group->path, key->path, length) != 0)
+        return NULL;
+    return dot ? dot + 1 : key->path;
+}
+
+const Key *key_of(const Item *item)
+{
+    static const Key root = {.path = "", .type = KEY_GROUP};
+    if (config_setting_is_root(item))
+        return &root;
+    const Key *parent = key_of(config_setting_parent(item));
+    if (!config_setting_name(item))
+        return parent;
+    for (const Key *key = keys; key < keys + key_count; key++) {
+        const char *name = key_name_within(parent, key);
+        if (name && strcmp(name, config_setting_name(item)) == 0)
+            return key;
+    }
+    return NULL;
+}
+
+int key_choice(const Item *group, const char *name, int fallback)
+{
+    const Item *item = item_member(group, name);
+    const Choices choices = item ? key_of(item)->choices : (Choices){0};
+    for (int index = 0; index < choices.count; index++)
+        if (text_same_name(config_setting_get_string(item), choices.names[index]))
+            return index;
+    return fallback;
+}
+
+bool key_suits_analysis(const Key *key, int analysis)
+{
+    return !key->analyses || key->analyses >> analysis & 1;
+}

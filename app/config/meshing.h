@@ -1,0 +1,10 @@
+#ifndef APP_CONFIG_MESHING_H
+#define APP_CONFIG_MESHING_H
+
+#include "app/config/item.h"
+#include "mesh/mesh.h"
+
+/* Reads or makes the mesh of a checked config, transforms it and adds the config's sets. */
+Status meshing_build(const Item *root, const char *config_path, Mesh *mesh, Error *err);
+
+#endif
