@@ -34,14 +34,27 @@ Status error_locate(Error *err, Status status, const char *format, ...)
     return status;
 }
 
-void log_warning(const Log *log, const char *format, ...)
+static void send_message(void (*receive)(void *, const char *), void *context, const char *format, va_list values)
 {
-    if (!log->warn)
+    if (!receive)
         return;
     Error text;
+    vsnprintf(text.message, sizeof text.message, format, values);
+    receive(context, text.message);
+}
+
+void log_warning(const Log *log, const char *format, ...)
+{
     va_list values;
     va_start(values, format);
-    vsnprintf(text.message, sizeof text.message, format, values);
+    send_message(log->warn, log->context, format, values);
     va_end(values);
-    log->warn(log->context, text.message);
+}
+
+void log_progress(const Log *log, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    send_message(log->progress, log->context, format, values);
+    va_end(values);
 }

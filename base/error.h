@@ -32,12 +32,14 @@ Status error_locate(Error *err, Status status, const char *format, ...) PRINTF_L
             return tried_; \
     } while (0)
 
-/* Where warnings go. A zeroed Log drops them. */
+/* Where warnings and news of a long run go. A zeroed Log drops them. */
 typedef struct {
     void (*warn)(void *context, const char *message);
+    void (*progress)(void *context, const char *message);
     void *context;
 } Log;
 
 void log_warning(const Log *log, const char *format, ...) PRINTF_LIKE(2);
+void log_progress(const Log *log, const char *format, ...) PRINTF_LIKE(2);
 
 #endif

@@ -71,6 +71,20 @@ double mesh_element_quality(const Mesh *mesh, int32_t element)
     return least;
 }
 
+double mesh_thinnest(const Mesh *mesh)
+{
+    double thinnest = INFINITY;
+#pragma omp parallel for reduction(min : thinnest)
+    for (int32_t e = 0; e < mesh->element_count; e++) {
+        double coords[MAX_NODES][3];
+        mesh_element_coords(mesh, e, coords);
+        const Bounds bounds = bounds_of(coords, mesh_element_size(mesh, e));
+        const double length = bounds_size(&bounds);
+        thinnest = fmin(thinnest, mesh_element_volume(mesh, e) / (length * length));
+    }
+    return thinnest;
+}
+
 void mesh_orient_elements(Mesh *mesh)
 {
 #pragma omp parallel for

@@ -135,6 +135,8 @@ void layout_view(const Layout *layout, const Patch *patch, int32_t element, Elem
     for (int a = 0; a < view->node_count; a++)
         view->nodes[a] = layout->copy_node[patch->first_copy + layout->corners[first + a]];
     gather_vectors(layout->coords, view->nodes, view->node_count, view->coords);
+    for (int a = 0; a < view->node_count; a++)
+        view->nodes[a] = layout->mesh_node[view->nodes[a]];
 }
 
 void layout_visit(const Layout *layout, const Group *group, ElementVisitor visit, void *context)

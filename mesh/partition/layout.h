@@ -67,7 +67,7 @@ typedef struct {
     ElementKind kind;
     int32_t region, index;
     int node_count;
-    int32_t nodes[MAX_NODES];
+    int32_t nodes[MAX_NODES]; /* in the mesh's numbering */
     double coords[MAX_NODES][3];
 } ElementView;
 

@@ -4,6 +4,7 @@
 #define SOLVER_ASSEMBLY_ASSEMBLY_H
 
 #include "solver/assembly/stiffness_plan.h"
+#include "solver/kernels/block_matrix.h"
 #include "solver/kernels/pressure.h"
 #include "solver/settings.h"
 

@@ -22,6 +22,7 @@
     ROW(digest, Words, REDUCE_SUM) \
     ROW(apply_diagonal, DiagonalProduct, REDUCE_SUM) \
     ROW(difference_forces, ForceDifference, REDUCE_SUM) \
+    ROW(largest_real, Reals, REDUCE_MAX) \
     ROW(largest_product, VectorPair, REDUCE_MAX)
 
 typedef enum { REDUCE_SUM, REDUCE_MAX } Reduction;

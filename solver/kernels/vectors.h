@@ -52,6 +52,16 @@ PORTABLE double largest_product(VectorPair of, int64_t i)
 }
 
 typedef struct {
+    bool single;
+    const void *values;
+} Reals;
+
+PORTABLE double largest_real(Reals of, int64_t i)
+{
+    return fabs(load_real(of.values, of.single, i));
+}
+
+typedef struct {
     double length;
     const double *direction, *image; /* the image is the matrix times the direction */
     double *solution, *residual;

@@ -1,0 +1,72 @@
+#include "app/commands/commands.h"
+#include "app/launch.h"
+#include "app/report/mesh_report.h"
+#include "solver/model/freedom.h"
+#include "solver/model/loads.h"
+
+typedef struct {
+    double mass; /* of the materials that have a density */
+    double load[3]; /* the sum of all loads at factor 1, on the undeformed body */
+    int64_t held_count;
+} Totals;
+
+static Status find_totals(const Model *model, Totals *totals, Error *err)
+{
+    const Mesh *mesh = &model->mesh;
+    SCRATCH(scratch);
+    double(*forces)[3] = NULL;
+    ALLOCATE(&scratch, forces, mesh->node_count);
+    for (int32_t e = 0; e < mesh->element_count; e++)
+        totals->mass += model->materials.items[model->material_of[e]].density * mesh_element_volume(mesh, e);
+    for (const Load *load = model->loads.items; load < model->loads.items + model->loads.count; load++) {
+        load_add_forces(model, load, 1, NULL, forces);
+        for (int i = 0; i < 3 && load->kind == LOAD_GRAVITY; i++)
+            totals->load[i] += totals->mass * load->value[i];
+    }
+    for (int32_t n = 0; n < mesh->node_count; n++)
+        for (int i = 0; i < 3; i++) {
+            totals->load[i] += forces[n][i];
+            totals->held_count += model->hold_of[n][i] != NOT_HELD;
+        }
+    return STATUS_OK;
+}
+
+static void print_model(const Model *model, const Totals *totals)
+{
+    printf(LABEL "%s\n", "analysis", analysis_names[model->analysis.type]);
+    for (int64_t m = 0; m < model->materials.count; m++) {
+        const Material *material = &model->materials.items[m];
+        printf(LABEL "%s, shear modulus %g, bulk modulus %g\n", "material", law_names[material->law],
+               material->parameters[PARAMETER_SHEAR], material->parameters[PARAMETER_BULK]);
+    }
+    printf(LABEL "%lld, of which %lld are held\n", "unknowns", 3LL * model->mesh.node_count,
+           (long long)totals->held_count);
+    if (totals->mass > 0)
+        printf(LABEL "%g\n", "mass", totals->mass);
+    printf(LABEL "(%g, %g, %g)\n", "total load", totals->load[0], totals->load[1], totals->load[2]);
+}
+
+Status command_check(const Options *options, const Log *log, Error *err)
+{
+    SCOPED(job_release) Job job = {0};
+    json_auto_t *mesh = NULL;
+    Totals totals = {0};
+    const Model *model = &job.model;
+    TRY(launch_load_job(options, log, &job, err));
+    if (model->analysis.type == ANALYSIS_STATIC)
+        TRY(model_require_restraint(model, err));
+    TRY(mesh_report(&model->mesh, &mesh, err));
+    TRY(find_totals(model, &totals, err));
+    if (options->format == FORMAT_JSON) {
+        json_auto_t *report =
+            json_pack("{ss sO sI sI so so}", "analysis", analysis_names[model->analysis.type], "mesh", mesh, "unknowns",
+                      3 * (json_int_t)model->mesh.node_count, "held_unknowns", (json_int_t)totals.held_count, "mass",
+                      report_number(totals.mass), "total_load", report_numbers(totals.load, 3));
+        return report_print(report, err);
+    }
+    if (!options->quiet) {
+        mesh_report_print(mesh);
+        print_model(model, &totals);
+    }
+    return STATUS_OK;
+}

@@ -1,0 +1,52 @@
+#include "app/report/json.h"
+
+#include "base/file.h"
+
+#include <math.h>
+
+json_t *report_number(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *report_numbers(const double values[], int count)
+{
+    json_t *array = json_array();
+    for (int k = 0; k < count; k++)
+        if (json_array_append_new(array, report_number(values[k])) != 0) {
+            json_decref(array);
+            return NULL;
+        }
+    return array;
+}
+
+void report_merge(json_t **report, json_t *addition)
+{
+    if (json_object_update_new(*report, addition) != 0) {
+        json_decref(*report);
+        *report = NULL;
+    }
+}
+
+void report_set(json_t **report, const char *name, json_t *addition)
+{
+    report_merge(report, json_pack("{so}", name, addition));
+}
+
+static Status write_report(FILE *stream, const void *report, Error *err)
+{
+    if (json_dumpf(report, stream, JSON_INDENT(2)) != 0 && !ferror(stream))
+        return FAIL(err, STATUS_MACHINE, "out of memory for the report");
+    fputc('\n', stream);
+    return STATUS_OK;
+}
+
+Status report_print(const json_t *report, Error *err)
+{
+    return write_report(stdout, report, err);
+}
+
+Status report_save(const json_t *report, const char *path, Error *err)
+{
+    return file_write(path, write_report, report, err);
+}

@@ -1,0 +1,35 @@
+/* A body that moves by central differences. Its state stays in the back end. */
+#ifndef SOLVER_ANALYSIS_DYNAMICS_H
+#define SOLVER_ANALYSIS_DYNAMICS_H
+
+#include "solver/analysis/solution.h"
+
+typedef struct {
+    const Problem *problem;
+    Pool pool;
+    Arena arena;
+    double *masses; /* by node, in the mesh's order */
+    double thinnest; /* of the elements */
+    ForceRequest request;
+    ForceAssembly *assembly;
+    void *batch; /* [STEP_BATCH] of request.step_size */
+    Schedule schedule;
+    int64_t step; /* how many have been queued */
+} Dynamics;
+
+Status dynamics_open(const Problem *problem, Dynamics *dynamics, Error *err);
+void dynamics_release(Dynamics *dynamics);
+
+/* Puts the body in its state at time 0. */
+Status dynamics_start(Dynamics *dynamics, Schedule schedule, Error *err);
+
+/* Queues steps, without waiting for them. */
+void dynamics_advance(Dynamics *dynamics, int64_t count);
+
+/* Waits, and fails if elements have turned inside out; `step` is then the first in which any did. */
+Status dynamics_check(Dynamics *dynamics, int64_t *step, Error *err);
+
+/* Internal forces for a displacement, both on the host in the mesh's order. */
+Status dynamics_forces(const Dynamics *dynamics, const double displacement[][3], double forces[][3], Error *err);
+
+#endif

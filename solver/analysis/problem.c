@@ -1,0 +1,124 @@
+#include "solver/analysis/problem.h"
+
+#include "base/clock.h"
+#include "solver/model/loads.h"
+#include "solver/model/mechanics.h"
+
+AssemblyTarget problem_target(const Problem *problem)
+{
+    return problem->model->analysis.type == ANALYSIS_EXPLICIT ? ASSEMBLE_FORCES : ASSEMBLE_STIFFNESS;
+}
+
+Status problem_lay_out(Problem *problem, Error *err)
+{
+    double start = clock_seconds();
+    const Model *model = problem->model;
+    const Backend *backend = problem->backend;
+    AssemblySettings *settings = &problem->settings.assembly;
+    TRY(strategy_resolve(backend, problem_target(problem), &settings->strategy, err));
+    int32_t sizes[ELEMENT_KIND_COUNT];
+    for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
+        sizes[kind] = settings->patch_size ? settings->patch_size
+                                           : backend->operations->patch_size(
+                                                 backend, kind, model->mesh.element_count, settings->precision);
+    for (;;) {
+        TRY(layout_build(&model->mesh, model->material_of, (int32_t)model->materials.count, sizes,
+                         &problem->layout, err));
+        if (backend->operations->patches_fit(backend, &problem->layout, settings->precision))
+            break;
+        if (settings->patch_size)
+            return FAIL(err, STATUS_BAD_INPUT,
+                        "patches of %d elements do not fit in the device's shared memory; lower "
+                        "assembly.patch_size",
+                        settings->patch_size);
+        layout_release(&problem->layout);
+        for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
+            sizes[kind] = DIVIDE_UP(sizes[kind], 2);
+    }
+    problem->layout_seconds = clock_lap(&start);
+    return STATUS_OK;
+}
+
+void problem_release(Problem *problem)
+{
+    layout_release(&problem->layout);
+}
+
+typedef struct {
+    const Problem *problem;
+    double *masses;
+    const double (*displacement)[3];
+    double (*forces)[3];
+} Sums;
+
+static void visit_all(Sums *sums, ElementVisitor visit)
+{
+    const Layout *layout = &sums->problem->layout;
+    for (int64_t g = 0; g < layout->groups.count; g++)
+        layout_visit(layout, &layout->groups.items[g], visit, sums);
+}
+
+static void add_element_mass(void *context, const ElementView *element)
+{
+    const Sums *sums = context;
+    const Model *model = sums->problem->model;
+    double shares[MAX_NODES];
+    element_volume_shares(element->kind, element->coords, model->analysis.type == ANALYSIS_EXPLICIT, shares);
+    for (int a = 0; a < element->node_count; a++)
+        sums->masses[element->nodes[a]] += model->materials.items[element->region].density * shares[a];
+}
+
+void problem_add_masses(const Problem *problem, double masses[])
+{
+    visit_all(&(Sums){.problem = problem, .masses = masses}, add_element_mass);
+}
+
+static void add_element_forces(void *context, const ElementView *element)
+{
+    const Sums *sums = context;
+    const Material material = model_material(sums->problem->model, element->region);
+    double displacement[MAX_NODES][3];
+    double forces[MAX_NODES][3];
+    gather_vectors(sums->displacement, element->nodes, element->node_count, displacement);
+    element_forces(element->kind, &material, element->coords, displacement, forces);
+    for (int a = 0; a < element->node_count; a++)
+        for (int i = 0; i < 3; i++)
+            sums->forces[element->nodes[a]][i] -= forces[a][i];
+}
+
+void problem_imbalance(const Problem *problem, const double masses[], double time,
+                       const double displacement[][3], double imbalance[][3])
+{
+    const Model *model = problem->model;
+    double gravity[3];
+    model_gravity(model, time, gravity);
+#pragma omp parallel for
+    for (int32_t n = 0; n < model->mesh.node_count; n++)
+        for (int i = 0; i < 3; i++)
+            imbalance[n][i] = masses[n] * gravity[i];
+    model_add_surface_forces(model, time, displacement, imbalance);
+    if (displacement)
+        visit_all(&(Sums){.problem = problem, .displacement = displacement, .forces = imbalance},
+                  add_element_forces);
+}
+
+Status problem_upload(const Problem *problem, Precision precision, const double from[][3], void *to, Error *err)
+{
+    SCRATCH(scratch);
+    double(*ordered)[3] = NULL;
+    ALLOCATE(&scratch, ordered, problem->layout.node_count);
+    layout_from_mesh(&problem->layout, from, ordered);
+    upload_reals(problem->backend, precision, to, *ordered, 3 * (int64_t)problem->layout.node_count);
+    return backend_finish(problem->backend, err);
+}
+
+Status problem_download(const Problem *problem, Precision precision, const void *from, double to[][3],
+                        Error *err)
+{
+    SCRATCH(scratch);
+    double(*ordered)[3] = NULL;
+    ALLOCATE(&scratch, ordered, problem->layout.node_count);
+    download_reals(problem->backend, precision, *ordered, from, 3 * (int64_t)problem->layout.node_count);
+    layout_to_mesh(&problem->layout, ordered, to);
+    return backend_finish(problem->backend, err);
+}

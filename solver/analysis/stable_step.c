@@ -1,0 +1,189 @@
+/* The highest frequency comes from Lanczos iterations on the assembled forces. Bounds from single elements
+ * are cheaper, but on an unstructured mesh they give steps that are needlessly short. */
+#include "solver/analysis/stable_step.h"
+
+/* The estimate approaches the limit from above: within a few percent at first, then within a thousandth. */
+enum { QUICK_ITERATIONS = 30, CAREFUL_ITERATIONS = 150 };
+static const double quick_margin = 0.9;
+static const double careful_margin = 0.995;
+/* Leaves room for a body that stiffens as it deforms. */
+static const double finite_strain_margin = 0.7;
+
+typedef struct {
+    int size;
+    double diagonal[CAREFUL_ITERATIONS], beside[CAREFUL_ITERATIONS]; /* beside[k] joins k - 1 and k */
+} Tridiagonal;
+
+static bool exceeds_all_eigenvalues(const Tridiagonal *matrix, double value)
+{
+    double pivot = 1;
+    for (int k = 0; k < matrix->size && pivot > 0; k++)
+        pivot = value - matrix->diagonal[k] - matrix->beside[k] * (matrix->beside[k] / pivot);
+    return pivot > 0;
+}
+
+static double largest_eigenvalue(const Tridiagonal *matrix)
+{
+    enum { BISECTIONS = 40 };
+    double low = 0;
+    double high = 0;
+    for (int k = 0; k < matrix->size; k++)
+        high = fmax(high, 3 * fmax(fabs(matrix->diagonal[k]), matrix->beside[k]));
+    for (int k = 0; k < BISECTIONS; k++) {
+        const double middle = (low + high) / 2;
+        *(exceeds_all_eigenvalues(matrix, middle) ? &high : &low) = middle;
+    }
+    return high;
+}
+
+typedef struct {
+    Arena arena;
+    const Dynamics *dynamics;
+    int64_t count;
+    bool single;
+    double *scale, *vector, *other;
+    const void *base; /* the displacement at which the stiffness is taken */
+    void *trial, *base_forces, *trial_forces;
+} Lanczos;
+
+static void lanczos_release(Lanczos *work)
+{
+    arena_release(&work->arena);
+}
+
+/* The noise goes by the mesh's numbering, so every back end finds the same step. */
+static Status lanczos_open(const Dynamics *dynamics, Lanczos *work, Error *err)
+{
+    const Problem *problem = dynamics->problem;
+    const Precision precision = dynamics->request.settings.precision;
+    *work = (Lanczos){.arena.backend = problem->backend,
+                      .dynamics = dynamics,
+                      .count = 3 * (int64_t)problem->layout.node_count,
+                      .single = precision == PRECISION_SINGLE};
+    SCRATCH(scratch);
+    double *scale = NULL;
+    double *noise = NULL;
+    ALLOCATE(&scratch, scale, work->count);
+    ALLOCATE(&scratch, noise, work->count);
+#pragma omp parallel for
+    for (int64_t i = 0; i < work->count; i++) {
+        const int32_t node = problem->layout.mesh_node[i / 3];
+        if (problem->model->hold_of[node][i % 3] == NOT_HELD) {
+            scale[i] = 1 / sqrt(dynamics->masses[node]);
+            noise[i] = hash_noise((uint64_t)i % 3, (uint64_t)node);
+        }
+    }
+    work->scale = UPLOAD(&work->arena, scale, work->count);
+    work->vector = UPLOAD(&work->arena, noise, work->count);
+    NEW_ARRAY(&work->arena, work->other, work->count);
+    work->trial = arena_allocate(&work->arena, work->count, precision_size(precision));
+    work->base_forces = arena_allocate(&work->arena, work->count, precision_size(precision));
+    work->trial_forces = arena_allocate(&work->arena, work->count, precision_size(precision));
+    return backend_finish(problem->backend, err);
+}
+
+/* No node is moved further than `nudge` to measure the stiffness. The limit is infinite if nothing can move. */
+static Status estimate_limit(Lanczos *work, double nudge, int iterations, double *limit, Error *err)
+{
+    Backend *backend = work->arena.backend;
+    ForceAssembly *assembly = work->dynamics->assembly;
+    Tridiagonal matrix = {0};
+    double least_length = 0;
+    double length = sqrt(RUN(backend, dot, work->count, work->vector, work->vector));
+    assembly->evaluate(assembly, work->base, work->base_forces);
+    for (int k = 0; k < iterations && length > least_length; k++) {
+        RUN(backend, combine, work->count, 0, work->vector, 1 / length, work->vector);
+        const double size = nudge / RUN(backend, largest_product, work->count, work->scale, work->vector);
+        RUN(backend, perturb, work->count, work->single, size, work->scale, work->vector, work->base, work->trial);
+        assembly->evaluate(assembly, work->trial, work->trial_forces);
+        matrix.beside[k] = k ? length : 0;
+        matrix.diagonal[k] = RUN(backend, difference_forces, work->count, work->single, size, matrix.beside[k],
+                                 work->scale, work->vector, work->base_forces, work->trial_forces, work->other);
+        matrix.size++;
+        length =
+            sqrt(RUN(backend, combine_and_square, work->count, -matrix.diagonal[k], work->vector, 1, work->other));
+        least_length = 1e-4 * fabs(matrix.diagonal[0]); /* a tiny mesh runs out of directions */
+        double *next = work->other;
+        work->other = work->vector;
+        work->vector = next;
+    }
+    *limit = 2 / sqrt(largest_eigenvalue(&matrix));
+    TRY(backend_finish(backend, err));
+    return isfinite(length) ? STATUS_OK
+                            : FAIL(err, STATUS_FAILED, "the stiffness over the mass is too large to compute with");
+}
+
+static Status limit_at_rest(const Dynamics *dynamics, int iterations, double *limit, Error *err)
+{
+    SCOPED(lanczos_release) Lanczos work = {0};
+    TRY(lanczos_open(dynamics, &work, err));
+    work.base = arena_allocate(&work.arena, work.count, precision_size(dynamics->request.settings.precision));
+    return estimate_limit(&work, 1e-6 * dynamics->thinnest, iterations, limit, err);
+}
+
+/* Two digits hide the rounding in which back ends and strategies differ. */
+static double round_down(double value)
+{
+    const double unit = pow(10, floor(log10(value)) - 1);
+    return floor(value / unit * (1 + 1e-4)) * unit;
+}
+
+Status stable_step_choose(const Dynamics *dynamics, double *time_step, Error *err)
+{
+    const Model *model = dynamics->problem->model;
+    const Analysis *analysis = &model->analysis;
+    double limit = 0;
+    TRY(limit_at_rest(dynamics, QUICK_ITERATIONS, &limit, err));
+    *time_step = analysis->time_step;
+    if (*time_step == 0 && isinf(limit))
+        return FAIL(err, STATUS_BAD_INPUT, "every node is held, so no time step suggests itself; give "
+                                           "analysis.time_step");
+    if (*time_step == 0)
+        *time_step = round_down(limit * (model_is_finite_strain(model) ? finite_strain_margin : quick_margin));
+    if (analysis->time_step <= limit * quick_margin)
+        return STATUS_OK;
+    TRY(limit_at_rest(dynamics, CAREFUL_ITERATIONS, &limit, err));
+    if (*time_step <= limit * careful_margin)
+        return STATUS_OK;
+    return FAIL(err, STATUS_BAD_INPUT,
+                "analysis.time_step is %g, but the longest stable time step of this mesh is %g; shorten it, or "
+                "leave it out",
+                *time_step, round_down(limit * careful_margin));
+}
+
+Status stable_step_check(const Dynamics *dynamics, Error *err)
+{
+    const Problem *problem = dynamics->problem;
+    if (!model_is_finite_strain(problem->model))
+        return STATUS_OK;
+    SCOPED(lanczos_release) Lanczos work = {0};
+    TRY(lanczos_open(dynamics, &work, err));
+    work.base = dynamics->request.motion.displacement;
+    /* The nudge must stand out from the rounding of the displacement, yet be a small strain. */
+    const double reach = RUN(problem->backend, largest_real, work.count, work.single, work.base);
+    const double nudge = fmax(1e-5 * dynamics->thinnest, (work.single ? 1e-4 : 1e-11) * reach);
+    double limit = INFINITY;
+    if (nudge <= 2e-2 * dynamics->thinnest)
+        TRY(estimate_limit(&work, nudge, QUICK_ITERATIONS, &limit, err));
+    if (dynamics->schedule.time_step <= limit)
+        return STATUS_OK;
+    return FAIL(err, STATUS_FAILED,
+                "by time %g the body has stiffened, so that the time step of %g is past the stable %g; shorten "
+                "analysis.time_step",
+                schedule_time(&dynamics->schedule, dynamics->step), dynamics->schedule.time_step,
+                round_down(limit));
+}
+
+Status schedule_plan(const Analysis *analysis, double time_step, Schedule *schedule, Error *err)
+{
+    static const double most_steps = 1e12;
+    /* A step that divides the end time but for rounding must not gain one more. */
+    const double steps =
+        analysis->steps ? (double)analysis->steps : ceil(analysis->end_time / time_step * (1 - 1e-12));
+    if (steps > most_steps)
+        return FAIL(err, STATUS_BAD_INPUT, "the run would take %.3g steps of %g; the limit is %g", steps,
+                    time_step, most_steps);
+    *schedule = analysis->steps ? (Schedule){analysis->steps, time_step, steps * time_step}
+                                : (Schedule){(int64_t)steps, analysis->end_time / steps, analysis->end_time};
+    return STATUS_OK;
+}

@@ -1,0 +1,11 @@
+#ifndef SOLVER_ANALYSIS_TERMS_H
+#define SOLVER_ANALYSIS_TERMS_H
+
+#include "solver/analysis/problem.h"
+
+/* Turns masses, loads and constraints into the back-end arrays of a request's motion and pressures.
+ * The motion's displacement must have been allocated. */
+Status terms_upload(const Problem *problem, const double masses[], Arena *arena, ForceRequest *request,
+                    Error *err);
+
+#endif

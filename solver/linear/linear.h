@@ -1,0 +1,34 @@
+/* Solving symmetric positive definite systems. Vectors are doubles in the back end's memory. */
+#ifndef SOLVER_LINEAR_LINEAR_H
+#define SOLVER_LINEAR_LINEAR_H
+
+#include "solver/arena.h"
+
+typedef struct Preconditioner Preconditioner;
+struct Preconditioner {
+    /* Returns the dot product of the two vectors. */
+    double (*apply)(Preconditioner *preconditioner, const double *residual, double *correction);
+    void (*release)(Preconditioner *preconditioner);
+};
+
+void preconditioner_release(Preconditioner **preconditioner);
+
+/* On failure this may leave a half-built object to release. */
+Status jacobi_create(Backend *backend, const BlockMatrix *matrix, bool whole_blocks,
+                     Preconditioner **preconditioner, Error *err);
+
+typedef struct {
+    Backend *backend;
+    const Log *log;
+    int64_t size;
+    Product *product;
+    Preconditioner *preconditioner;
+    int32_t iterations, max_iterations; /* over all solves */
+} LinearSystem;
+
+/* Preconditioned conjugate gradients. `residual` comes as the right-hand side and `solution` as zero.
+ * Stops once the updated residual has shrunk by `reduction`; the true one may lag behind it. */
+Status conjugate_gradients(LinearSystem *system, double reduction, double *residual, double *solution,
+                           Error *err);
+
+#endif

@@ -1,0 +1,9 @@
+#ifndef SOLVER_MODEL_FREEDOM_H
+#define SOLVER_MODEL_FREEDOM_H
+
+#include "solver/model/model.h"
+
+/* Fails where the constraints leave some part of the mesh a rigid motion, and names both. */
+Status model_require_restraint(const Model *model, Error *err);
+
+#endif
