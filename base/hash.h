@@ -19,6 +19,8 @@ PORTABLE double hash_noise(uint64_t seed, uint64_t index)
     return (double)(hash_mix(hash_mix(seed) + index) >> 11) / 4503599627370496.0 - 1.0;
 }
 
+#ifndef __CUDACC__
 uint64_t hash_bytes(uint64_t seed, const void *data, uint64_t size);
+#endif
 
 #endif

@@ -154,7 +154,7 @@ static void multiply(Product *product, const double *x, double *y)
         double sum[3] = {0};
         for (int32_t b = matrix->row_start[row]; b < matrix->row_start[row + 1]; b++)
             for (int64_t i = 0; i < 3; i++)
-                sum[i] += vector_dot(matrix_block(matrix, b) + 3 * i, x + 3 * (int64_t)matrix->columns[b]);
+                sum[i] += row_times(matrix_block(matrix, b) + 3 * i, x + 3 * (int64_t)matrix->columns[b]);
         memcpy(y + 3 * row, sum, sizeof sum);
     }
 }

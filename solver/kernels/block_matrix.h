@@ -29,4 +29,10 @@ PORTABLE double *matrix_block(const BlockMatrix *matrix, int32_t index)
     return matrix->values + 9 * (int64_t)index;
 }
 
+/* Matrices are double whatever the working precision. */
+PORTABLE double row_times(const double row[3], const double x[3])
+{
+    return row[0] * x[0] + row[1] * x[1] + row[2] * x[2];
+}
+
 #endif

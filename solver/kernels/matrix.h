@@ -2,7 +2,6 @@
 #ifndef SOLVER_KERNELS_MATRIX_H
 #define SOLVER_KERNELS_MATRIX_H
 
-#include "base/tensor.h"
 #include "solver/kernels/block_matrix.h"
 
 typedef struct {
@@ -32,12 +31,17 @@ typedef struct {
 PORTABLE void invert_diagonal(DiagonalInversion of, int64_t row)
 {
     const double *block = matrix_block(&of.matrix, matrix_find(&of.matrix, (int32_t)row, (int32_t)row));
-    const double size = tensor_trace(block); /* keeps the determinant in range in any units */
-    double kept[9];
+    const double size = block[0] + block[4] + block[8]; /* keeps the determinant in range in any units */
+    double kept[3][3];
     double cofactor[9];
     for (int k = 0; k < 9; k++)
-        kept[k] = of.whole_blocks || k % 4 == 0 ? block[k] / size : 0;
-    const double determinant = tensor_cofactor(kept, cofactor);
+        kept[k / 3][k % 3] = of.whole_blocks || k % 4 == 0 ? block[k] / size : 0;
+    for (int k = 0; k < 9; k++) {
+        const double *next = kept[(k / 3 + 1) % 3];
+        const double *last = kept[(k / 3 + 2) % 3];
+        cofactor[k] = next[(k + 1) % 3] * last[(k + 2) % 3] - next[(k + 2) % 3] * last[(k + 1) % 3];
+    }
+    const double determinant = row_times(kept[0], cofactor);
     for (int k = 0; k < 9; k++)
         of.inverses[9 * row + k] = cofactor[k] / (determinant * size);
 }
@@ -50,7 +54,7 @@ typedef struct {
 /* Indexed by unknown. Returns the term of x . y. */
 PORTABLE double apply_diagonal(DiagonalProduct of, int64_t i)
 {
-    of.y[i] = vector_dot(of.blocks + 3 * i, of.x + i / 3 * 3);
+    of.y[i] = row_times(of.blocks + 3 * i, of.x + i / 3 * 3);
     return of.x[i] * of.y[i];
 }
 

@@ -1,0 +1,26 @@
+/* Compiles kernels with NVRTC and keeps them on disk. None of this needs a GPU. */
+#ifndef GPU_COMPILER_H
+#define GPU_COMPILER_H
+
+#include "base/file.h"
+
+/* The sources that the build embeds. */
+extern const int kernel_source_count;
+extern const char *const kernel_source_names[];
+extern const char *const kernel_source_texts[];
+
+/* One specialisation of a source file: some defines and then an include. */
+typedef struct {
+    char text[1024];
+    int max_registers; /* 0 leaves it to the compiler */
+} Recipe;
+
+void recipe_add(Recipe *recipe, const char *format, ...) PRINTF_LIKE(2);
+
+/* `architecture` is the compute capability, as in 90. On success `err` holds any warnings. */
+Status recipe_compile(const Recipe *recipe, int architecture, Pool *pool, FileContents *binary, Error *err);
+
+/* The same through the cache. A cache that cannot be read or written costs time and nothing else. */
+Status recipe_fetch(const Recipe *recipe, int architecture, Pool *pool, FileContents *binary, Error *err);
+
+#endif

@@ -1,0 +1,63 @@
+/* What the parts of the CUDA back end share. All work goes through one stream. */
+#ifndef GPU_DEVICE_H
+#define GPU_DEVICE_H
+
+#include "gpu/recipes.h"
+#include "solver/arena.h"
+
+#include <cuda_runtime_api.h>
+
+typedef struct {
+    Recipe recipe;
+    cudaLibrary_t library;
+} Program;
+
+typedef struct {
+    Backend backend;
+    Pool pool;
+    struct cudaDeviceProp properties;
+    cudaStream_t stream;
+    LIST(Program) programs;
+    cudaKernel_t table[KERNEL_COUNT];
+    double *partial_results; /* of a reduction: host memory that the device can write */
+} Gpu;
+
+static inline Gpu *gpu_of(Backend *backend)
+{
+    return (Gpu *)backend;
+}
+
+/* Records a failure in the back end. Returns whether there has been none. */
+bool gpu_check(Gpu *gpu, cudaError_t result, const char *call);
+
+/* The first is skipped after a failure; the second, for cleaning up, never is. */
+#define CUDA(gpu, call) gpu_check(gpu, (gpu)->backend.status == STATUS_OK ? (call) : cudaSuccess, #call)
+#define CUDA_ALWAYS(gpu, call) gpu_check(gpu, call, #call)
+
+/* Compiles and loads a program on its first use. NULL after a failure. */
+cudaLibrary_t gpu_program(Gpu *gpu, const Recipe *recipe);
+
+/* A kernel that takes one structure, and the shape of its blocks. */
+typedef struct {
+    cudaKernel_t kernel;
+    int block_size;
+    size_t shared_bytes;
+    bool overlaps; /* it calls await_earlier_kernels, and may start before they end */
+} Launcher;
+
+/* Finds the launcher's kernel, and allows it the device's shared memory. */
+void gpu_bind(Gpu *gpu, const Recipe *recipe, const char *name, Launcher *launcher);
+void gpu_launch(Gpu *gpu, const Launcher *launcher, int64_t blocks, const void *arguments);
+void gpu_describe_kernel(Gpu *gpu, const Launcher *launcher, AssemblyFacts *facts);
+
+/* Fills the table of shape functions that gpu/kernels/shapes.cuh declares. */
+void gpu_upload_shapes(Gpu *gpu, const Recipe *recipe, ElementKind kind, Precision precision);
+
+int32_t gpu_patch_size(const Backend *backend, ElementKind kind, int32_t element_count, Precision precision);
+bool gpu_patches_fit(const Backend *backend, const Layout *layout, Precision precision);
+Status gpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssembly **assembly, Error *err);
+Status gpu_plan_stiffness(Backend *backend, const StiffnessRequest *request, StiffnessAssembly **assembly,
+                          Error *err);
+Status gpu_plan_product(Backend *backend, const BlockMatrix *matrix, Product **product, Error *err);
+
+#endif

@@ -1,0 +1,26 @@
+/* The patches of a layout as the force kernels read them. All on the host. */
+#ifndef GPU_FORCES_ENCODING_H
+#define GPU_FORCES_ENCODING_H
+
+#include "gpu/forces/fans.h"
+#include "gpu/kernels/arguments.h"
+#include "solver/settings.h"
+
+typedef struct {
+    Pool pool;
+    PatchHeader *headers; /* [patch_count] */
+    int32_t word_count;
+    uint32_t *words;
+    SlotRun *runs; /* [copy_count], for `partition` */
+    int32_t *slot_counts; /* [patch_count], for `partition` */
+} Encoding;
+
+/* `members` is [element_count], and gets each patch's items from its first element on. */
+Status encoding_build(const Layout *layout, const AssemblySettings *settings, Members *members, Encoding *encoding,
+                      Error *err);
+void encoding_release(Encoding *encoding);
+
+/* For each node, the words at it. */
+Status encoding_list_words(const Encoding *encoding, const Layout *layout, Pool *pool, Lists *lists, Error *err);
+
+#endif

@@ -1,0 +1,244 @@
+/* Plans and launches the force kernels: patches first, then nodes. */
+#include "gpu/forces/encoding.h"
+#include "gpu/forces/room.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+_Static_assert((int)FAULT_CAPACITY == (int)MAX_LISTED_FAULTS, "the lists of the device and the host match");
+
+/* The patches of one group, or of one colour of it. */
+typedef struct {
+    Launcher launcher;
+    PatchArguments arguments;
+    int32_t patch_count;
+} Wave;
+
+typedef struct {
+    ForceAssembly assembly;
+    Arena arena;
+    Pool pool;
+    ForceRequest request;
+    Members *members; /* [element_count], to name the elements of faults */
+    LIST(Wave) waves;
+    Launcher node_launcher;
+    NodeArguments nodes;
+    void *deposits;
+    FaultList *faults;
+    void *steps; /* [STEP_BATCH] */
+    cudaGraphExec_t batch; /* a whole batch of steps, which saves launching each kernel */
+} GpuForces;
+
+static Gpu *gpu_of_work(const GpuForces *work)
+{
+    return gpu_of(work->arena.backend);
+}
+
+static void launch_pass(const GpuForces *work, Pass pass)
+{
+    pass.motion = work->request.motion;
+    pass.deposits = work->deposits;
+    for (const Wave *wave = work->waves.items; wave < work->waves.items + work->waves.count; wave++) {
+        PatchArguments arguments = wave->arguments;
+        arguments.pass = pass;
+        gpu_launch(gpu_of_work(work), &wave->launcher, wave->patch_count, &arguments);
+    }
+    NodeArguments nodes = work->nodes;
+    nodes.pass = pass;
+    gpu_launch(gpu_of_work(work), &work->node_launcher, DIVIDE_UP(3 * (int64_t)nodes.count, NODE_BLOCK_SIZE), &nodes);
+}
+
+static void evaluate(ForceAssembly *assembly, const void *displacement, void *forces)
+{
+    launch_pass((GpuForces *)assembly, (Pass){.displacement = displacement, .forces = forces});
+}
+
+static void launch_steps(const GpuForces *work, int count)
+{
+    const ForceRequest *request = &work->request;
+    for (int s = 0; s < count; s++) {
+        backend_run(work->arena.backend, KERNEL_follow_pressure, request->pressures.count, &request->pressures);
+        launch_pass(work, (Pass){.displacement = request->motion.displacement,
+                                 .step = step_at(work->steps, request->step_size, s)});
+    }
+}
+
+static void advance(ForceAssembly *assembly, const void *steps, int count)
+{
+    const GpuForces *work = (GpuForces *)assembly;
+    Gpu *gpu = gpu_of_work(work);
+    backend_copy(&gpu->backend, work->steps, steps, (size_t)count * work->request.step_size, TO_BACKEND);
+    if (count == STEP_BATCH)
+        CUDA(gpu, cudaGraphLaunch(work->batch, gpu->stream));
+    else
+        launch_steps(work, count);
+}
+
+static void record_batch(GpuForces *work)
+{
+    Gpu *gpu = gpu_of_work(work);
+    cudaGraph_t graph = NULL;
+    if (!CUDA(gpu, cudaStreamBeginCapture(gpu->stream, cudaStreamCaptureModeThreadLocal)))
+        return;
+    launch_steps(work, STEP_BATCH);
+    CUDA_ALWAYS(gpu, cudaStreamEndCapture(gpu->stream, &graph));
+    CUDA(gpu, cudaGraphInstantiate(&work->batch, graph, 0));
+    CUDA(gpu, cudaGraphUpload(work->batch, gpu->stream));
+    if (graph)
+        CUDA_ALWAYS(gpu, cudaGraphDestroy(graph));
+}
+
+static void clear_faults(const GpuForces *work)
+{
+    const FaultList none = {.step = INT64_MAX};
+    backend_copy(work->arena.backend, work->faults, &none, offsetof(FaultList, entries), TO_BACKEND);
+}
+
+static int32_t faulty_element(const GpuForces *work, uint32_t entry)
+{
+    const Layout *layout = work->request.layout;
+    const int32_t item = (int32_t)(entry / FAULT_PLACES);
+    const Patch *patch = layout->patches;
+    while (item >= patch->first_element + patch->element_count)
+        patch++;
+    return patch->first_element + work->members[item].elements[entry % FAULT_PLACES];
+}
+
+static void take_faults(ForceAssembly *assembly, Faults *faults)
+{
+    const GpuForces *work = (GpuForces *)assembly;
+    FaultList list = {0};
+    backend_copy(work->arena.backend, &list, work->faults, sizeof list, TO_HOST);
+    faults->step = list.step;
+    faults->count = work->arena.backend->status == STATUS_OK ? (int32_t)list.count : 0;
+    for (int32_t k = 0; k < MIN(faults->count, FAULT_CAPACITY); k++)
+        faults->elements[k] = faulty_element(work, list.entries[k]);
+    if (faults->count)
+        clear_faults(work);
+}
+
+static void release(ForceAssembly *assembly)
+{
+    GpuForces *work = (GpuForces *)assembly;
+    if (work->batch)
+        CUDA_ALWAYS(gpu_of_work(work), cudaGraphExecDestroy(work->batch));
+    arena_release(&work->arena);
+    pool_release(&work->pool);
+    free(work);
+}
+
+static Wave plan_group(const GpuForces *work, const Encoding *encoding, const PatchArguments *common,
+                       const Group *group)
+{
+    const AssemblySettings *settings = &work->request.settings;
+    const Material material = model_material(work->request.model, group->region);
+    const Recipe recipe = force_recipe(group->kind, material.law, settings);
+    int32_t slot_count = 0;
+    for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++)
+        slot_count = MAX(slot_count, encoding->slot_counts[p]);
+    Wave wave = {.arguments = *common, .patch_count = group->patch_count};
+    wave.arguments.patches += group->first_patch;
+    wave.arguments.room = room_plan(work->request.layout, group, settings->strategy, settings->precision, slot_count);
+    memcpy(wave.arguments.parameters, material.parameters, sizeof material.parameters);
+    wave.launcher = (Launcher){.block_size = force_block_size(group->kind, settings),
+                               .shared_bytes = (size_t)wave.arguments.room.end,
+                               .overlaps = true};
+    gpu_bind(gpu_of_work(work), &recipe, "patch_forces", &wave.launcher);
+    if (item_shape(group->kind)->tabulated)
+        gpu_upload_shapes(gpu_of_work(work), &recipe, group->kind, settings->precision);
+    return wave;
+}
+
+static Status plan_waves(GpuForces *work, const Encoding *encoding, const PatchArguments *common, Error *err)
+{
+    const Layout *layout = work->request.layout;
+    const bool colored = work->request.settings.strategy == STRATEGY_COLOR;
+    int32_t most_elements = 0;
+    for (const Group *group = layout->groups.items; group < layout->groups.items + layout->groups.count; group++) {
+        Wave wave = plan_group(work, encoding, common, group);
+        if (group->element_count > most_elements)
+            gpu_describe_kernel(gpu_of_work(work), &wave.launcher, &work->assembly.facts);
+        most_elements = MAX(most_elements, group->element_count);
+        for (int32_t color = 0; color < (colored ? group->colors.count : 1); color++) {
+            wave.patch_count = colored ? lists_length(&group->colors, color) : group->patch_count;
+            APPEND(&work->pool, work->waves, wave);
+            wave.arguments.patches += wave.patch_count;
+        }
+    }
+    work->assembly.facts.colors = colored ? layout_color_count(layout) : 0;
+    return STATUS_OK;
+}
+
+static Status upload_patches(GpuForces *work, const Encoding *encoding, PatchArguments *common, Error *err)
+{
+    const Layout *layout = work->request.layout;
+    const AssemblySettings *settings = &work->request.settings;
+    Arena *arena = &work->arena;
+    SCRATCH(scratch);
+    double(*coords)[3] = NULL;
+    PatchHeader *headers = NULL;
+    TRY(layout_patch_coords(layout, &scratch, &coords, err));
+    ALLOCATE(&scratch, headers, layout->patch_count);
+    for (const Group *group = layout->groups.items; group < layout->groups.items + layout->groups.count; group++)
+        for (int32_t k = 0; k < group->patch_count; k++)
+            headers[group->first_patch + k] =
+                encoding->headers[group->first_patch + (settings->strategy == STRATEGY_COLOR ? group->colors.items[k] : k)];
+    common->patches = UPLOAD(arena, headers, layout->patch_count);
+    common->words = UPLOAD(arena, encoding->words, encoding->word_count);
+    common->copy_node = UPLOAD(arena, layout->copy_node, layout->copy_count);
+    common->coords = arena_upload_reals(arena, settings->precision, *coords, 3 * (int64_t)layout->copy_count);
+    if (settings->strategy == STRATEGY_PARTITION)
+        common->runs = UPLOAD(arena, encoding->runs, layout->copy_count);
+    common->faults = NEW_ARRAY(arena, work->faults, 1);
+    return STATUS_OK;
+}
+
+static Status plan_nodes(GpuForces *work, const Encoding *encoding, Error *err)
+{
+    const Layout *layout = work->request.layout;
+    const Strategy strategy = work->request.settings.strategy;
+    const Precision precision = work->request.settings.precision;
+    const bool by_copy = strategy == STRATEGY_PARTITION || strategy == STRATEGY_TAGGED;
+    const bool shared_only = by_copy || strategy == STRATEGY_COLOR;
+    SCRATCH(scratch);
+    Lists sources = by_copy ? layout->shared_copies : (Lists){0};
+    if (strategy == STRATEGY_GATHER)
+        TRY(encoding_list_words(encoding, layout, &scratch, &sources, err));
+    work->nodes.count = shared_only ? layout->shared_copies.count : layout->node_count;
+    if (shared_only)
+        work->nodes.nodes = UPLOAD(&work->arena, layout->shared_nodes, work->nodes.count);
+    if (sources.start) {
+        work->nodes.first_source = UPLOAD(&work->arena, sources.start, sources.count + 1);
+        work->nodes.sources = UPLOAD(&work->arena, sources.items, sources.start[sources.count]);
+    }
+    const int64_t vector_size = 3 * (int64_t)precision_size(precision);
+    const int64_t used = sources.start ? sources.start[sources.count] : work->nodes.count;
+    const int64_t count = by_copy ? layout->copy_count : sources.start ? encoding->word_count : layout->node_count;
+    work->assembly.facts.traffic = work->arena.bytes + 2 * used * vector_size;
+    work->deposits = arena_allocate(&work->arena, count, (size_t)vector_size);
+
+    const Recipe recipe = node_recipe(precision);
+    work->node_launcher = (Launcher){.block_size = NODE_BLOCK_SIZE, .overlaps = true};
+    gpu_bind(gpu_of_work(work), &recipe, sources.start ? "finish_listed_nodes" : "finish_summed_nodes",
+             &work->node_launcher);
+    return STATUS_OK;
+}
+
+Status gpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssembly **assembly, Error *err)
+{
+    GpuForces *work = NULL;
+    CREATE(work, .assembly = {.evaluate = evaluate, .advance = advance, .take_faults = take_faults, .release = release},
+           .arena.backend = backend, .request = *request);
+    *assembly = &work->assembly;
+    SCOPED(encoding_release) Encoding encoding = {0};
+    PatchArguments common = {0};
+    ALLOCATE(&work->pool, work->members, request->layout->element_count);
+    TRY(encoding_build(request->layout, &request->settings, work->members, &encoding, err));
+    TRY(upload_patches(work, &encoding, &common, err));
+    TRY(plan_nodes(work, &encoding, err));
+    TRY(plan_waves(work, &encoding, &common, err));
+    work->steps = arena_allocate(&work->arena, STEP_BATCH, request->step_size);
+    clear_faults(work);
+    record_batch(work);
+    return backend_finish(backend, err);
+}

@@ -1,0 +1,58 @@
+#include "gpu/forces/room.h"
+
+#include "gpu/forces/slots.h"
+
+static int32_t reserve(int32_t *end, int32_t count, size_t size)
+{
+    enum { ALIGNMENT = 16 };
+    const int32_t start = *end;
+    *end += DIVIDE_UP(count * (int32_t)size, ALIGNMENT) * ALIGNMENT;
+    return start;
+}
+
+RoomPlan room_plan(const Layout *layout, const Group *group, Strategy strategy, Precision precision,
+                   int32_t slot_count)
+{
+    const size_t size = precision_size(precision);
+    const bool summing = strategy == STRATEGY_COLOR || strategy == STRATEGY_TAGGED || strategy == STRATEGY_PARTITION;
+    int32_t copies = 0;
+    int32_t inner = 0;
+    for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++) {
+        copies = MAX(copies, layout->patches[p].copy_count);
+        inner = MAX(inner, summing ? layout->patches[p].inner_count : 0);
+    }
+    RoomPlan room = {0};
+    reserve(&room.end, copies, 6 * size);
+    room.sums = reserve(&room.end, strategy == STRATEGY_PARTITION ? slot_count : summing ? copies : 0, 3 * size);
+    room.velocities = reserve(&room.end, inner, 3 * size);
+    room.inverse_masses = reserve(&room.end, inner, size);
+    room.copy_words = reserve(&room.end, copies, sizeof(int32_t));
+    return room;
+}
+
+bool gpu_patches_fit(const Backend *backend, const Layout *layout, Precision precision)
+{
+    const struct cudaDeviceProp *properties = &((const Gpu *)backend)->properties;
+    for (const Group *group = layout->groups.items; group < layout->groups.items + layout->groups.count; group++) {
+        int32_t slots = 0;
+        for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++)
+            slots = MAX(slots, most_slots(layout_corner_count(layout, &layout->patches[p])));
+        if (slots >= MAX_SLOTS ||
+            (size_t)room_plan(layout, group, STRATEGY_PARTITION, precision, slots).end > properties->sharedMemPerBlockOptin)
+            return false;
+    }
+    return true;
+}
+
+/* A patch fills two rounds of a block, or one where that leaves multiprocessors idle. */
+int32_t gpu_patch_size(const Backend *backend, ElementKind kind, int32_t element_count, Precision precision)
+{
+    enum { BLOCKS_AT_ONCE = 4 };
+    static const double fan_fill = 0.9;
+    const ItemShape *shape = item_shape(kind);
+    const double fill = shape->elements > 1 ? fan_fill : 1;
+    const int32_t round = (int32_t)(fill * shape->block_size / shape->lanes * shape->elements);
+    const int32_t blocks = ((const Gpu *)backend)->properties.multiProcessorCount * BLOCKS_AT_ONCE;
+    (void)precision;
+    return element_count > blocks * round && shape->corners < 10 ? 2 * round : round;
+}

@@ -1,0 +1,12 @@
+/* Sizing patches, and the shared memory that they take. */
+#ifndef GPU_FORCES_ROOM_H
+#define GPU_FORCES_ROOM_H
+
+#include "gpu/device.h"
+#include "gpu/kernels/arguments.h"
+
+/* Room for the largest patch of a group. Only `partition` needs the slots. */
+RoomPlan room_plan(const Layout *layout, const Group *group, Strategy strategy, Precision precision,
+                   int32_t slot_count);
+
+#endif

@@ -1,0 +1,26 @@
+/* Gives each corner of a patch its slot in shared memory, for the strategy `partition`. */
+#ifndef GPU_FORCES_SLOTS_H
+#define GPU_FORCES_SLOTS_H
+
+#include "gpu/kernels/arguments.h"
+#include "mesh/partition/layout.h"
+
+enum { MAX_SLOTS = 1 << 15, MAX_PATCH_CORNERS = MAX_PATCH_SIZE * MAX_NODES };
+
+/* One thread's room. */
+typedef struct {
+    uint16_t free_counts[MAX_PATCH_CORNERS];
+    uint16_t free_slots[MAX_SLOTS]; /* each copy's, in the places of its own slots */
+} SlotRoom;
+
+/* With the gaps between them. */
+static inline int32_t most_slots(int32_t corner_count)
+{
+    return corner_count + corner_count / 4;
+}
+
+/* Fills in the details of the patch's words, and a run for each copy. `banks` is the number of values that
+ * shared memory serves at once. Returns the number of slots. */
+int32_t slots_assign(const PatchHeader *patch, int corners, int banks, SlotRoom *room, uint32_t *words, SlotRun *runs);
+
+#endif

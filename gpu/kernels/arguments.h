@@ -1,0 +1,112 @@
+/* What the host hands to the kernels. Untyped arrays are in the working precision. */
+#ifndef GPU_KERNELS_ARGUMENTS_H
+#define GPU_KERNELS_ARGUMENTS_H
+
+#include "solver/kernels/block_matrix.h"
+#include "solver/physics/motion.h"
+#include "solver/physics/parameters.h"
+
+enum { WARP_SIZE = 32, TABLE_BLOCK_SIZE = 256, REDUCTION_BLOCKS = 1024, NODE_BLOCK_SIZE = 256 };
+
+/* A word describes one corner of one lane: its copy in the low half and, in the high half, its slot for
+ * `partition` or its item's colour for `color`. */
+enum { ABSENT = 0xffff };
+#define ABSENT_WORD 0xffff0000U
+
+PORTABLE uint32_t word_make(int copy, int detail)
+{
+    return (uint32_t)copy | (uint32_t)detail << 16;
+}
+
+PORTABLE int word_copy(uint32_t word)
+{
+    return (int)(word & 0xffff);
+}
+
+PORTABLE int word_detail(uint32_t word)
+{
+    return (int)(word >> 16);
+}
+
+PORTABLE bool word_present(uint32_t word)
+{
+    return word < ABSENT_WORD;
+}
+
+/* The slots of one copy: `count` of them, `stride` apart. */
+typedef struct {
+    uint32_t first : 15, stride : 5, count : 12;
+} SlotRun;
+
+/* Corner k of a lane is words[first_word + k * lane_count + lane]. */
+typedef struct {
+    int32_t first_word, lane_count;
+    int32_t first_copy, copy_count;
+    int32_t first_inner, inner_count;
+    int32_t first_element, unused;
+} PatchHeader;
+
+/* Where the arrays of a block lie in its shared memory, in bytes. The staged nodes come first. */
+typedef struct {
+    int32_t sums, velocities, inverse_masses, copy_words, end;
+} RoomPlan;
+
+/* Each entry is FAULT_PLACES times (the patch's first element + the item) + the element's place in the item. */
+enum { FAULT_PLACES = 4, FAULT_CAPACITY = 4096 };
+typedef struct {
+    int64_t step;
+    uint32_t count;
+    uint32_t entries[FAULT_CAPACITY];
+} FaultList;
+
+/* With a step, the motion advances; without one, `forces` is filled. */
+typedef struct {
+    Motion motion;
+    const Step *step;
+    const void *displacement;
+    void *forces;
+    void *deposits; /* what patches leave for the node kernel */
+} Pass;
+
+typedef struct {
+    Pass pass;
+    const PatchHeader *patches; /* one for each block */
+    const uint32_t *words;
+    const int32_t *copy_node;
+    const void *coords; /* [copy_count][3] */
+    const SlotRun *runs; /* [copy_count] */
+    FaultList *faults;
+    RoomPlan room;
+    double parameters[PARAMETER_COUNT];
+} PatchArguments;
+
+typedef struct {
+    Pass pass;
+    int32_t count;
+    const int32_t *nodes; /* [count], or NULL for all in order */
+    const int32_t *first_source, *sources; /* for each, the deposits to sum */
+} NodeArguments;
+
+typedef struct {
+    BlockMatrix matrix;
+    const double *coords; /* [node_count][3] */
+    const double *parameters; /* [material_count][PARAMETER_COUNT] */
+    const int32_t *nodes, *materials; /* of the elements */
+    void *store; /* `gather`: the matrix of every element */
+    /* For the kernels that go by element. */
+    int32_t element_count;
+    const int32_t *elements; /* [element_count], or NULL for all in order */
+    /* For the kernels that go by row. */
+    const int32_t *first_corner, *corners;
+    int32_t tile_capacity; /* in blocks of the matrix */
+    bool overwrites;
+} StiffnessArguments;
+
+/* The values that a team keeps in shared memory: 12 for each node and each point, and 2 so that the rooms of
+ * neighbouring teams start in different banks. */
+PORTABLE int team_room_size(int nodes, int points)
+{
+    return 12 * nodes + 12 * points + 2;
+}
+
+#endif

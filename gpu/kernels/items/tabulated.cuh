@@ -1,0 +1,42 @@
+/* One element of any kind, from its table of shape functions. */
+#include "gpu/kernels/shapes.cuh"
+
+__constant__ PointShapes shapes[POINTS];
+
+/* Differences from corner 0 keep a large displacement from costing digits. */
+PORTABLE void differentiate(const PatchWork *work, const PointShapes *point, real dx[9], real du[9])
+{
+    const StagedNode origin = staged_corner(work, 0);
+    UNROLL
+    for (int a = 1; a < NODES; a++) {
+        const StagedNode node = staged_corner(work, a);
+        UNROLL
+        for (int k = 0; k < 9; k++) {
+            const real slope = point->gradient[a][k / 3];
+            dx[k] += slope * (node.fields[k % 3] - origin.fields[k % 3]);
+            du[k] += slope * (node.fields[3 + k % 3] - origin.fields[3 + k % 3]);
+        }
+    }
+}
+
+PORTABLE unsigned item_forces(const PatchWork *work, Carry *carry)
+{
+    real forces[NODES][3] = {};
+    bool sound = true;
+#pragma unroll 1
+    for (int q = 0; q < POINTS; q++) {
+        real dx[9] = {};
+        real du[9] = {};
+        real flux[9];
+        asm volatile("" ::: "memory"); /* or the nodes are kept in registers, which they do not fit */
+        differentiate(work, &shapes[q], dx, du);
+        sound &= point_flux(LAW, work->parameters, dx, du, shapes[q].weight, flux);
+        UNROLL
+        for (int k = 0; k < 9 * NODES; k++)
+            forces[k / 9][k % 3] += shapes[q].gradient[k / 9][k % 9 / 3] * flux[k % 9];
+    }
+    UNROLL
+    for (int a = 0; a < NODES; a++)
+        deliver_corner(work, carry, a, forces[a]);
+    return !sound && word_present(work->words[0]);
+}

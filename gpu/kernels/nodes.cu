@@ -1,0 +1,78 @@
+/* The second half of a step: nodes collect what patches have left them, and move. One thread an unknown.
+ * Blocks go from the last node to the first, so each kernel starts on what the other left in the cache. */
+#include "gpu/kernels/device.cuh"
+
+typedef struct {
+    bool exists;
+    int32_t entry, node;
+    int axis;
+} Place;
+
+PORTABLE Place find_place(const NodeArguments *of)
+{
+    const int32_t index = (int32_t)(gridDim.x - 1 - blockIdx.x) * NODE_BLOCK_SIZE + thread_index();
+    const int32_t entry = MIN(index / 3, of->count - 1);
+    const Place place = {index / 3 < of->count, entry, of->nodes ? of->nodes[entry] : entry, index % 3};
+    return place;
+}
+
+PORTABLE Unknown load_unknown(const Pass *pass, Place place)
+{
+    const Unknown none = {0, 0, 0};
+    return pass->step ? motion_load(&pass->motion, place.node, place.axis) : none;
+}
+
+PORTABLE void finish_unknown(const Pass *pass, Place place, Unknown now, real force)
+{
+    if (pass->step)
+        motion_advance(&pass->motion, pass->step, place.node, place.axis, now, force);
+    else
+        ((real *)pass->forces)[3 * place.node + place.axis] = force;
+}
+
+/* Each node has a list of deposits, which it sums in order. */
+KERNEL finish_listed_nodes(const __grid_constant__ NodeArguments of)
+{
+    enum { BATCH = 4 };
+    admit_next_kernel();
+    const Place place = find_place(&of);
+    const int32_t end = of.first_source[place.entry + 1];
+    int32_t next = of.first_source[place.entry];
+    int32_t sources[BATCH];
+    UNROLL
+    for (int k = 0; k < BATCH; k++)
+        sources[k] = next + k < end ? of.sources[next + k] : -1;
+    await_earlier_kernels();
+    if (!place.exists)
+        return;
+
+    const Unknown now = load_unknown(&of.pass, place);
+    const real *deposits = (const real *)of.pass.deposits + place.axis;
+    real force = 0;
+    while (sources[0] >= 0) {
+        real values[BATCH];
+        next += BATCH;
+        UNROLL
+        for (int k = 0; k < BATCH; k++) {
+            values[k] = sources[k] >= 0 ? deposits[3 * (int64_t)sources[k]] : 0;
+            sources[k] = next + k < end ? of.sources[next + k] : -1;
+        }
+        force += (values[0] + values[1]) + (values[2] + values[3]);
+    }
+    finish_unknown(&of.pass, place, now, force);
+}
+
+/* Each node has one deposit, which it takes and clears. */
+KERNEL finish_summed_nodes(const __grid_constant__ NodeArguments of)
+{
+    admit_next_kernel();
+    const Place place = find_place(&of);
+    await_earlier_kernels();
+    if (!place.exists)
+        return;
+    const Unknown now = load_unknown(&of.pass, place);
+    real *deposit = (real *)of.pass.deposits + 3 * place.node + place.axis;
+    const real force = *deposit;
+    *deposit = 0;
+    finish_unknown(&of.pass, place, now, force);
+}

@@ -1,0 +1,44 @@
+/* No atomic additions and no plan: every waiting corner writes its tag at its node and reads back, and the one
+ * whose tag stands adds its force. A node takes one force a round, so there are at most its valence rounds.
+ * Collisions stay within the block, where barriers order the rounds. */
+#include "gpu/kernels/strategies/held.cuh"
+
+PORTABLE void start_patch(const PatchWork *work)
+{
+    clear_sums(work);
+}
+
+/* Plain stores that collide are a data race. Of relaxed ones, exactly one stands. */
+PORTABLE void store_tag(int *place, int tag)
+{
+    asm volatile("st.relaxed.cta.shared.b32 [%0], %1;" ::"r"((uint32_t)__cvta_generic_to_shared(place)), "r"(tag)
+                 : "memory");
+}
+
+PORTABLE void deliver_items(const PatchWork *work, Carry *carry)
+{
+    int *tags = ROOM(int, work, copy_words);
+    unsigned waiting = 0;
+    UNROLL
+    for (int k = 0; k < CORNERS; k++)
+        waiting |= (unsigned)word_present(work->words[k]) << k;
+    do {
+        UNROLL
+        for (int k = 0; k < CORNERS; k++)
+            if (waiting >> k & 1)
+                store_tag(&tags[word_copy(work->words[k])], thread_index());
+        __syncthreads();
+        UNROLL
+        for (int k = 0; k < CORNERS; k++)
+            if (waiting >> k & 1 && tags[word_copy(work->words[k])] == thread_index()) {
+                add_to_sum(work, work->words[k], carry->forces[k]);
+                waiting ^= 1U << k;
+            }
+    } while (__syncthreads_or((int)waiting));
+}
+
+PORTABLE void finish_patch(const PatchWork *work)
+{
+    FOR_BLOCK (i, 3 * work->header.copy_count)
+        finish_copy(work, i, ROOM(real, work, sums)[i]);
+}

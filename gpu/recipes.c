@@ -1,0 +1,85 @@
+#include "gpu/recipes.h"
+
+#include "solver/model/material.h"
+
+enum { BLOCK_REGISTERS = 65536, MOST_REGISTERS = 255, STIFFNESS_BLOCK_SIZE = 128 };
+
+Recipe table_recipe(void)
+{
+    return (Recipe){.text = "#include \"gpu/kernels/table.cu\"\n"};
+}
+
+const ItemShape *item_shape(ElementKind kind)
+{
+    static const ItemShape shapes[ELEMENT_KIND_COUNT] = {
+        [ELEMENT_TET4] = {"fan", 1, 6, 3, 128, {128, 64}, false},
+        [ELEMENT_TET10] = {"tabulated", 1, 10, 1, 128, {168, 96}, true},
+        [ELEMENT_HEX8] = {"layer", 2, 4, 1, 128, {168, 96}, false},
+        [ELEMENT_HEX20] = {"tabulated", 1, 20, 1, 64, {255, 168}, true},
+    };
+    return &shapes[kind];
+}
+
+static Recipe start_recipe(Precision precision)
+{
+    Recipe recipe = {0};
+    recipe_add(&recipe, "#define REAL %s\n", precision == PRECISION_SINGLE ? "float" : "double");
+    return recipe;
+}
+
+static Recipe start_element_recipe(ElementKind kind, const AssemblySettings *settings, int block_size, int registers)
+{
+    Recipe recipe = start_recipe(settings->precision);
+    /* Registers are handed out in eights, to each quarter of a multiprocessor's warps. */
+    const int room = BLOCK_REGISTERS / (DIVIDE_UP(block_size, 128) * 128) / 8 * 8;
+    recipe.max_registers = MIN(room, settings->max_registers ? settings->max_registers : registers);
+    recipe_add(&recipe, "#define BLOCK_SIZE %d\n#define NODES %d\n#define POINTS %d\n", block_size,
+               element_type(kind)->node_count, element_table(kind)->stress.rule.count);
+    return recipe;
+}
+
+int force_block_size(ElementKind kind, const AssemblySettings *settings)
+{
+    return settings->block_size ? settings->block_size : item_shape(kind)->block_size;
+}
+
+Recipe force_recipe(ElementKind kind, Law law, const AssemblySettings *settings)
+{
+    const ItemShape *shape = item_shape(kind);
+    Recipe recipe =
+        start_element_recipe(kind, settings, force_block_size(kind, settings), shape->registers[settings->precision]);
+    recipe_add(&recipe, "#define LAW ((Law)%d) /* %s */\n", law, law_names[law]);
+    recipe_add(&recipe, "#define ITEM_LANES %d\n#define CORNERS %d\n#define ITEM_ELEMENTS %d\n", shape->lanes,
+               shape->corners, shape->elements);
+    recipe_add(&recipe, "#include \"gpu/kernels/strategies/%s.cuh\"\n", strategy_names[settings->strategy]);
+    recipe_add(&recipe, "#include \"gpu/kernels/items/%s.cuh\"\n", shape->source);
+    recipe_add(&recipe, "#include \"gpu/kernels/forces.cu\"\n");
+    return recipe;
+}
+
+Recipe node_recipe(Precision precision)
+{
+    Recipe recipe = start_recipe(precision);
+    recipe_add(&recipe, "#include \"gpu/kernels/nodes.cu\"\n");
+    return recipe;
+}
+
+int stiffness_team_size(ElementKind kind)
+{
+    int size = 1;
+    while (size < element_type(kind)->node_count)
+        size *= 2;
+    return size;
+}
+
+int stiffness_block_size(const AssemblySettings *settings)
+{
+    return settings->block_size ? settings->block_size : STIFFNESS_BLOCK_SIZE;
+}
+
+Recipe stiffness_recipe(ElementKind kind, const AssemblySettings *settings)
+{
+    Recipe recipe = start_element_recipe(kind, settings, stiffness_block_size(settings), MOST_REGISTERS);
+    recipe_add(&recipe, "#define TEAM_SIZE %d\n#include \"gpu/kernels/stiffness.cu\"\n", stiffness_team_size(kind));
+    return recipe;
+}

@@ -1,0 +1,33 @@
+/* Every kind of program that the back end compiles. */
+#ifndef GPU_RECIPES_H
+#define GPU_RECIPES_H
+
+#include "gpu/compiler.h"
+#include "mesh/elements/element.h"
+#include "solver/physics/laws.h"
+#include "solver/settings.h"
+
+/* The kernels of solver/kernels/table.h. */
+Recipe table_recipe(void);
+
+/* How a kind of element is spread over threads. An item is what a few neighbouring lanes work on. */
+typedef struct {
+    const char *source;
+    int lanes, corners; /* the lanes of an item, and the corners of each lane */
+    int elements; /* the most in an item */
+    int block_size;
+    int registers[PRECISION_COUNT]; /* what the kernel is held to, unless the user says otherwise */
+    bool tabulated; /* it needs the table of shape functions */
+} ItemShape;
+
+const ItemShape *item_shape(ElementKind kind);
+int force_block_size(ElementKind kind, const AssemblySettings *settings);
+Recipe force_recipe(ElementKind kind, Law law, const AssemblySettings *settings);
+Recipe node_recipe(Precision precision);
+
+/* The lanes that share an element's matrix: a power of two, with one for each node. */
+int stiffness_team_size(ElementKind kind);
+int stiffness_block_size(const AssemblySettings *settings);
+Recipe stiffness_recipe(ElementKind kind, const AssemblySettings *settings);
+
+#endif
