@@ -1,0 +1,32 @@
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC ${support_sources})
+target_link_libraries(test_support PUBLIC valence_app PkgConfig::CMOCKA)
+
+# Tests run in the project's root folder, and find the program through VALENCE.
+function(add_run name)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+    "VALENCE=$<TARGET_FILE:valence>;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;OMP_WAIT_POLICY=passive")
+endfunction()
+
+function(add_program name)
+  add_executable(test_${name} test_${name}.c)
+  target_link_libraries(test_${name} PRIVATE test_support)
+endfunction()
+
+set(host_tests command_line config mesh partition physics)
+if(VALENCE_HAS_GPU)
+  list(APPEND host_tests kernels)
+endif()
+foreach(name ${host_tests})
+  add_program(${name})
+  add_run(${name} test_${name})
+endforeach()
+
+# One body for both back ends.
+foreach(name analyses assembly cases)
+  add_program(${name})
+  add_run(${name}_cpu test_${name} cpu)
+  add_run(${name}_gpu test_${name} gpu)
+  set_tests_properties(${name}_gpu PROPERTIES LABELS gpu)
+endforeach()

@@ -1,0 +1,20 @@
+/* Small models that several tests use. */
+#ifndef TESTS_SUPPORT_MODELS_H
+#define TESTS_SUPPORT_MODELS_H
+
+/* A distorted, shuffled box with every kind of load and hold. Explicit unless overridden. */
+extern const char loaded_box[];
+
+/* The override that makes a model static. */
+#define STATIC "analysis={type=\"static\";}"
+
+/* These write a mesh and return the override that selects it. */
+
+/* Tetrahedra round one edge, all of which meet at its two nodes. */
+const char *fan_mesh(int count);
+
+/* Unit cubes at the given corners; those that touch share nodes. Each is one hex8, or six tet4 if its fourth
+ * number is 1. */
+const char *cubes_mesh(const int cubes[][4], int count);
+
+#endif

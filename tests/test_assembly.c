@@ -1,0 +1,223 @@
+/* Every strategy against the reference, on one back end. */
+#include "solver/analysis/dynamics.h"
+#include "solver/analysis/stiffness.h"
+#include "solver/checks/validate.h"
+#include "solver/cpu/cpu.h"
+#include "tests/support/models.h"
+#include "tests/support/support.h"
+
+#include <omp.h>
+
+static const double force_limits[PRECISION_COUNT] = {1e-12, 1e-5};
+
+static const char bare_body[] =
+    "materials = ( { region = \"all\"; model = \"neo_hookean\"; shear = 1e3; bulk = 5e3; density = 1e3; } );\n"
+    "analysis = { type = \"explicit\"; steps = 3; };\n";
+
+static bool select_strategy(Problem *problem, Strategy strategy)
+{
+    problem->settings.assembly.strategy = strategy;
+    return strategy_resolve(test_backend, problem_target(problem), &strategy, &test_error) == STATUS_OK;
+}
+
+static void find_forces(const Problem *problem, ForceTrial *trial)
+{
+    SCOPED(dynamics_release) Dynamics dynamics = {0};
+    SCOPED(stiffness_release) Stiffness stiffness = {0};
+    if (problem_target(problem) == ASSEMBLE_FORCES) {
+        OK(dynamics_open(problem, &dynamics, &test_error));
+        for (int round = 0; round < 2; round++) /* the second shows what the first left behind */
+            OK(dynamics_forces(&dynamics, trial->displacement, trial->found, &test_error));
+    } else {
+        OK(stiffness_open(problem, &stiffness, &test_error));
+        for (int round = 0; round < 2; round++)
+            stiffness.assembly->assemble(stiffness.assembly);
+        OK(stiffness_forces(&stiffness, trial->displacement, trial->found, &test_error));
+    }
+}
+
+static void expect_reference_forces(const char *config, const char *const overrides[])
+{
+    Fixture fixture;
+    SCOPED(force_trial_release) ForceTrial trial = {0};
+    fixture_open(config, overrides, &fixture);
+    Problem *problem = &fixture.problem;
+    OK(force_trial_make(problem, NULL, &trial, &test_error));
+    for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
+        if (!select_strategy(problem, strategy))
+            continue;
+        find_forces(problem, &trial);
+        const double error = difference_between(problem->layout.node_count, trial.found, trial.expected).relative;
+        EXPECT(error <= force_limits[problem->settings.assembly.precision], "%s is off by %g with %s %s",
+               strategy_names[strategy], error, overrides[0], overrides[1] ? overrides[1] : "");
+    }
+    fixture_release(&fixture);
+}
+
+static const char *box_of(int kind)
+{
+    return format_text("mesh.box.element=%s", element_type(kind)->name);
+}
+
+TEST(forces_and_matrices_match_the_reference)
+{
+    for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
+        for (int precision = 0; precision < PRECISION_COUNT; precision++) {
+            const char *chosen = format_text("assembly.precision=%s", precision_names[precision]);
+            expect_reference_forces(loaded_box, WORDS(box_of(kind), chosen));
+            expect_reference_forces(loaded_box, WORDS(box_of(kind), chosen, STATIC));
+        }
+}
+
+static void expect_both_targets(const char *mesh, const char *more)
+{
+    expect_reference_forces(bare_body, WORDS(mesh, more));
+    expect_reference_forces(bare_body, WORDS(mesh, more, STATIC));
+}
+
+TEST(thousands_of_elements_meet_at_one_node)
+{
+    expect_both_targets(fan_mesh(3000), "mesh.scale=1");
+    expect_both_targets(fan_mesh(3000), "assembly.patch_size=1400");
+}
+
+TEST(one_element_and_partial_warps)
+{
+    static const int counts[] = {1, 2, 4, 95, 97};
+    for (int k = 0; k < COUNT_OF(counts); k++)
+        expect_both_targets(fan_mesh(counts[k]), "mesh.order=1");
+    expect_both_targets(fan_mesh(1), "mesh.order=2");
+    expect_both_targets(cubes_mesh((const int[][4]){{0}}, 1), "mesh.order=1");
+}
+
+TEST(separate_bodies_of_mixed_kinds_and_materials)
+{
+    static const int cubes[][4] = {{0, 0, 0, 0}, {1, 0, 0, 1}, {1, 1, 0, 0}, {4, 0, 0, 1}, {6, 6, 6, 0}};
+    const char *mesh = cubes_mesh(cubes, COUNT_OF(cubes));
+    const char *sets = "sets=({name=\"a\";box=[0,0,0,1,1,1];},{name=\"b\";box=[1,0,0,9,9,9];})";
+    const char *other = "materials[1]={region=\"b\";model=\"linear_elastic\";young=7e3;poisson=0.1;density=5;}";
+    for (int order = 1; order <= 2; order++) {
+        const char *ordered = format_text("mesh.order=%d", order);
+        expect_reference_forces(bare_body, WORDS(mesh, ordered, "mesh.refine=1", sets, "materials[0].region=a", other));
+        expect_reference_forces(bare_body, WORDS(mesh, ordered, sets, "materials[0].region=a", other, STATIC));
+    }
+}
+
+TEST(any_block_and_patch_size_gives_the_same_forces)
+{
+    expect_reference_forces(loaded_box, WORDS(box_of(ELEMENT_TET4), "assembly.patch_size=1"));
+    expect_reference_forces(loaded_box, WORDS(box_of(ELEMENT_HEX8), "assembly={patch_size=140;block_size=32;}"));
+    expect_reference_forces(loaded_box, WORDS(box_of(ELEMENT_TET4), "assembly={block_size=1024;max_registers=40;}"));
+    expect_reference_forces(loaded_box, WORDS(box_of(ELEMENT_HEX8), "assembly.block_size=96", STATIC));
+}
+
+TEST(whole_runs_match_the_reference)
+{
+    for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++) {
+        Fixture fixture;
+        fixture_open(loaded_box, WORDS(box_of(kind), "mesh.box.cells=[4,3,3]", "assembly.patch_size=20"), &fixture);
+        for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
+            Validation validation;
+            if (!select_strategy(&fixture.problem, strategy))
+                continue;
+            OK(validate(&fixture.problem, &validation, &test_error));
+            EXPECT(validation.passed, "%s with %s is off by %g", box_of(kind), strategy_names[strategy],
+                   validation.displacement.difference.relative);
+        }
+        fixture_release(&fixture);
+    }
+}
+
+static uint64_t solution_digest(const char *analysis, Strategy strategy, int threads)
+{
+    Fixture fixture;
+    SCOPED(solution_release) Solution solution = {0};
+    const int usual = omp_get_max_threads();
+    omp_set_num_threads(threads);
+    fixture_open(loaded_box, WORDS(box_of(ELEMENT_TET4), "mesh.box.cells=[12,9,8]", analysis,
+                                   format_text("assembly.strategy=%s", strategy_names[strategy])),
+                 &fixture);
+    OK(solve(&fixture.problem, &solution, &test_error));
+    const uint64_t digest = hash_bytes(0, solution.displacement, fixture.problem.layout.node_count * sizeof(double[3]));
+    fixture_release(&fixture);
+    omp_set_num_threads(usual);
+    return digest;
+}
+
+TEST(bits_repeat_on_any_number_of_threads)
+{
+    static const Strategy promised[] = {STRATEGY_COLOR, STRATEGY_GATHER, STRATEGY_PARTITION, STRATEGY_AUTO};
+    static const char *const analyses[] = {"analysis.steps=140", STATIC};
+    for (int s = 0; s < COUNT_OF(promised); s++)
+        for (int a = 0; a < COUNT_OF(analyses); a++)
+            assert_int_equal(solution_digest(analyses[a], promised[s], 1), solution_digest(analyses[a], promised[s], 3));
+}
+
+/* The top layer of cells is pushed through itself at once, so exactly its elements are inside out. */
+static void expect_top_layer_inverted(int kind, int32_t expected)
+{
+    Fixture fixture;
+    fixture_open(loaded_box,
+                 WORDS(box_of(kind), "mesh.box.jitter=0", "constraints[1]={on=\"zmax\";displacement={z=-0.2;};}"),
+                 &fixture);
+    const Mesh *mesh = &fixture.job.model.mesh;
+    for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
+        SCOPED(dynamics_release) Dynamics dynamics = {0};
+        Faults faults;
+        if (!select_strategy(&fixture.problem, strategy))
+            continue;
+        OK(dynamics_open(&fixture.problem, &dynamics, &test_error));
+        OK(dynamics_start(&dynamics, (Schedule){5, 1e-3, 5e-3}, &test_error));
+        dynamics_advance(&dynamics, 5);
+        dynamics.assembly->take_faults(dynamics.assembly, &faults);
+        assert_int_equal(faults.step, 0);
+        assert_int_equal(faults.count, expected);
+        assert_int_equal(sort_unique(faults.elements, faults.count), expected);
+        for (int32_t k = 0; k < faults.count; k++) {
+            const int32_t element = fixture.problem.layout.mesh_element[faults.elements[k]];
+            double coords[MAX_NODES][3];
+            mesh_element_coords(mesh, element, coords);
+            EXPECT_NEAR(bounds_of(coords, mesh_element_size(mesh, element)).high[2], 0.6, 1e-12);
+        }
+    }
+    fixture_release(&fixture);
+}
+
+TEST(inverted_elements_are_listed)
+{
+    expect_top_layer_inverted(ELEMENT_TET4, 7 * 5 * 6);
+    expect_top_layer_inverted(ELEMENT_HEX8, 7 * 5);
+    expect_top_layer_inverted(ELEMENT_HEX20, 7 * 5);
+}
+
+TEST(every_set_of_vector_instructions_agrees)
+{
+    Backend *widest = test_backend;
+    if (!widest->on_host)
+        skip();
+    for (VectorSet vectors = 0; vectors < cpu_widest_vectors(); vectors++) {
+        OK(cpu_open(vectors, &test_backend, &test_error));
+        forces_and_matrices_match_the_reference(state);
+        backend_close(&test_backend);
+    }
+    test_backend = widest;
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(forces_and_matrices_match_the_reference),
+        cmocka_unit_test(thousands_of_elements_meet_at_one_node),
+        cmocka_unit_test(one_element_and_partial_warps),
+        cmocka_unit_test(separate_bodies_of_mixed_kinds_and_materials),
+        cmocka_unit_test(any_block_and_patch_size_gives_the_same_forces),
+        cmocka_unit_test(whole_runs_match_the_reference),
+        cmocka_unit_test(bits_repeat_on_any_number_of_threads),
+        cmocka_unit_test(inverted_elements_are_listed),
+        cmocka_unit_test(every_set_of_vector_instructions_agrees),
+    };
+    open_test_backend(argc, argv);
+    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    backend_close(&test_backend);
+    return failures;
+}
