@@ -95,7 +95,7 @@ static Status plan_deposits(CpuForces *work, Error *err)
 
 Status cpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssembly **assembly, Error *err)
 {
-    enum { VALUES_OF_COPY = 9, CACHE_LINE_VALUES = 16 };
+    enum { VALUES_OF_COPY = 12, CACHE_LINE_VALUES = 16 };
     const Layout *layout = request->layout;
     const Precision precision = request->settings.precision;
     CpuForces *work = NULL;

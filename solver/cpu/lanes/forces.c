@@ -9,8 +9,8 @@ typedef struct {
     const ForcePass *pass;
     const Patch *patch;
     int node_count;
-    real (*staged)[FIELDS]; /* [copy_count] */
-    real (*sums)[3];        /* [copy_count] */
+    Quad (*staged)[2]; /* [copy_count], position and displacement */
+    Quad *sums;        /* [copy_count] */
 } PatchWork;
 
 static void stage_patch(const PatchWork *on)
@@ -20,50 +20,81 @@ static void stage_patch(const PatchWork *on)
     const real(*displacement)[3] = on->pass->displacement;
     const int32_t *nodes = on->work->request.layout->copy_node + patch->first_copy;
     for (int32_t c = 0; c < patch->copy_count; c++) {
-        memcpy(on->staged[c], coords[c], sizeof coords[c]);
-        memcpy(on->staged[c] + 3, displacement[nodes[c]], sizeof coords[c]);
+        const real *moved = displacement[nodes[c]];
+        on->staged[c][0] = (Quad){coords[c][0], coords[c][1], coords[c][2]};
+        on->staged[c][1] = (Quad){moved[0], moved[1], moved[2]};
     }
     memset(on->sums, 0, (size_t)patch->copy_count * sizeof *on->sums);
 }
 
 /* Spare lanes repeat the last element. */
-static void load_batch(const PatchWork *on, const uint16_t *corners, int count, Batch *restrict batch)
+static void load_batch(const PatchWork on, const uint16_t *corners, int count, Batch *restrict batch)
 {
-    for (int lane = 0; lane < LANES; lane++) {
-        const uint16_t *own = corners + (ptrdiff_t)MIN(lane, count - 1) * on->node_count;
-        real origin[FIELDS];
-        memcpy(origin, on->staged[own[0]], sizeof origin);
-        for (int a = 1; a < on->node_count; a++) {
-            const real *values = on->staged[own[a]];
+    for (int lane = 0; lane < LANES; lane += QUAD) {
+        const uint16_t *own[QUAD];
+        Quad origins[QUAD][2];
+        UNROLL
+        for (int k = 0; k < QUAD; k++) {
+            own[k] = corners + (ptrdiff_t)MIN(lane + k, count - 1) * on.node_count;
+            origins[k][0] = on.staged[own[k][0]][0];
+            origins[k][1] = on.staged[own[k][0]][1];
+        }
+        for (int a = 1; a < on.node_count; a++) {
             UNROLL
-            for (int c = 0; c < FIELDS; c++)
-                batch->nodal[a][c][lane] = values[c] - origin[c];
+            for (ptrdiff_t field = 0; field < 2; field++) {
+                Quad triples[QUAD];
+                UNROLL
+                for (int k = 0; k < QUAD; k++)
+                    triples[k] = on.staged[own[k][a]][field] - origins[k][field];
+                triples_to_lanes(triples, batch->nodal[a] + 3 * field, lane);
+            }
         }
     }
 }
 
-static void deliver_batch(const PatchWork *on, int32_t first_corner, int count, const Batch *restrict batch)
+static void add_batch_to_sums(const PatchWork on, const uint16_t *corners, int count, const Batch *restrict batch)
+{
+    for (int lane = 0; lane < count; lane += QUAD)
+        for (int a = 0; a < on.node_count; a++) {
+            Quad triples[QUAD];
+            triples_from_lanes(batch->forces[a], lane, triples);
+            UNROLL
+            for (int k = 0; k < QUAD; k++)
+                if (lane + k < count)
+                    on.sums[corners[(lane + k) * on.node_count + a]] += triples[k];
+        }
+}
+
+static void deposit_batch(const PatchWork *on, int32_t first_corner, int count, const Batch *restrict batch)
 {
     const Layout *layout = on->work->request.layout;
-    const Strategy strategy = on->work->request.settings.strategy;
+    const bool atomic = on->work->request.settings.strategy == STRATEGY_ATOMIC;
     real(*deposits)[3] = on->work->deposits;
-    for (int a = 0; a < on->node_count; a++)
-        for (int lane = 0; lane < count; lane++) {
+    for (int lane = 0; lane < count; lane++)
+        for (int a = 0; a < on->node_count; a++) {
             const int32_t corner = first_corner + lane * on->node_count + a;
-            const int copy = layout->corners[corner];
+            real *deposit = deposits[atomic ? layout->copy_node[on->patch->first_copy + layout->corners[corner]] : corner];
             UNROLL
             for (int i = 0; i < 3; i++) {
-                const real force = batch->forces[a][i][lane];
-                if (strategy == STRATEGY_ATOMIC) {
+                if (atomic) {
 #pragma omp atomic
-                    deposits[layout->copy_node[on->patch->first_copy + copy]][i] += force;
-                } else if (strategy == STRATEGY_GATHER) {
-                    deposits[corner][i] = force;
+                    deposit[i] += batch->forces[a][i][lane];
                 } else {
-                    on->sums[copy][i] += force;
+                    deposit[i] = batch->forces[a][i][lane];
                 }
             }
         }
+}
+
+static void record_faults(const PatchWork *on, int32_t first, int count, const Batch *batch)
+{
+    real total = 0;
+#pragma omp simd reduction(+ : total)
+    for (int lane = 0; lane < LANES; lane++)
+        total += batch->faults[lane];
+    for (int lane = 0; total != 0 && lane < count; lane++)
+        if (batch->faults[lane] != 0)
+            cpu_record_fault(on->work, on->pass->step, on->patch->first_element + first + lane);
 }
 
 PORTABLE void finish_node(const CpuForces *work, const ForcePass *pass, int32_t node, const real force[3])
@@ -90,9 +121,9 @@ static void deliver_patch(const PatchWork *on)
                 deposits[nodes[c]][i] += on->sums[c][i];
     } else if (strategy == STRATEGY_PARTITION) {
         for (int32_t c = 0; c < patch->inner_count; c++)
-            finish_node(on->work, on->pass, nodes[c], on->sums[c]);
-        memcpy(deposits + patch->first_copy + patch->inner_count, on->sums + patch->inner_count,
-               (size_t)(patch->copy_count - patch->inner_count) * sizeof *deposits);
+            finish_node(on->work, on->pass, nodes[c], (const real *)&on->sums[c]);
+        for (int32_t c = patch->inner_count; c < patch->copy_count; c++)
+            memcpy(deposits[patch->first_copy + c], &on->sums[c], sizeof *deposits);
     }
 }
 
@@ -102,20 +133,23 @@ static void work_on_patch(CpuForces *work, const ForcePass *pass, int32_t index)
     const Patch *patch = &layout->patches[index];
     const Group *group = &layout->groups.items[patch->group];
     const Material material = model_material(work->request.model, group->region);
-    real *room = (real *)work->rooms + work->room_size * omp_get_thread_num();
-    const PatchWork on = {work, pass, patch, element_type(group->kind)->node_count, (real(*)[FIELDS])room,
-                          (real(*)[3])(room + (ptrdiff_t)FIELDS * patch->copy_count)};
+    const Strategy strategy = work->request.settings.strategy;
+    Quad *room = (Quad *)((real *)work->rooms + work->room_size * omp_get_thread_num());
+    const PatchWork on = {work, pass, patch, element_type(group->kind)->node_count, (Quad(*)[2])room,
+                          room + 2 * (ptrdiff_t)patch->copy_count};
     stage_patch(&on);
     for (int32_t first = 0; first < patch->element_count; first += LANES) {
         const int count = MIN(LANES, patch->element_count - first);
         const int32_t first_corner = patch->first_corner + first * on.node_count;
         Batch batch;
-        load_batch(&on, layout->corners + first_corner, count, &batch);
+        load_batch(on, layout->corners + first_corner, count, &batch);
         batch_forces(&batch, group->kind, &material);
-        deliver_batch(&on, first_corner, count, &batch);
-        for (int lane = 0; lane < count; lane++)
-            if (batch.faults[lane] != 0 && pass->step)
-                cpu_record_fault(work, pass->step, patch->first_element + first + lane);
+        if (strategy == STRATEGY_ATOMIC || strategy == STRATEGY_GATHER)
+            deposit_batch(&on, first_corner, count, &batch);
+        else
+            add_batch_to_sums(on, layout->corners + first_corner, count, &batch);
+        if (pass->step)
+            record_faults(&on, first, count, &batch);
     }
     deliver_patch(&on);
 }
