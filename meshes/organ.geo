@@ -17,4 +17,3 @@ Physical Surface("tool") = Surface In BoundingBox {-200, -200, 41, 200, 200, 43}
 
 Mesh.MeshSizeMin = 9;
 Mesh.MeshSizeMax = 9;
-Mesh.OptimizeNetgen = 1;

@@ -118,20 +118,20 @@ TEST(a_body_that_stiffens_gets_a_shorter_step)
 {
     const char *squeeze = "constraints[3]={on=\"zmax\";displacement={z=-0.7;};curve=\"ramp\";}";
     const char *slowly = "curves[0].points[1]=[20,1]";
-    RUN_MODEL(run, cube_on_rollers, "mesh.box.cells=[1,1,1]", squeeze, slowly);
+    RUN_MODEL(run, cube_on_rollers, squeeze, slowly);
     OK(run.status);
     EXPECT_NEAR(run.results.probes[0].stress[0], 0, 1e-3);
-    RUN_MODEL(single, cube_on_rollers, "mesh.box.cells=[1,1,1]");
+    RUN_MODEL(single, cube_on_rollers, slowly);
     assert_true(run.solution.schedule.time_step < 0.6 * single.solution.schedule.time_step);
     const char *kept = format_text("analysis.time_step=%g", single.solution.schedule.time_step);
-    RUN_MODEL(fixed, cube_on_rollers, "mesh.box.cells=[1,1,1]", squeeze, slowly, kept);
+    RUN_MODEL(fixed, cube_on_rollers, squeeze, slowly, kept);
     assert_int_equal(fixed.status, STATUS_FAILED);
 }
 
 TEST(crushed_elements_fail_the_run)
 {
     const char *crush = "constraints[3]={on=\"zmax\";displacement={z=-1.5;};curve=\"ramp\";}";
-    expect_failure(cube_on_rollers, WORDS(crush, "mesh.box.cells=[1,1,1]", "constraints[4]={on=\"all\";fix=\"xy\";}"),
+    expect_failure(cube_on_rollers, WORDS(crush, "mesh.box.cells=[1,1,1]", "constraints[4]={on=\"all\";fix=\"xy\";}", "analysis.time_step=0.01"),
                    STATUS_FAILED, "1 element turned inside out");
     expect_failure(cube_on_rollers,
                    WORDS(crush, "curves[0].points=([0.0095,0],[0.01,1])",

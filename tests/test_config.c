@@ -1,1 +1,123 @@
-int main(void){return 1;}
+/* Config files as people write them, and the messages for their mistakes. */
+#include "app/config/reference.h"
+#include "tests/support/models.h"
+#include "tests/support/support.h"
+
+#include <stdlib.h>
+
+#define JOB(name) SCOPED(job_release) Job name = {0}
+
+static const char mesh_line[] = "mesh = { box = { size = [1, 1, 1]; cells = [2, 2, 2]; }; };\n";
+static const char material_line[] =
+    "materials = ( { region = \"all\"; model = \"linear_elastic\"; young = 1; poisson = 0.25; } );\n";
+static const char analysis_line[] = "analysis = { type = \"static\"; };\n";
+
+TEST(mistakes_name_their_line_and_cause)
+{
+    static const char *const mistakes[][2] = {
+        {"solver = { tolerence = 1e-8; };", "did you mean 'tolerance'"},
+        {"solver = { tolerance = \"small\"; };", "solver.tolerance must be a number"},
+        {"solver = { tolerance = 1e999; };", "1e999"},
+        {"solver = { max_iterations = 2.5; };", "whole number"},
+        {"solver = { preconditioner = \"jakobi\"; };", "jacobi"},
+        {"assembly = { block_size = 100; };", "a multiple of 32"},
+        {"analysis = { type = \"static\"; };", "duplicate"},
+        {"initial = { velocity = [1, 0, 0]; };", "static"},
+        {"constraints = ( { on = \"xmn\"; fix = \"x\"; } );", "xmin"},
+        {"constraints = ( { on = \"xmin\"; fix = \"xw\"; } );", "xyz"},
+        {"constraints = ( { on = \"xmin\"; } );", "fix"},
+        {"loads = ( { on = \"xmax\"; force = [1, 0]; } );", "a list of 3 numbers"},
+        {"loads = ( { on = \"xmax\"; force = [1, 0, 0]; pressure = 1; } );", "pressure"},
+        {"loads = ( { on = \"xmax\"; pressure = 1; curve = \"ramp\"; } );", "ramp"},
+        {"loads = ( { on = \"xmax\"; pressure = 1,5; } );", "syntax"},
+        {"curves = ( { name = \"c\"; points = ( [1, 0], [0, 1] ); } );", "time"},
+        {"sets = ( { name = \"XMIN\"; box = [0, 0, 0, 1, 1, 1]; } );", "XMIN"},
+        {"output = { probes = ( { name = \"far\"; point = [5, 0, 0]; } ); };", "outside"},
+    };
+    for (int k = 0; k < COUNT_OF(mistakes); k++) {
+        JOB(job);
+        const char *text = format_text("%s%s%s%s\n", mesh_line, material_line, analysis_line, mistakes[k][0]);
+        EXPECT(load_config(text, NULL, &job) == STATUS_BAD_INPUT, "accepted: %s", mistakes[k][0]);
+        EXPECT_TEXT(test_error.message, "model.cfg:4: ");
+        EXPECT_TEXT(test_error.message, mistakes[k][1]);
+    }
+}
+
+TEST(impossible_materials_are_refused)
+{
+    static const char *const overrides[] = {"materials[0].poisson=0.5", "materials[0].poisson=-1",
+                                            "materials[0].young=0", "materials[0].shear=1", "materials[0].density=-1"};
+    for (int k = 0; k < COUNT_OF(overrides); k++) {
+        JOB(job);
+        const char *text = format_text("%s%s%s", mesh_line, material_line, analysis_line);
+        EXPECT(load_config(text, WORDS(overrides[k]), &job) == STATUS_BAD_INPUT, "accepted: %s", overrides[k]);
+    }
+}
+
+TEST(habits_of_typing_make_no_difference)
+{
+    static const char *const spellings[] = {
+        "materials = ({region = \"all\"; model = \"linear_elastic\"; young = 210e9; poisson = 0.25;});",
+        "materials = ({region = \"ALL\", model = \"Linear_Elastic\", young = 210000000000, poisson = .25},);",
+        "materials:\r\n({region = \"all\"\r\nmodel = \"linear_elastic\" /* Pa */ shear = 84e9 bulk = 140e9 }) # end",
+    };
+    for (int k = 0; k < COUNT_OF(spellings); k++) {
+        JOB(job);
+        OK(load_config(format_text("\xef\xbb\xbf%s%s%s", mesh_line, analysis_line, spellings[k]), NULL, &job));
+        EXPECT_NEAR(job.model.materials.items[0].parameters[PARAMETER_SHEAR], 84e9, 1e-3);
+        EXPECT_NEAR(job.model.materials.items[0].parameters[PARAMETER_BULK], 140e9, 1e-3);
+    }
+}
+
+TEST(overrides_change_add_and_create)
+{
+    JOB(job);
+    OK(load_config(loaded_box,
+                   WORDS("mesh.box.cells=[1,2,3]", "materials[0].shear=7", "materials.[0].bulk=70",
+                         "assembly.strategy=gather", "solver.tolerance=1e-3", "solver.tolerance=1e-4"),
+                   &job));
+    assert_int_equal(job.model.mesh.element_count, 6);
+    EXPECT_NEAR(job.model.materials.items[0].parameters[PARAMETER_SHEAR], 7, 0);
+    EXPECT_NEAR(job.model.materials.items[0].parameters[PARAMETER_BULK], 70, 0);
+    assert_int_equal(job.settings.assembly.strategy, STRATEGY_GATHER);
+    EXPECT_NEAR(job.settings.solver.tolerance, 1e-4, 0);
+}
+
+TEST(a_bad_override_is_blamed_itself)
+{
+    static const char *const overrides[] = {"mesh.box.cells",       "mesh.box.cells=[1,2", "mesh.bx.cells=[1,1,1]",
+                                            "materials[5].shear=1", "analysis.steps=-1",   "=1"};
+    for (int k = 0; k < COUNT_OF(overrides); k++) {
+        JOB(job);
+        assert_int_equal(load_config(loaded_box, WORDS(overrides[k]), &job), STATUS_BAD_INPUT);
+        EXPECT_TEXT(test_error.message, format_text("--set %s", overrides[k]));
+    }
+}
+
+TEST(the_manual_lists_the_keys_of_the_program)
+{
+    char *table = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&table, &size);
+    EXPECT(stream, "out of memory");
+    reference_write_table(stream);
+    assert_int_equal(fclose(stream), 0);
+    const bool current = strstr(read_text("docs/config.md"), table);
+    if (!current)
+        puts(table);
+    free(table);
+    EXPECT(current, "docs/config.md needs the table above");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(mistakes_name_their_line_and_cause),
+        cmocka_unit_test(impossible_materials_are_refused),
+        cmocka_unit_test(habits_of_typing_make_no_difference),
+        cmocka_unit_test(overrides_change_add_and_create),
+        cmocka_unit_test(a_bad_override_is_blamed_itself),
+        cmocka_unit_test(the_manual_lists_the_keys_of_the_program),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

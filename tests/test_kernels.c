@@ -1,1 +1,187 @@
-int main(void){return 1;}
+/* What can be known of the GPU back end without a GPU: its kernels compile, and their input is sound. */
+#include "gpu/forces/encoding.h"
+#include "gpu/recipes.h"
+#include "solver/cpu/cpu.h"
+#include "tests/support/models.h"
+#include "tests/support/support.h"
+
+#include <glob.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { TURING = 75, HOPPER = 90, BLACKWELL = 120 };
+
+static void expect_clean_compile(Recipe recipe, int architecture)
+{
+    SCRATCH(scratch);
+    FileContents binary = {0};
+    OK(recipe_compile(&recipe, architecture, &scratch, &binary, &test_error));
+    EXPECT(binary.size > 0 && !test_error.message[0], "%s\n%s", recipe.text, test_error.message);
+}
+
+/* Every strategy with every element; each of those with both laws and precisions, and on every architecture. */
+TEST(force_kernels_compile)
+{
+    static const int architectures[] = {HOPPER, TURING, BLACKWELL};
+    for (ElementKind kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
+        for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
+            const AssemblySettings settings = {.strategy = strategy, .precision = (kind + strategy) % PRECISION_COUNT};
+            expect_clean_compile(force_recipe(kind, (kind / 2 + strategy) % LAW_COUNT, &settings),
+                                 architectures[(kind + strategy) % COUNT_OF(architectures)]);
+        }
+}
+
+TEST(other_kernels_compile)
+{
+    for (ElementKind kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
+        expect_clean_compile(stiffness_recipe(kind, &(AssemblySettings){.precision = kind % PRECISION_COUNT}), HOPPER);
+    expect_clean_compile(node_recipe(PRECISION_DOUBLE), HOPPER);
+    expect_clean_compile(node_recipe(PRECISION_SINGLE), TURING);
+    expect_clean_compile(table_recipe(), HOPPER);
+}
+
+TEST(a_damaged_cache_entry_is_compiled_again)
+{
+    SCRATCH(scratch);
+    const Recipe recipe = node_recipe(PRECISION_SINGLE);
+    FileContents first = {0};
+    FileContents second = {0};
+    glob_t entries;
+    assert_int_equal(setenv("XDG_CACHE_HOME", scratch_path("cache"), 1), 0);
+    OK(recipe_fetch(&recipe, HOPPER, &scratch, &first, &test_error));
+    assert_int_equal(glob(scratch_path("cache/valence/*"), 0, NULL, &entries), 0);
+    assert_int_equal(truncate(entries.gl_pathv[0], 1000), 0);
+    globfree(&entries);
+    OK(recipe_fetch(&recipe, HOPPER, &scratch, &second, &test_error));
+    assert_int_equal(first.size, second.size);
+    assert_memory_equal(first.bytes, second.bytes, first.size);
+}
+
+typedef struct {
+    const Layout *layout;
+    const Patch *patch;
+    const PatchHeader *header;
+    const uint32_t *words;
+    const Members *members;
+    const SlotRun *runs;
+    int32_t slot_count;
+} EncodedPatch;
+
+static void on_each_patch(Strategy strategy, void (*check)(const EncodedPatch *patch))
+{
+    const char *const meshes[] = {mesh_file("meshes/organ.msh"), "mesh.box.element=tet4",
+                                  fan_mesh(1000)};
+    OK(cpu_open(cpu_widest_vectors(), &test_backend, &test_error));
+    for (int k = 0; k < COUNT_OF(meshes); k++) {
+        SCOPED(fixture_release) Fixture fixture = {0};
+        SCOPED(encoding_release) Encoding encoding = {0};
+        fixture_open(loaded_box, WORDS(meshes[k], "constraints=()", "loads=()", "assembly.patch_size=400"), &fixture);
+        const Layout *layout = &fixture.problem.layout;
+        Members *members = lasting(layout->element_count, sizeof *members);
+        OK(encoding_build(layout, &(AssemblySettings){.strategy = strategy}, members, &encoding, &test_error));
+        for (int32_t p = 0; p < layout->patch_count; p++) {
+            const PatchHeader *header = &encoding.headers[p];
+            check(&(EncodedPatch){layout, &layout->patches[p], header, encoding.words + header->first_word,
+                                  members + header->first_element,
+                                  strategy == STRATEGY_PARTITION ? encoding.runs + header->first_copy : NULL,
+                                  encoding.slot_counts[p]});
+        }
+    }
+    backend_close(&test_backend);
+}
+
+/* The product of all differences changes sign with every swap. */
+static double signature(const int copies[4])
+{
+    double product = 1;
+    for (int a = 0; a < 4; a++)
+        for (int b = 0; b < a; b++)
+            product *= copies[a] - copies[b];
+    return product;
+}
+
+static void check_fans(const EncodedPatch *on)
+{
+    const ptrdiff_t lanes = on->header->lane_count;
+    bool *seen = lasting(on->patch->element_count, sizeof *seen);
+    int count = 0;
+    for (int lane = 0; lane < lanes; lane++)
+        for (int t = 0; t < FAN_ELEMENTS && word_present(on->words[(t + 3) * lanes + lane]); t++, count++) {
+            const ptrdiff_t element = on->members[lane].elements[t];
+            const int corners[4] = {0, 1, t + 2, t + 3};
+            int in_fan[4];
+            int in_patch[4];
+            int excess = 0;
+            for (int a = 0; a < 4; a++) {
+                in_fan[a] = word_copy(on->words[corners[a] * lanes + lane]);
+                in_patch[a] = on->layout->corners[on->patch->first_corner + 4 * element + a];
+                excess += in_fan[a] - in_patch[a];
+            }
+            assert_true(!seen[element] && excess == 0 && signature(in_fan) == signature(in_patch));
+            seen[element] = true;
+        }
+    assert_int_equal(count, on->patch->element_count);
+}
+
+TEST(fans_hold_every_tetrahedron_the_right_way_out)
+{
+    on_each_patch(STRATEGY_PARTITION, check_fans);
+    on_each_patch(STRATEGY_COLOR, check_fans);
+}
+
+static void check_slots(const EncodedPatch *on)
+{
+    int *writer = lasting(on->slot_count, sizeof *writer);
+    int unread = 0;
+    for (int w = 0; w < FAN_CORNERS * on->header->lane_count; w++)
+        if (word_present(on->words[w])) {
+            assert_in_range(word_detail(on->words[w]), 0, on->slot_count - 1);
+            assert_int_equal(writer[word_detail(on->words[w])], 0);
+            writer[word_detail(on->words[w])] = word_copy(on->words[w]) + 1;
+            unread++;
+        }
+    for (int copy = 0; copy < on->patch->copy_count; copy++)
+        for (int k = 0; k < on->runs[copy].count; k++, unread--)
+            assert_int_equal(writer[on->runs[copy].first + k * on->runs[copy].stride], copy + 1);
+    assert_int_equal(unread, 0);
+}
+
+TEST(every_slot_is_written_once_and_read_by_its_node)
+{
+    on_each_patch(STRATEGY_PARTITION, check_slots);
+}
+
+static void check_colors(const EncodedPatch *on)
+{
+    int *last_lane = lasting(on->patch->copy_count, sizeof *last_lane);
+    for (int lane = 0; lane < on->header->lane_count; lane++) {
+        assert_true(lane == 0 || word_detail(on->words[lane]) >= word_detail(on->words[lane - 1]));
+        for (int k = 0; k < FAN_CORNERS; k++) {
+            const uint32_t word = on->words[k * on->header->lane_count + lane];
+            if (word_present(word)) {
+                /* A fan that closes round its edge has one node twice. */
+                const int last = last_lane[word_copy(word)] - 1;
+                assert_true(last < 0 || last == lane || word_detail(on->words[last]) < word_detail(word));
+                last_lane[word_copy(word)] = lane + 1;
+            }
+        }
+    }
+}
+
+TEST(items_of_one_color_share_no_node)
+{
+    on_each_patch(STRATEGY_COLOR, check_colors);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(force_kernels_compile),
+        cmocka_unit_test(other_kernels_compile),
+        cmocka_unit_test(a_damaged_cache_entry_is_compiled_again),
+        cmocka_unit_test(fans_hold_every_tetrahedron_the_right_way_out),
+        cmocka_unit_test(every_slot_is_written_once_and_read_by_its_node),
+        cmocka_unit_test(items_of_one_color_share_no_node),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,1 +1,181 @@
-int main(void){return 1;}
+/* Reading, making and refining meshes. */
+#include "mesh/box.h"
+#include "mesh/io/read.h"
+#include "mesh/locate.h"
+#include "mesh/refine.h"
+#include "mesh/sets.h"
+#include "mesh/topology.h"
+#include "tests/support/support.h"
+
+#include <unistd.h>
+
+#define MESH(name) SCOPED(mesh_release) Mesh name = {0}
+
+static const MeshSet *find_set(const Mesh *mesh, const char *name)
+{
+    const MeshSet *set = NULL;
+    OK(mesh_find_set(mesh, name, &set, &test_error));
+    return set;
+}
+
+static int64_t boundary_face_count(const Mesh *mesh)
+{
+    SCRATCH(scratch);
+    FaceList faces = {0};
+    OK(set_faces(mesh, NULL, &scratch, &faces, &test_error));
+    return faces.count;
+}
+
+static void make_box(ElementKind kind, Mesh *mesh)
+{
+    OK(mesh_make_box(&(BoxSpec){{2, 3, 4}, {3, 2, 2}, kind, 0.15, true}, mesh, &test_error));
+}
+
+TEST(awkward_files_are_read_whole)
+{
+    json_auto_t *entries = json_load_file("tests/meshes/expected.json", 0, NULL);
+    size_t index = 0;
+    const json_t *entry = NULL;
+    assert_true(json_array_size(entries) > 0);
+    json_array_foreach (entries, index, entry) {
+        const char *path = format_text("tests/meshes/%s", json_string_value(json_at(entry, "file")));
+        const Outcome outcome = run_valence(WORDS("info", path, "--json"));
+        if (json_object_get(entry, "error")) {
+            assert_int_equal(outcome.status, STATUS_BAD_INPUT);
+            EXPECT_TEXT(outcome.errors, path);
+            EXPECT_TEXT(outcome.errors, json_string_value(json_at(entry, "error")));
+            continue;
+        }
+        EXPECT(outcome.status == 0, "%s", outcome.errors);
+        assert_true(json_equal(json_at(outcome.json, "nodes"), json_at(entry, "nodes")));
+        assert_true(json_equal(json_at(outcome.json, "elements"), json_at(entry, "elements")));
+        EXPECT_NEAR(number_at(outcome.json, "volume"), number_at(entry, "volume"), 1e-9);
+        const json_t *sets = json_at(entry, "sets");
+        for (size_t k = 0; k < json_array_size(sets); k++)
+            assert_non_null(json_object_get(json_at(outcome.json, "sets"), json_string_value(json_array_get(sets, k))));
+    }
+}
+
+static const char *const formats[] = {"22-text", "22-binary", "41-text", "41-binary"};
+
+TEST(every_gmsh_format_gives_the_same_mesh)
+{
+    for (int k = 0; k < COUNT_OF(formats); k++) {
+        MESH(mesh);
+        OK(mesh_read(format_text("tests/meshes/block-%s.msh", formats[k]), &mesh, &test_error));
+        assert_int_equal(mesh_survey(&mesh).element_counts[ELEMENT_HEX20], 2);
+        assert_int_equal(mesh.node_count, 32);
+        EXPECT_NEAR(mesh_survey(&mesh).volume, 6, 1e-10);
+        assert_int_equal(find_set(&mesh, "Base")->faces.count, 1);
+        assert_int_equal(find_set(&mesh, "base")->nodes.count, 8);
+        assert_int_equal(find_set(&mesh, "rim")->nodes.count, 3);
+        assert_int_equal(find_set(&mesh, "block")->elements.count, 2);
+    }
+}
+
+TEST(a_file_cut_short_anywhere_is_refused)
+{
+    for (int k = 0; k < COUNT_OF(formats); k++) {
+        SCRATCH(scratch);
+        FileContents whole = {0};
+        OK(file_read(format_text("tests/meshes/block-%s.msh", formats[k]), &scratch, &whole, &test_error));
+        const char *path = scratch_path("cut.msh");
+        FILE *stream = fopen(path, "wb");
+        EXPECT(stream && fwrite(whole.bytes, whole.size, 1, stream) == 1 && fclose(stream) == 0, "cannot write");
+        for (off_t size = (off_t)whole.size - 2; size >= 0; size--) {
+            MESH(mesh);
+            assert_int_equal(truncate(path, size), 0);
+            assert_int_equal(mesh_read(path, &mesh, &test_error), STATUS_BAD_INPUT);
+            EXPECT_TEXT(test_error.message, "cut.msh");
+        }
+    }
+}
+
+TEST(refining_keeps_the_volume_the_sets_and_a_closed_surface)
+{
+    for (ElementKind kind = 0; kind < ELEMENT_KIND_COUNT; kind++) {
+        MESH(mesh);
+        int32_t faulty = 0;
+        make_box(kind, &mesh);
+        const int64_t elements = mesh.element_count;
+        const int64_t boundary = boundary_face_count(&mesh);
+        const int64_t top = find_set(&mesh, "zmax")->faces.count;
+        OK(mesh_refine(&mesh, 2, &test_error));
+        OK(mesh_check_elements(&mesh, &faulty, &test_error));
+        assert_int_equal(mesh.element_count, 64 * elements);
+        assert_int_equal(boundary_face_count(&mesh), 16 * boundary);
+        EXPECT_NEAR(mesh_survey(&mesh).volume, 24, 1e-11);
+        const MeshSet *set = find_set(&mesh, "zmax");
+        assert_int_equal(set->faces.count, 16 * top);
+        for (int64_t k = 0; k < set->nodes.count; k++)
+            EXPECT_NEAR(mesh.coords[set->nodes.items[k]][2], 4, 1e-14);
+    }
+}
+
+TEST(refining_keeps_curved_elements_curved)
+{
+    MESH(mesh);
+    OK(mesh_read("tests/meshes/tet10_gmsh_order.msh", &mesh, &test_error));
+    OK(mesh_refine(&mesh, 1, &test_error));
+    EXPECT_NEAR(mesh_survey(&mesh).volume, 2.5, 1e-12);
+}
+
+TEST(the_order_goes_up_and_down)
+{
+    MESH(mesh);
+    make_box(ELEMENT_TET4, &mesh);
+    OK(mesh_set_order(&mesh, 2, &test_error));
+    assert_int_equal(mesh.node_count, 7 * 5 * 5);
+    assert_int_equal(find_set(&mesh, "zmin")->nodes.count, 7 * 5);
+    OK(mesh_set_order(&mesh, 1, &test_error));
+    assert_int_equal(mesh.node_count, 4 * 3 * 3);
+    assert_int_equal(find_set(&mesh, "zmin")->nodes.count, 4 * 3);
+    EXPECT_NEAR(mesh_survey(&mesh).volume, 24, 1e-12);
+}
+
+TEST(points_are_found_in_their_elements)
+{
+    const double points[][3] = {{0.3, 1.7, 2.9}, {2, 3, 4}, {1, 0, 2}, {1, 1, 5}};
+    for (ElementKind kind = 0; kind < ELEMENT_KIND_COUNT; kind++) {
+        MESH(mesh);
+        Location found[COUNT_OF(points)];
+        make_box(kind, &mesh);
+        mesh_locate(&mesh, points, COUNT_OF(points), found);
+        assert_int_equal(found[3].element, -1);
+        for (int k = 0; k < 3; k++) {
+            double coords[MAX_NODES][3];
+            double position[3];
+            assert_true(found[k].element >= 0 && found[k].outside < 1e-9);
+            mesh_element_coords(&mesh, found[k].element, coords);
+            element_position(kind, coords, found[k].natural, position);
+            for (int i = 0; i < 3; i++)
+                EXPECT_NEAR(position[i], points[k][i], 1e-9);
+        }
+    }
+}
+
+TEST(a_mesh_past_the_limits_is_refused_before_it_is_made)
+{
+    MESH(huge);
+    MESH(small);
+    const BoxSpec spec = {.size = {1, 1, 1}, .cells = {100000000, 100000000, 100000000}};
+    assert_int_equal(mesh_make_box(&spec, &huge, &test_error), STATUS_BAD_INPUT);
+    make_box(ELEMENT_TET4, &small);
+    assert_int_equal(mesh_refine(&small, 10, &test_error), STATUS_BAD_INPUT);
+    EXPECT_TEXT(test_error.message, "limit");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(awkward_files_are_read_whole),
+        cmocka_unit_test(every_gmsh_format_gives_the_same_mesh),
+        cmocka_unit_test(a_file_cut_short_anywhere_is_refused),
+        cmocka_unit_test(refining_keeps_the_volume_the_sets_and_a_closed_surface),
+        cmocka_unit_test(refining_keeps_curved_elements_curved),
+        cmocka_unit_test(the_order_goes_up_and_down),
+        cmocka_unit_test(points_are_found_in_their_elements),
+        cmocka_unit_test(a_mesh_past_the_limits_is_refused_before_it_is_made),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,1 +1,134 @@
-int main(void){return 1;}
+/* What assembly relies on in a layout. */
+#include "mesh/partition/layout.h"
+#include "tests/support/models.h"
+#include "tests/support/support.h"
+
+#include <omp.h>
+
+enum { PATCH_SIZE = 50, REGIONS = 2 };
+
+static void lay_out(const Mesh *mesh, Layout *layout)
+{
+    const int32_t sizes[ELEMENT_KIND_COUNT] = {PATCH_SIZE, PATCH_SIZE, PATCH_SIZE, PATCH_SIZE};
+    int32_t *region = lasting(mesh->element_count, sizeof *region);
+    for (int32_t e = 0; e < mesh->element_count; e++)
+        region[e] = mesh->coords[mesh_element_nodes(mesh, e)[3]][0] > 0.7;
+    OK(layout_build(mesh, region, REGIONS, sizes, layout, &test_error));
+}
+
+static void on_each_mesh(void (*check)(const Mesh *mesh, const Layout *layout))
+{
+    static const int cubes[][4] = {{0, 0, 0, 0}, {1, 0, 0, 1}, {5, 0, 0, 1}, {7, 0, 0, 0}};
+    const char *const meshes[] = {"mesh.box={size=[1,1,1];cells=[24,20,16];element=\"tet4\";shuffle=true;}",
+                                  "mesh.box.element=hex20", "mesh.box.cells=[1,1,1]", fan_mesh(2000),
+                                  cubes_mesh(cubes, COUNT_OF(cubes))};
+    for (int k = 0; k < COUNT_OF(meshes); k++) {
+        SCOPED(job_release) Job job = {0};
+        SCOPED(layout_release) Layout layout = {0};
+        OK(load_config(loaded_box, WORDS(meshes[k], "constraints=()", "loads=()"), &job));
+        lay_out(&job.model.mesh, &layout);
+        check(&job.model.mesh, &layout);
+    }
+}
+
+static void check_elements(const Mesh *mesh, const Layout *layout)
+{
+    int *visits = lasting(mesh->element_count, sizeof *visits);
+    for (const Patch *patch = layout->patches; patch < layout->patches + layout->patch_count; patch++) {
+        assert_in_range(patch->element_count, 1, PATCH_SIZE);
+        const uint16_t *corner = layout->corners + patch->first_corner;
+        for (int32_t k = 0; k < patch->element_count; k++) {
+            const int32_t element = layout->mesh_element[patch->first_element + k];
+            visits[element]++;
+            assert_int_equal(mesh->kinds[element], layout->groups.items[patch->group].kind);
+            for (int a = 0; a < mesh_element_size(mesh, element); a++)
+                assert_int_equal(layout->mesh_node[layout->copy_node[patch->first_copy + *corner++]],
+                                 mesh_element_nodes(mesh, element)[a]);
+        }
+    }
+    for (int32_t e = 0; e < mesh->element_count; e++)
+        assert_int_equal(visits[e], 1);
+}
+
+TEST(patches_hold_every_element_once)
+{
+    on_each_mesh(check_elements);
+}
+
+static void check_copies(const Mesh *mesh, const Layout *layout)
+{
+    int *copies = lasting(mesh->node_count, sizeof *copies);
+    int32_t inner_count = 0;
+    for (int32_t c = 0; c < layout->copy_count; c++)
+        copies[layout->copy_node[c]]++;
+    for (const Patch *patch = layout->patches; patch < layout->patches + layout->patch_count; patch++) {
+        inner_count += patch->inner_count;
+        for (int32_t c = 0; c < patch->copy_count; c++) {
+            const int32_t node = layout->copy_node[patch->first_copy + c];
+            assert_true(c < patch->inner_count ? node == patch->first_inner + c && copies[node] == 1 : copies[node] > 1);
+        }
+    }
+    const Lists *shared = &layout->shared_copies;
+    assert_int_equal(inner_count + shared->count, mesh->node_count);
+    for (int32_t s = 0; s < shared->count; s++) {
+        assert_int_equal(lists_length(shared, s), copies[layout->shared_nodes[s]]);
+        for (int32_t k = shared->start[s]; k < shared->start[s + 1]; k++)
+            assert_int_equal(layout->copy_node[shared->items[k]], layout->shared_nodes[s]);
+    }
+}
+
+TEST(every_node_is_inner_or_shared)
+{
+    on_each_mesh(check_copies);
+}
+
+static void check_colors(const Mesh *mesh, const Layout *layout)
+{
+    int *last_color = lasting(mesh->node_count, sizeof *last_color);
+    int stamp = 0;
+    for (const Group *group = layout->groups.items; group < layout->groups.items + layout->groups.count; group++) {
+        assert_int_equal(group->colors.start[group->colors.count], group->patch_count);
+        for (int32_t color = 0; color < group->colors.count; color++) {
+            stamp++;
+            for (int32_t k = group->colors.start[color]; k < group->colors.start[color + 1]; k++) {
+                const Patch *patch = &layout->patches[group->first_patch + group->colors.items[k]];
+                for (int32_t c = patch->first_copy; c < patch->first_copy + patch->copy_count; c++) {
+                    assert_int_not_equal(last_color[layout->copy_node[c]], stamp);
+                    last_color[layout->copy_node[c]] = stamp;
+                }
+            }
+        }
+    }
+}
+
+TEST(patches_of_one_color_share_no_node)
+{
+    on_each_mesh(check_colors);
+}
+
+static void check_threads(const Mesh *mesh, const Layout *layout)
+{
+    SCOPED(layout_release) Layout other = {0};
+    const int threads = omp_get_max_threads();
+    omp_set_num_threads(threads + 3);
+    lay_out(mesh, &other);
+    omp_set_num_threads(threads);
+    assert_memory_equal(layout->mesh_element, other.mesh_element, sizeof(int32_t) * (size_t)mesh->element_count);
+    assert_memory_equal(layout->mesh_node, other.mesh_node, sizeof(int32_t) * (size_t)mesh->node_count);
+}
+
+TEST(the_layout_is_the_same_for_any_thread_count)
+{
+    on_each_mesh(check_threads);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(patches_hold_every_element_once),
+        cmocka_unit_test(every_node_is_inner_or_shared),
+        cmocka_unit_test(patches_of_one_color_share_no_node),
+        cmocka_unit_test(the_layout_is_the_same_for_any_thread_count),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -2,6 +2,8 @@
 
 #include "tests/support/support.h"
 
+#include <stdlib.h>
+
 const char loaded_box[] =
     "mesh = { box = { size = [1.0, 0.8, 0.6]; cells = [7, 5, 4]; jitter = 0.15; shuffle = true; }; };\n"
     "materials = ( { region = \"all\"; model = \"neo_hookean\"; shear = 1e3; bulk = 5e3; density = 1e3; } );\n"
@@ -65,4 +67,11 @@ const char *cubes_mesh(const int cubes[][4], int count)
             fprintf(stream, " %d%s", first + corners[a], a == 7 ? "\n" : "");
     }
     return finish_mesh(stream, "cubes.msh");
+}
+
+const char *mesh_file(const char *path)
+{
+    const char *whole = realpath(path, lasting(PATH_MAX, 1));
+    EXPECT(whole, "%s is missing", path);
+    return format_text("mesh={file=\"%s\";}", whole);
 }

@@ -8,6 +8,9 @@ extern const char loaded_box[];
 /* The override that makes a model static. */
 #define STATIC "analysis={type=\"static\";}"
 
+/* The override that selects a mesh of the project. */
+const char *mesh_file(const char *path);
+
 /* These write a mesh and return the override that selects it. */
 
 /* Tetrahedra round one edge, all of which meet at its two nodes. */
