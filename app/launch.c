@@ -76,7 +76,8 @@ Status launch_open(const Options *options, const Log *log, Launch *launch, Error
                                backend->description, "precision", precision_names[job->settings.assembly.precision],
                                "mesh", mesh, "unknowns", 3 * (json_int_t)job->model.mesh.node_count);
     launch->read_seconds = clock_lap(&start);
-    launch->problem = (Problem){.model = &job->model, .backend = launch->backend, .log = log, .settings = job->settings};
+    launch->problem =
+        (Problem){.model = &job->model, .backend = launch->backend, .log = log, .settings = job->settings};
     return problem_lay_out(&launch->problem, err);
 }
 

@@ -46,7 +46,7 @@ static Status execute(int argc, char **argv, Error *err)
 int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "C.UTF-8"); /* names are UTF-8 whatever the user's locale */
-    signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is a failed write like any other */
+    signal(SIGXFSZ, SIG_IGN);       /* so that a file size limit is a failed write like any other */
     Error err = {0};
     Status status = execute(argc, argv, &err);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == STATUS_OK)

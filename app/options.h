@@ -20,7 +20,7 @@ typedef struct {
     const char *path;
     BackendChoice backend;
     int strategy, precision; /* or NOT_CHOSEN */
-    int threads; /* 0 for OpenMP's default */
+    int threads;             /* 0 for OpenMP's default */
     const char *output;
     LIST(const char *) overrides;
     Format format;

@@ -25,11 +25,11 @@ Status error_locate(Error *err, Status status, const char *format, ...) PRINTF_L
 #define FAIL(err, status, ...) (error_format(err, __VA_ARGS__), (status))
 
 /* Returning early leaks nothing, because memory belongs to a Pool. */
-#define TRY(call) \
-    do { \
+#define TRY(call)                     \
+    do {                              \
         const Status tried_ = (call); \
-        if (tried_ != STATUS_OK) \
-            return tried_; \
+        if (tried_ != STATUS_OK)      \
+            return tried_;            \
     } while (0)
 
 /* Where warnings and news of a long run go. A zeroed Log drops them. */

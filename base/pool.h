@@ -30,43 +30,43 @@ Status memory_require(double bytes, const char *purpose, Error *err);
 #define SCRATCH(name) SCOPED(pool_release) Pool name = {0}
 
 /* These three return from the calling function on failure, and need an `err` in scope. */
-#define ALLOCATE(pool, array, count) \
-    do { \
+#define ALLOCATE(pool, array, count)                                           \
+    do {                                                                       \
         (array) = pool_allocate(pool, (int64_t)(count), sizeof *(array), err); \
-        if (!(array)) \
-            return STATUS_MACHINE; \
+        if (!(array))                                                          \
+            return STATUS_MACHINE;                                             \
     } while (0)
 
 /* An object that outlives its maker, from the fields given. Its release function calls free(). */
-#define CREATE(object, ...) \
-    do { \
+#define CREATE(object, ...)                                   \
+    do {                                                      \
         (object) = memory_allocate(1, sizeof *(object), err); \
-        if (!(object)) \
-            return STATUS_MACHINE; \
-        *(object) = (__typeof__(*(object))){__VA_ARGS__}; \
+        if (!(object))                                        \
+            return STATUS_MACHINE;                            \
+        *(object) = (__typeof__(*(object))){__VA_ARGS__};     \
     } while (0)
 
-#define RESERVE(pool, array, capacity, needed) \
-    do { \
-        if (!(array) || (needed) > (capacity)) { \
+#define RESERVE(pool, array, capacity, needed)                                                \
+    do {                                                                                      \
+        if (!(array) || (needed) > (capacity)) {                                              \
             void *grown_ = pool_grow(pool, array, &(capacity), needed, sizeof *(array), err); \
-            if (!grown_) \
-                return STATUS_MACHINE; \
-            (array) = grown_; \
-        } \
+            if (!grown_)                                                                      \
+                return STATUS_MACHINE;                                                        \
+            (array) = grown_;                                                                 \
+        }                                                                                     \
     } while (0)
 
 /* A growing array, and appending to it. */
-#define LIST(Type) \
-    struct { \
+#define LIST(Type)                                                    \
+    struct {                                                          \
         Type *items; /* NOLINT(bugprone-macro-parentheses): a type */ \
-        int64_t count, capacity; \
+        int64_t count, capacity;                                      \
     }
 
-#define APPEND(pool, list, ...) \
-    do { \
+#define APPEND(pool, list, ...)                                         \
+    do {                                                                \
         RESERVE(pool, (list).items, (list).capacity, (list).count + 1); \
-        (list).items[(list).count++] = (__VA_ARGS__); \
+        (list).items[(list).count++] = (__VA_ARGS__);                   \
     } while (0)
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof(array)[0]))

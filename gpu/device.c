@@ -58,7 +58,7 @@ void gpu_bind(Gpu *gpu, const Recipe *recipe, const char *name, Launcher *launch
 void gpu_launch(Gpu *gpu, const Launcher *launcher, int64_t blocks, const void *arguments)
 {
     cudaLaunchAttribute overlap = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
-                                          .val.programmaticStreamSerializationAllowed = 1};
+                                   .val.programmaticStreamSerializationAllowed = 1};
     const cudaLaunchConfig_t config = {.gridDim = {(unsigned)blocks, 1, 1},
                                        .blockDim = {(unsigned)launcher->block_size, 1, 1},
                                        .dynamicSmemBytes = launcher->shared_bytes,

@@ -61,10 +61,10 @@ Status gpu_plan_product(Backend *backend, const BlockMatrix *matrix, Product **p
     size_t buffer_size = 0;
     SPARSE(own, cusparseCreate(&own->handle));
     SPARSE(own, cusparseSetStream(own->handle, gpu_of(backend)->stream));
-    SPARSE(own, cusparseCreateBsr(&own->matrix, matrix->row_count, matrix->row_count, matrix->block_count, 3, 3,
-                                  (void *)matrix->row_start, (void *)matrix->columns, matrix->values,
-                                  CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F,
-                                  CUSPARSE_ORDER_ROW));
+    SPARSE(own,
+           cusparseCreateBsr(&own->matrix, matrix->row_count, matrix->row_count, matrix->block_count, 3, 3,
+                             (void *)matrix->row_start, (void *)matrix->columns, matrix->values, CUSPARSE_INDEX_32I,
+                             CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F, CUSPARSE_ORDER_ROW));
     SPARSE(own, cusparseCreateDnVec(&own->x, size, x, CUDA_R_64F));
     SPARSE(own, cusparseCreateDnVec(&own->y, size, y, CUDA_R_64F));
     SPARSE(own, cusparseSpMV_bufferSize(own->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, own->matrix, own->x, &zero,

@@ -14,10 +14,10 @@ Recipe table_recipe(void);
 typedef struct {
     const char *source;
     int lanes, corners; /* the lanes of an item, and the corners of each lane */
-    int elements; /* the most in an item */
+    int elements;       /* the most in an item */
     int block_size;
     int registers[PRECISION_COUNT]; /* what the kernel is held to, unless the user says otherwise */
-    bool tabulated; /* it needs the table of shape functions */
+    bool tabulated;                 /* it needs the table of shape functions */
 } ItemShape;
 
 const ItemShape *item_shape(ElementKind kind);

@@ -11,7 +11,7 @@ enum { MOST_TILE_BYTES = 56 << 10 };
 typedef struct {
     StiffnessArguments arguments;
     Launcher by_element, by_row;
-    int teams; /* in a block */
+    int teams;    /* in a block */
     Lists colors; /* their items are also `arguments.elements` */
 } Stage;
 
@@ -80,8 +80,8 @@ static void bind_kernels(Gpu *gpu, const StiffnessRequest *request, ElementKind 
     const int room = team_room_size(element_type(kind)->node_count, element_table(kind)->stress.rule.count);
     stage->teams = block_size / stiffness_team_size(kind);
     stage->arguments.tile_capacity = choose_tile_capacity(&request->plan->neighbours, stage->teams);
-    stage->by_element = (Launcher){.block_size = block_size,
-                                   .shared_bytes = precision_size(settings->precision) * room * stage->teams};
+    stage->by_element =
+        (Launcher){.block_size = block_size, .shared_bytes = precision_size(settings->precision) * room * stage->teams};
     stage->by_row = stage->by_element;
     stage->by_row.shared_bytes += stage->arguments.tile_capacity * sizeof(double[9]);
     if (names[settings->strategy][0])

@@ -40,7 +40,8 @@ static void place_nodes(const BoxSpec *spec, const int32_t *node_at, Mesh *mesh,
     }
 }
 
-static void connect_elements(const BoxSpec *spec, int per_cell, const int32_t *source, const int32_t *node_at, Mesh *mesh)
+static void connect_elements(const BoxSpec *spec, int per_cell, const int32_t *source, const int32_t *node_at,
+                             Mesh *mesh)
 {
     const int32_t *cells = spec->cells;
 #pragma omp parallel for

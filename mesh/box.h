@@ -8,7 +8,7 @@ typedef struct {
     int32_t cells[3];
     ElementKind kind;
     double jitter; /* inner corners move by up to this share of a cell along each axis */
-    bool shuffle; /* number nodes and elements at random */
+    bool shuffle;  /* number nodes and elements at random */
 } BoxSpec;
 
 /* A box from the origin with the face sets xmin, xmax, ymin, ymax, zmin and zmax. Always the same. */

@@ -123,7 +123,8 @@ static const char *element_fault(const Mesh *mesh, int32_t element)
             if (!isfinite(volume))
                 return "is too large to compute with";
             if (volume <= flat)
-                return volume < -flat ? "is tangled or inside out: its Jacobian is negative" : "is flat: it has no volume";
+                return volume < -flat ? "is tangled or inside out: its Jacobian is negative"
+                                      : "is flat: it has no volume";
         }
     return NULL;
 }
@@ -151,7 +152,8 @@ void mesh_describe_element(const Mesh *mesh, int32_t element, Error *err)
     for (int a = 0; a < corners; a++)
         for (int i = 0; i < 3; i++)
             centre[i] += mesh->coords[mesh_element_nodes(mesh, element)[a]][i] / corners;
-    error_append(err, "element %" PRId64 " at (%g, %g, %g)", mesh->element_ids[element], centre[0], centre[1], centre[2]);
+    error_append(err, "element %" PRId64 " at (%g, %g, %g)", mesh->element_ids[element], centre[0], centre[1],
+                 centre[2]);
 }
 
 void mesh_describe_node(const Mesh *mesh, int32_t node, Error *err)
@@ -183,7 +185,10 @@ MeshSurvey mesh_survey(const Mesh *mesh)
         MeshSurvey piece = {.worst_quality = INFINITY};
         for (int32_t e = p * length; e < MIN((p + 1) * length, mesh->element_count); e++) {
             const double quality = mesh_element_quality(mesh, e);
-            MeshSurvey one = {.volume = mesh_element_volume(mesh, e), .worst_quality = quality, .mean_quality = quality, .worst_element = e};
+            MeshSurvey one = {.volume = mesh_element_volume(mesh, e),
+                              .worst_quality = quality,
+                              .mean_quality = quality,
+                              .worst_element = e};
             one.element_counts[mesh->kinds[e]] = 1;
             merge_survey(&piece, &one);
         }

@@ -84,7 +84,8 @@ void mesh_locate(const Mesh *mesh, const double points[][3], int count, Location
         const double margin = BULGE * bounds_size(&bounds);
         for (int p = 0; p < count; p++) {
             Location found = {.element = e};
-            if (!bounds_contain(&bounds, points[p], margin) || !invert_map(mesh->kinds[e], coords, points[p], found.natural))
+            if (!bounds_contain(&bounds, points[p], margin) ||
+                !invert_map(mesh->kinds[e], coords, points[p], found.natural))
                 continue;
             found.outside = distance_outside(mesh_element_shape(mesh, e), found.natural);
             keep_better(&locations[p], &found);

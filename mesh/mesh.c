@@ -44,7 +44,8 @@ static void renumber_set(MeshSet *set, const int32_t *new_index)
     kept = 0;
     for (int64_t i = 0; i < set->edges.count; i++) {
         const Edge old = set->edges.items[i];
-        const Edge edge = {{new_index[old.ends[0]], new_index[old.ends[1]]}, old.middle < 0 ? -1 : new_index[old.middle]};
+        const Edge edge = {{new_index[old.ends[0]], new_index[old.ends[1]]},
+                           old.middle < 0 ? -1 : new_index[old.middle]};
         if (edge.ends[0] >= 0 && edge.ends[1] >= 0)
             set->edges.items[kept++] = edge;
     }
@@ -81,7 +82,7 @@ Status mesh_drop_unused_nodes(Mesh *mesh, Error *err)
 
 typedef struct {
     const MeshSet **last_set; /* [node_count], the set that each node was last added to */
-    int32_t *found; /* [node_count] */
+    int32_t *found;           /* [node_count] */
     int32_t count;
 } NodeCollector;
 
@@ -98,6 +99,7 @@ Status mesh_collect_set_nodes(Mesh *mesh, Error *err)
 {
     SCRATCH(scratch);
     NodeCollector collector = {0};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers
     ALLOCATE(&scratch, collector.last_set, mesh->node_count);
     ALLOCATE(&scratch, collector.found, mesh->node_count);
     for (int64_t s = 0; s < mesh->sets.count; s++) {

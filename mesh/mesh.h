@@ -26,7 +26,7 @@ typedef struct {
     EdgeList edges;
     FaceList faces;
     IndexList elements;
-    IndexList nodes; /* of all the above, each once; made by mesh_collect_set_nodes */
+    IndexList nodes;     /* of all the above, each once; made by mesh_collect_set_nodes */
     int64_t stray_count; /* points, lines and faces of the file's group that lie on no solid element */
 } MeshSet;
 
@@ -34,8 +34,8 @@ typedef struct {
     Pool pool;
     int32_t node_count, element_count;
     double (*coords)[3]; /* [node_count] */
-    int64_t *node_ids; /* [node_count] */
-    uint8_t *kinds; /* [element_count], each an ElementKind */
+    int64_t *node_ids;   /* [node_count] */
+    uint8_t *kinds;      /* [element_count], each an ElementKind */
     int32_t *first_node; /* [element_count + 1], into element_nodes */
     int32_t *element_nodes;
     int64_t *element_ids; /* [element_count]; refined elements keep their parent's */

@@ -47,9 +47,10 @@ Status mesh_find_set(const Mesh *mesh, const char *name, const MeshSet **set, Er
         return STATUS_OK;
     TRY(match_name(mesh, name, set, err));
     if ((*set)->stray_count)
-        return FAIL(err, STATUS_BAD_INPUT,
-                    "%lld of the points, lines or faces of the set '%s' lie on no solid element; mesh them as part of a volume",
-                    (long long)(*set)->stray_count, name);
+        return FAIL(
+            err, STATUS_BAD_INPUT,
+            "%lld of the points, lines or faces of the set '%s' lie on no solid element; mesh them as part of a volume",
+            (long long)(*set)->stray_count, name);
     if (!(*set)->nodes.count)
         return FAIL(err, STATUS_BAD_INPUT, "the set '%s' is empty", name);
     return STATUS_OK;

@@ -10,7 +10,7 @@ enum { MAX_SITES = MAX_EDGES + MAX_SIDES + 1 };
 typedef struct {
     int count;
     int ends[MAX_SITES][2];
-    int side[MAX_SITES]; /* for the middle of a side; otherwise -1 */
+    int side[MAX_SITES];                   /* for the middle of a side; otherwise -1 */
     int between[MAX_CORNERS][MAX_CORNERS]; /* the site midway between two corners */
 } ShapeSites;
 

@@ -11,7 +11,8 @@
 static const char cube_on_rollers[] =
     "mesh = { box = { size = [1, 1, 1]; cells = [2, 2, 2]; jitter = 0.1; }; };\n"
     "materials = ( { region = \"all\"; model = \"neo_hookean\"; shear = 1; bulk = 4; density = 1; } );\n"
-    "constraints = ( { on = \"xmin\"; fix = \"x\"; }, { on = \"ymin\"; fix = \"y\"; }, { on = \"zmin\"; fix = \"z\"; } );\n"
+    "constraints = ( { on = \"xmin\"; fix = \"x\"; }, { on = \"ymin\"; fix = \"y\"; }, { on = \"zmin\"; fix = \"z\"; } "
+    ");\n"
     "curves = ( { name = \"ramp\"; points = ( [0, 0], [5, 1] ); } );\n"
     "analysis = { type = \"explicit\"; end_time = 30; damping = 3; };\n"
     "output = { probes = ( { name = \"corner\"; point = [1, 1, 1]; } ); };\n";
@@ -38,7 +39,7 @@ static void start_run(Run *run, const char *config, const char *const overrides[
         run->status = results_compute(&run->fixture.problem, &run->solution, &run->results, &test_error);
 }
 
-#define RUN_MODEL(name, config, ...) \
+#define RUN_MODEL(name, config, ...)    \
     SCOPED(run_release) Run name = {0}; \
     start_run(&(name), config, WORDS(__VA_ARGS__))
 
@@ -108,7 +109,8 @@ TEST(a_step_past_the_limit_is_refused_and_one_within_it_is_stable)
     const double step = chosen.solution.schedule.time_step;
     expect_failure(loaded_box, WORDS(linear, format_text("analysis.time_step=%g", 1.25 * step)), STATUS_BAD_INPUT,
                    "longest stable time step");
-    const char *longest = format_text("analysis.time_step=%g", strtod(strstr(test_error.message, "mesh is ") + 8, NULL));
+    const char *longest =
+        format_text("analysis.time_step=%g", strtod(strstr(test_error.message, "mesh is ") + 8, NULL));
     RUN_MODEL(run, loaded_box, linear, "analysis.damping=0", "analysis.steps=3000", longest);
     OK(run.status);
     assert_true(run.results.max_displacement < 0.5);
@@ -131,8 +133,10 @@ TEST(a_body_that_stiffens_gets_a_shorter_step)
 TEST(crushed_elements_fail_the_run)
 {
     const char *crush = "constraints[3]={on=\"zmax\";displacement={z=-1.5;};curve=\"ramp\";}";
-    expect_failure(cube_on_rollers, WORDS(crush, "mesh.box.cells=[1,1,1]", "constraints[4]={on=\"all\";fix=\"xy\";}", "analysis.time_step=0.01"),
-                   STATUS_FAILED, "1 element turned inside out");
+    expect_failure(
+        cube_on_rollers,
+        WORDS(crush, "mesh.box.cells=[1,1,1]", "constraints[4]={on=\"all\";fix=\"xy\";}", "analysis.time_step=0.01"),
+        STATUS_FAILED, "1 element turned inside out");
     expect_failure(cube_on_rollers,
                    WORDS(crush, "curves[0].points=([0.0095,0],[0.01,1])",
                          "analysis={type=\"explicit\";steps=10;time_step=0.001;}"),
@@ -165,12 +169,14 @@ TEST(static_failures_name_their_cause)
 {
     expect_failure(loaded_box, WORDS(STATIC, "solver.max_iterations=3"), STATUS_FAILED, "did not converge in 3");
     expect_failure(cube_on_rollers, WORDS(STATIC, "constraints[1].fix=x"), STATUS_FAILED, "free to move along y");
+    expect_failure(
+        cube_on_rollers,
+        WORDS(STATIC, "sets=({name=\"edge\";box=[0,0,0,0,1,0];})", "constraints=({on=\"edge\";fix=\"xyz\";})"),
+        STATUS_FAILED, "free to turn about an axis along (0, 1, 0)");
     expect_failure(cube_on_rollers,
-                   WORDS(STATIC, "sets=({name=\"edge\";box=[0,0,0,0,1,0];})", "constraints=({on=\"edge\";fix=\"xyz\";})"),
-                   STATUS_FAILED, "free to turn about an axis along (0, 1, 0)");
-    expect_failure(cube_on_rollers,
-                   WORDS(STATIC, cubes_mesh((const int[][4]){{0, 0, 0, 0}, {1, 0, 1, 0}}, 2), "loads=({gravity=[0,0,-1];})",
-                         "sets=({name=\"base\";box=[0,0,0,1,1,0];})", "constraints=({on=\"base\";fix=\"xyz\";})"),
+                   WORDS(STATIC, cubes_mesh((const int[][4]){{0, 0, 0, 0}, {1, 0, 1, 0}}, 2),
+                         "loads=({gravity=[0,0,-1];})", "sets=({name=\"base\";box=[0,0,0,1,1,0];})",
+                         "constraints=({on=\"base\";fix=\"xyz\";})"),
                    STATUS_FAILED, "free to turn");
 }
 
@@ -190,7 +196,8 @@ static void advance_wrongly(ForceAssembly *assembly, const void *steps, int coun
         spoiler.advance(assembly, step, 1);
         if (step->index + 1 != SPOILED_STEP)
             continue;
-        double *place = ((double(*)[3])spoiler.request.motion.displacement)[spoiler.request.layout->node_of_mesh[SPOILED_NODE]];
+        double *place =
+            ((double(*)[3])spoiler.request.motion.displacement)[spoiler.request.layout->node_of_mesh[SPOILED_NODE]];
         double value = 0;
         backend_copy(test_backend, &value, place, sizeof value, TO_HOST);
         value += 1e-4;

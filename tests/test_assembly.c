@@ -134,8 +134,9 @@ static uint64_t solution_digest(const char *analysis, Strategy strategy, int thr
     SCOPED(solution_release) Solution solution = {0};
     const int usual = omp_get_max_threads();
     omp_set_num_threads(threads);
-    fixture_open(loaded_box, WORDS(box_of(ELEMENT_TET4), "mesh.box.cells=[12,9,8]", analysis,
-                                   format_text("assembly.strategy=%s", strategy_names[strategy])),
+    fixture_open(loaded_box,
+                 WORDS(box_of(ELEMENT_TET4), "mesh.box.cells=[12,9,8]", analysis,
+                       format_text("assembly.strategy=%s", strategy_names[strategy])),
                  &fixture);
     OK(solve(&fixture.problem, &solution, &test_error));
     const uint64_t digest = hash_bytes(0, solution.displacement, fixture.problem.layout.node_count * sizeof(double[3]));
@@ -150,7 +151,8 @@ TEST(bits_repeat_on_any_number_of_threads)
     static const char *const analyses[] = {"analysis.steps=140", STATIC};
     for (int s = 0; s < COUNT_OF(promised); s++)
         for (int a = 0; a < COUNT_OF(analyses); a++)
-            assert_int_equal(solution_digest(analyses[a], promised[s], 1), solution_digest(analyses[a], promised[s], 3));
+            assert_int_equal(solution_digest(analyses[a], promised[s], 1),
+                             solution_digest(analyses[a], promised[s], 3));
 }
 
 /* The top layer of cells is pushed through itself at once, so exactly its elements are inside out. */

@@ -57,7 +57,8 @@ TEST(examples_pass_validation)
 
 TEST(compare_measures_every_strategy)
 {
-    const Outcome outcome = run_valence(WORDS("compare", "configs/organ.cfg", "--backend", test_backend->name, "--json"));
+    const Outcome outcome =
+        run_valence(WORDS("compare", "configs/organ.cfg", "--backend", test_backend->name, "--json"));
     EXPECT(outcome.status == 0, "%s", outcome.errors);
     assert_int_equal(json_array_size(json_at(outcome.json, "strategies")), test_backend->on_host ? 4 : 6);
     size_t index = 0;

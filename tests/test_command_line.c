@@ -81,7 +81,8 @@ static const void *read_array(const char *file, const char *name)
     memcpy(header, data, sizeof header);
     uLongf size = header[1];
     Bytef *values = lasting((int64_t)size, 1);
-    assert_int_equal(uncompress(values, &size, (const Bytef *)data + (3 + header[0]) * sizeof *header, header[3]), Z_OK);
+    assert_int_equal(uncompress(values, &size, (const Bytef *)data + (3 + header[0]) * sizeof *header, header[3]),
+                     Z_OK);
     return values;
 }
 

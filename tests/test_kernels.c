@@ -69,8 +69,7 @@ typedef struct {
 
 static void on_each_patch(Strategy strategy, void (*check)(const EncodedPatch *patch))
 {
-    const char *const meshes[] = {mesh_file("meshes/organ.msh"), "mesh.box.element=tet4",
-                                  fan_mesh(1000)};
+    const char *const meshes[] = {mesh_file("meshes/organ.msh"), "mesh.box.element=tet4", fan_mesh(1000)};
     OK(cpu_open(cpu_widest_vectors(), &test_backend, &test_error));
     for (int k = 0; k < COUNT_OF(meshes); k++) {
         SCOPED(fixture_release) Fixture fixture = {0};

@@ -65,7 +65,8 @@ static void check_copies(const Mesh *mesh, const Layout *layout)
         inner_count += patch->inner_count;
         for (int32_t c = 0; c < patch->copy_count; c++) {
             const int32_t node = layout->copy_node[patch->first_copy + c];
-            assert_true(c < patch->inner_count ? node == patch->first_inner + c && copies[node] == 1 : copies[node] > 1);
+            assert_true(c < patch->inner_count ? node == patch->first_inner + c && copies[node] == 1
+                                               : copies[node] > 1);
         }
     }
     const Lists *shared = &layout->shared_copies;

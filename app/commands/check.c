@@ -5,7 +5,7 @@
 #include "solver/model/loads.h"
 
 typedef struct {
-    double mass; /* of the materials that have a density */
+    double mass;    /* of the materials that have a density */
     double load[3]; /* the sum of all loads at factor 1, on the undeformed body */
     int64_t held_count;
 } Totals;

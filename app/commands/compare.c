@@ -53,7 +53,8 @@ static json_t *describe(const Layout *layout, const Comparison *comparison)
 {
     json_t *rows = json_array();
     for (int k = 0; k < comparison->count; k++)
-        if (json_array_append_new(rows, describe_strategy(layout, comparison->bandwidth, &comparison->measurements[k]))) {
+        if (json_array_append_new(rows,
+                                  describe_strategy(layout, comparison->bandwidth, &comparison->measurements[k]))) {
             json_decref(rows);
             return NULL;
         }

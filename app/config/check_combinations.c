@@ -11,8 +11,8 @@ static Status forbid_both(const Item *group, const char *a, const char *b, Error
     const Item *second = item_member(group, b);
     if (!first || !second)
         return STATUS_OK;
-    return REFUSE(item_is_override(first) ? first : second, "%s takes '%s' or '%s', not both",
-                  key_of(group)->path, a, b);
+    return REFUSE(item_is_override(first) ? first : second, "%s takes '%s' or '%s', not both", key_of(group)->path, a,
+                  b);
 }
 
 static Status require_beside(const Item *group, const char *given, const char *needed, Error *err)
@@ -56,8 +56,7 @@ static Status check_set(const Item *entry, Error *err)
     item_numbers(box, ends);
     for (int i = 0; i < 3; i++)
         if (ends[i] > ends[3 + i])
-            return REFUSE(box,
-                          "sets.box is xmin, ymin, zmin, xmax, ymax, zmax, but %c runs from %g down to %g",
+            return REFUSE(box, "sets.box is xmin, ymin, zmin, xmax, ymax, zmax, but %c runs from %g down to %g",
                           "xyz"[i], ends[i], ends[3 + i]);
     return STATUS_OK;
 }

@@ -20,9 +20,7 @@ static Status refuse_value(const Item *item, const Key *key, Error *err)
     else if (config_setting_is_list(item))
         error_append(err, "a list of %d", item_count(item));
     else
-        error_append(err, config_setting_is_group(item)   ? "a group"
-                          : config_setting_get_bool(item) ? "true"
-                                                          : "false");
+        error_append(err, config_setting_is_group(item) ? "a group" : config_setting_get_bool(item) ? "true" : "false");
     return item_locate(item, STATUS_BAD_INPUT, err);
 }
 
@@ -44,8 +42,7 @@ static Status check_number(const Item *item, const Key *key, Error *err)
 {
     TRY(expect(config_setting_is_number(item), item, key, err));
     const double value = config_setting_get_float(item);
-    return expect(range_admits(key->range, value) && (key->type != KEY_WHOLE || value == floor(value)), item,
-                  key, err);
+    return expect(range_admits(key->range, value) && (key->type != KEY_WHOLE || value == floor(value)), item, key, err);
 }
 
 static Status check_vector(const Item *list, int length, const Key *key, Error *err)

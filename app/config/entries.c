@@ -30,15 +30,14 @@ static void warn_of_hidden_set(const Builder *builder, const Log *log)
     const Mesh *mesh = &builder->model->mesh;
     for (int64_t s = 0; builder->whole_mesh && s < mesh->sets.count; s++) {
         const MeshSet *set = &mesh->sets.items[s];
-        const bool whole = set->elements.count ? set->elements.count == mesh->element_count
-                                               : set->nodes.count == mesh->node_count;
+        const bool whole =
+            set->elements.count ? set->elements.count == mesh->element_count : set->nodes.count == mesh->node_count;
         if (whole || !text_same_name(set->name, set_name(NULL)))
             continue;
         Error text;
-        error_format(
-            &text,
-            "'all' means the whole mesh, not the mesh file's smaller set '%s'; rename that set to use it",
-            set->name);
+        error_format(&text,
+                     "'all' means the whole mesh, not the mesh file's smaller set '%s'; rename that set to use it",
+                     set->name);
         item_locate(builder->whole_mesh, STATUS_BAD_INPUT, &text);
         log_warning(log, "%s", text.message);
     }

@@ -56,8 +56,7 @@ static Status read_output(const Item *root, const char *config_path, OutputSetti
     const Item *group = item_member(root, "output");
     const Item *directory = item_member(group, "directory");
     output->fields = item_flag(group, "fields", true);
-    const Status status =
-        path_beside(config_path, item_text(group, "directory", "results"), &output->directory, err);
+    const Status status = path_beside(config_path, item_text(group, "directory", "results"), &output->directory, err);
     return item_locate(directory ? directory : root, status, err);
 }
 

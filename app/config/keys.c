@@ -17,7 +17,7 @@ static const char *const formulation_names[] = {"standard"};
 
 // clang-format off
 #define ONE_OF(names) KEY_CHOICE, .choices = {names, COUNT_OF(names)}
-#define POSITIVE .range = {0, INFINITY, .open = true}
+#define POSITIVE .range = {.low = 0, .high = INFINITY, .open = true}
 #define REQUIRED .required = true
 #define EXPLICIT_ONLY .analyses = 1U << ANALYSIS_EXPLICIT
 
@@ -28,21 +28,21 @@ const Key keys[] = {
      .meaning = "The mesh file."},
     {"mesh.box", KEY_GROUP,
      .meaning = "A box from the origin, with the sets `xmin`, `xmax`, `ymin`, `ymax`, `zmin` and `zmax`."},
-    {"mesh.box.size", KEY_NUMBER, .length = 3, .range = {1e-15, 1e15}, REQUIRED,
+    {"mesh.box.size", KEY_NUMBER, .length = 3, .range = {.low = 1e-15, .high = 1e15}, REQUIRED,
      .meaning = "The lengths of its sides."},
-    {"mesh.box.cells", KEY_WHOLE, .length = 3, .range = {1, 1e8}, REQUIRED,
+    {"mesh.box.cells", KEY_WHOLE, .length = 3, .range = {.low = 1, .high = 1e8}, REQUIRED,
      .meaning = "The cells along each side."},
     {"mesh.box.element", ONE_OF(box_element_names), .fallback = "\"hex8\"",
      .meaning = "A cell is one hexahedron or six tetrahedra."},
-    {"mesh.box.jitter", KEY_NUMBER, .range = {0, 0.5}, .fallback = "0",
+    {"mesh.box.jitter", KEY_NUMBER, .range = {.low = 0, .high = 0.5}, .fallback = "0",
      .meaning = "Moves inner corner nodes by up to this share of a cell, the same way each time."},
     {"mesh.box.shuffle", KEY_FLAG, .fallback = "false",
      .meaning = "Numbers nodes and elements at random, the same way each time."},
-    {"mesh.scale", KEY_NUMBER, .range = {1e-15, 1e15}, .fallback = "1",
+    {"mesh.scale", KEY_NUMBER, .range = {.low = 1e-15, .high = 1e15}, .fallback = "1",
      .meaning = "Multiplies the coordinates. Those in `sets` and probes are the scaled ones."},
-    {"mesh.refine", KEY_WHOLE, .range = {0, 10}, .fallback = "0",
+    {"mesh.refine", KEY_WHOLE, .range = {.low = 0, .high = 10}, .fallback = "0",
      .meaning = "Cuts every element into eight, this many times over."},
-    {"mesh.order", KEY_WHOLE, .range = {1, 2},
+    {"mesh.order", KEY_WHOLE, .range = {.low = 1, .high = 2},
      .meaning = "2 adds mid-edge nodes and 1 drops them. Without it the elements keep their order."},
 
     {"sets", KEY_ENTRIES,
@@ -60,7 +60,7 @@ const Key keys[] = {
      .meaning = "The material law."},
     {"materials.young", KEY_NUMBER, POSITIVE,
      .meaning = "Young's modulus; goes with `poisson`."},
-    {"materials.poisson", KEY_NUMBER, .range = {-1, 0.5, .open = true},
+    {"materials.poisson", KEY_NUMBER, .range = {.low = -1, .high = 0.5, .open = true},
      .meaning = "Poisson's ratio."},
     {"materials.shear", KEY_NUMBER, POSITIVE,
      .meaning = "The shear modulus; goes with `bulk`, in place of `young` and `poisson`."},
@@ -116,11 +116,11 @@ const Key keys[] = {
      .meaning = "The kind of analysis."},
     {"analysis.end_time", KEY_NUMBER, POSITIVE, EXPLICIT_ONLY,
      .meaning = "The time at which the run ends, met exactly."},
-    {"analysis.steps", KEY_WHOLE, .range = {1, 1e15}, EXPLICIT_ONLY,
+    {"analysis.steps", KEY_WHOLE, .range = {.low = 1, .high = 1e15}, EXPLICIT_ONLY,
      .meaning = "The number of time steps, in place of `end_time`."},
     {"analysis.time_step", KEY_NUMBER, POSITIVE, EXPLICIT_ONLY,
      .meaning = "Without it a stable step is found."},
-    {"analysis.damping", KEY_NUMBER, .range = {0, INFINITY}, EXPLICIT_ONLY, .fallback = "0",
+    {"analysis.damping", KEY_NUMBER, .range = {.low = 0, .high = INFINITY}, EXPLICIT_ONLY, .fallback = "0",
      .meaning = "Mass-proportional damping, in 1/time."},
 
     {"initial", KEY_GROUP, EXPLICIT_ONLY,
@@ -130,11 +130,11 @@ const Key keys[] = {
 
     {"solver", KEY_GROUP,
      .meaning = "Conjugate gradients, for the analyses that solve linear systems."},
-    {"solver.tolerance", KEY_NUMBER, .range = {0, 1, .open = true}, .fallback = "1e-8",
+    {"solver.tolerance", KEY_NUMBER, .range = {.low = 0, .high = 1, .open = true}, .fallback = "1e-8",
      .meaning = "The 2-norm of the residual to reach, relative to that of the right-hand side."},
     {"solver.preconditioner", ONE_OF(preconditioner_names), .fallback = "\"block_jacobi\"",
      .meaning = "`block_jacobi` inverts the 3 x 3 block of each node."},
-    {"solver.max_iterations", KEY_WHOLE, .range = {1, 1e9}, .fallback = "100000",
+    {"solver.max_iterations", KEY_WHOLE, .range = {.low = 1, .high = 1e9}, .fallback = "100000",
      .meaning = "The run fails if the tolerance is not met within these."},
 
     {"assembly", KEY_GROUP,
@@ -143,11 +143,11 @@ const Key keys[] = {
      .meaning = "How elements that share a node are kept from writing to it at once."},
     {"assembly.precision", ONE_OF(precision_names), .fallback = "\"double\"",
      .meaning = "The working precision."},
-    {"assembly.patch_size", KEY_WHOLE, .range = {1, 3072},
+    {"assembly.patch_size", KEY_WHOLE, .range = {.low = 1, .high = 3072},
      .meaning = "The elements in a patch."},
-    {"assembly.block_size", KEY_WHOLE, .range = {32, 1024, .multiple = 32},
+    {"assembly.block_size", KEY_WHOLE, .range = {.low = 32, .high = 1024, .multiple = 32},
      .meaning = "The threads in a GPU block."},
-    {"assembly.max_registers", KEY_WHOLE, .range = {24, 255},
+    {"assembly.max_registers", KEY_WHOLE, .range = {.low = 24, .high = 255},
      .meaning = "The most registers that a GPU thread may use."},
 
     {"output", KEY_GROUP,
@@ -184,8 +184,7 @@ bool key_is_unsupported(const Key *key, const char *name)
 {
     for (int row = 0; row < COUNT_OF(unsupported); row++)
         for (int k = 0; k < COUNT_OF(unsupported[row].names) && unsupported[row].names[k]; k++)
-            if (strcmp(key->path, unsupported[row].path) == 0 &&
-                text_same_name(name, unsupported[row].names[k]))
+            if (strcmp(key->path, unsupported[row].path) == 0 && text_same_name(name, unsupported[row].names[k]))
                 return true;
     return false;
 }

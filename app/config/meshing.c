@@ -38,8 +38,7 @@ static Status make_box(const Item *box, Mesh *mesh, Error *err)
 }
 
 /* A change that is left out or zero is not made. */
-static Status change_elements(const Item *item, Status (*change)(Mesh *, int, Error *), Mesh *mesh,
-                              Error *err)
+static Status change_elements(const Item *item, Status (*change)(Mesh *, int, Error *), Mesh *mesh, Error *err)
 {
     const int amount = item ? (int)config_setting_get_float(item) : 0;
     if (!amount)
@@ -53,8 +52,8 @@ static Status add_set(const Item *entry, Mesh *mesh, Error *err)
     double ends[6];
     item_numbers(item_member(entry, "box"), ends);
     const Bounds box = {{ends[0], ends[1], ends[2]}, {ends[3], ends[4], ends[5]}};
-    return item_locate(item_member(entry, "box"),
-                       mesh_add_box_set(mesh, item_text(entry, "name", NULL), &box, err), err);
+    return item_locate(item_member(entry, "box"), mesh_add_box_set(mesh, item_text(entry, "name", NULL), &box, err),
+                       err);
 }
 
 Status meshing_build(const Item *root, const char *config_path, Mesh *mesh, Error *err)

@@ -36,15 +36,14 @@ static Status read_step(const char **path, Pool *pool, Step *step, Error *err)
 static Status find_child(Item *parent, Step step, Item **child, Error *err)
 {
     if (step.name && config_setting_is_list(parent))
-        return FAIL(err, STATUS_BAD_INPUT, "'%s' follows a list; choose an entry first, such as [0]",
-                    step.name);
+        return FAIL(err, STATUS_BAD_INPUT, "'%s' follows a list; choose an entry first, such as [0]", step.name);
     if (step.name && !config_setting_is_group(parent))
         return FAIL(err, STATUS_BAD_INPUT, "'%s' follows something that is not a group", step.name);
     if (!step.name && !config_setting_is_list(parent))
         return FAIL(err, STATUS_BAD_INPUT, "[%ld] follows something that is not a list", step.index);
     if (!step.name && step.index > item_count(parent))
-        return FAIL(err, STATUS_BAD_INPUT, "there is no [%ld] in a list of %d; indices count from 0",
-                    step.index, item_count(parent));
+        return FAIL(err, STATUS_BAD_INPUT, "there is no [%ld] in a list of %d; indices count from 0", step.index,
+                    item_count(parent));
     *child = step.name ? config_setting_get_member(parent, step.name)
                        : config_setting_get_elem(parent, (unsigned)step.index);
     return STATUS_OK;
@@ -99,11 +98,9 @@ static Status place_value(Item *parent, const char *path, const Item *value, con
         TRY(read_step(&path, &scratch, &step, err));
         TRY(find_child(parent, step, &child, err));
         if (!*path)
-            return child ? replace_child(child, step, value, word, err)
-                         : add_copy(parent, step.name, value, word, err);
+            return child ? replace_child(child, step, value, word, err) : add_copy(parent, step.name, value, word, err);
         if (!child)
-            TRY(add_child(parent, step.name, *path == '[' ? CONFIG_TYPE_LIST : CONFIG_TYPE_GROUP, word,
-                          &child, err));
+            TRY(add_child(parent, step.name, *path == '[' ? CONFIG_TYPE_LIST : CONFIG_TYPE_GROUP, word, &child, err));
         parent = child;
     }
 }
@@ -131,8 +128,7 @@ static Status read_value(const char *value, config_t *holder, Error *err)
         return status;
     config_destroy(holder);
     config_init(holder);
-    config_setting_set_string(config_setting_add(config_root_setting(holder), "value", CONFIG_TYPE_STRING),
-                              value);
+    config_setting_set_string(config_setting_add(config_root_setting(holder), "value", CONFIG_TYPE_STRING), value);
     return STATUS_OK;
 }
 

@@ -21,11 +21,7 @@ static void describe_numbers(const Key *key, Error *text)
 static void describe_choices(Choices choices, Error *text)
 {
     for (int k = 0; k < choices.count; k++)
-        error_append(text, "%s\"%s\"",
-                     k == 0                   ? ""
-                     : k == choices.count - 1 ? " or "
-                                              : ", ",
-                     choices.names[k]);
+        error_append(text, "%s\"%s\"", k == 0 ? "" : k == choices.count - 1 ? " or " : ", ", choices.names[k]);
 }
 
 void reference_describe_value(const Key *key, Error *text)

@@ -124,8 +124,7 @@ static Status rewrite(Rewriter *rewriter, const char *end, Error *err)
         TRY(blank ? skip_blank(rewriter, blank, err) : rewrite_token(rewriter, err));
     }
     if (rewriter->next != end)
-        return FAIL(err, STATUS_BAD_INPUT,
-                    "the file holds zero bytes, as UTF-16 does; save it as UTF-8 text");
+        return FAIL(err, STATUS_BAD_INPUT, "the file holds zero bytes, as UTF-16 does; save it as UTF-8 text");
     return emit(rewriter, "", 1, err);
 }
 
@@ -144,8 +143,7 @@ static void quote_line(const char *text, int line, Error *err)
 Status syntax_parse(const FileContents *text, config_t *config, int *line, Error *err)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    const char *start =
-        text->bytes + (starts_with(text->bytes, byte_order_mark) ? strlen(byte_order_mark) : 0);
+    const char *start = text->bytes + (starts_with(text->bytes, byte_order_mark) ? strlen(byte_order_mark) : 0);
     Rewriter rewriter = {.next = start, .line = 1};
     Status status = rewrite(&rewriter, text->bytes + text->size, err);
     *line = rewriter.line;

@@ -8,8 +8,8 @@ static Status describe_sets(const Mesh *mesh, json_t **sets, Error *err)
     *sets = json_object();
     for (const MeshSet *set = mesh->sets.items; set < mesh->sets.items + mesh->sets.count; set++) {
         report_set(sets, set->name,
-                   json_pack("{sI sI sI}", "nodes", (json_int_t)set->nodes.count, "faces",
-                             (json_int_t)set->faces.count, "elements", (json_int_t)set->elements.count));
+                   json_pack("{sI sI sI}", "nodes", (json_int_t)set->nodes.count, "faces", (json_int_t)set->faces.count,
+                             "elements", (json_int_t)set->elements.count));
         if (!*sets)
             return FAIL(err, STATUS_BAD_INPUT, "the name of the mesh's set '%s' is not UTF-8; save the mesh as UTF-8",
                         set->name);
@@ -31,12 +31,12 @@ Status mesh_report(const Mesh *mesh, json_t **report, Error *err)
             report_set(&elements, element_type(kind)->name, json_integer(survey.element_counts[kind]));
     const double *low = survey.bounds.low;
     const double *high = survey.bounds.high;
-    *report = json_pack("{si so so s[ffffff] s{so so sI} s{si sf} so}", "nodes", mesh->node_count, "elements", elements,
-                        "volume", report_number(survey.volume), "bounds", low[0], low[1], low[2], high[0], high[1],
-                        high[2], "quality", "worst", report_number(survey.worst_quality), "mean",
-                        report_number(survey.mean_quality), "worst_element",
-                        (json_int_t)mesh->element_ids[survey.worst_element], "valence", "max", max_valence, "mean",
-                        mean_valence, "sets", sets);
+    *report =
+        json_pack("{si so so s[ffffff] s{so so sI} s{si sf} so}", "nodes", mesh->node_count, "elements", elements,
+                  "volume", report_number(survey.volume), "bounds", low[0], low[1], low[2], high[0], high[1], high[2],
+                  "quality", "worst", report_number(survey.worst_quality), "mean", report_number(survey.mean_quality),
+                  "worst_element", (json_int_t)mesh->element_ids[survey.worst_element], "valence", "max", max_valence,
+                  "mean", mean_valence, "sets", sets);
     return STATUS_OK;
 }
 
@@ -50,7 +50,7 @@ void mesh_report_print_counts(const json_t *report)
     const char *kind = NULL;
     const json_t *count = NULL;
     printf(LABEL "%.0f nodes", "mesh", number(report, "nodes"));
-    json_object_foreach(json_object_get(report, "elements"), kind, count)
+    json_object_foreach (json_object_get(report, "elements"), kind, count)
         printf(", %.0f %s", json_number_value(count), kind);
     putchar('\n');
 }
@@ -71,7 +71,7 @@ void mesh_report_print(const json_t *report)
            number(valence, "max"));
     const char *name = NULL;
     const json_t *set = NULL;
-    json_object_foreach(json_object_get(report, "sets"), name, set)
+    json_object_foreach (json_object_get(report, "sets"), name, set)
         printf(LABEL "%s: %.0f nodes, %.0f faces, %.0f elements\n", "set", name, number(set, "nodes"),
                number(set, "faces"), number(set, "elements"));
 }

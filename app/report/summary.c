@@ -30,12 +30,12 @@ static json_t *describe_seconds(const Seconds *seconds)
 json_t *summary_report(const Problem *problem, const Solution *solution, const Results *results)
 {
     const Schedule *schedule = &solution->schedule;
-    return json_pack("{ss so s{si sf} sI sf sf sI so}", "strategy",
-                     strategy_names[problem->settings.assembly.strategy], "results",
-                     describe_results(problem->model, solution, results), "solver", "iterations", solution->iterations,
-                     "relative_residual", solution->relative_residual, "steps", (json_int_t)schedule->steps,
-                     "time_step", schedule->time_step, "end_time", schedule->end_time, "peak_bytes",
-                     (json_int_t)problem->backend->peak_bytes, "seconds", describe_seconds(&solution->seconds));
+    return json_pack("{ss so s{si sf} sI sf sf sI so}", "strategy", strategy_names[problem->settings.assembly.strategy],
+                     "results", describe_results(problem->model, solution, results), "solver", "iterations",
+                     solution->iterations, "relative_residual", solution->relative_residual, "steps",
+                     (json_int_t)schedule->steps, "time_step", schedule->time_step, "end_time", schedule->end_time,
+                     "peak_bytes", (json_int_t)problem->backend->peak_bytes, "seconds",
+                     describe_seconds(&solution->seconds));
 }
 
 static void print_analysis(const Problem *problem, const Solution *solution)

@@ -99,7 +99,8 @@ static Status place_words(const Layout *layout, Encoding *encoding, Error *err)
     int64_t count = 0;
     for (int32_t p = 0; p < layout->patch_count; p++) {
         encoding->headers[p].first_word = (int32_t)count;
-        count += (int64_t)encoding->headers[p].lane_count * item_shape(patch_kind(layout, &layout->patches[p]))->corners;
+        count +=
+            (int64_t)encoding->headers[p].lane_count * item_shape(patch_kind(layout, &layout->patches[p]))->corners;
     }
     if (count > INT32_MAX)
         return FAIL(err, STATUS_BAD_INPUT, "the mesh has %lld corners on the GPU; the limit is %d", (long long)count,

@@ -16,7 +16,7 @@ typedef struct {
     uint16_t table[FACE_TABLE_SIZE]; /* open hashing to 4 * element + corner + 1 */
     uint64_t keys[4 * MAX_PATCH_SIZE];
     uint16_t neighbours[MAX_PATCH_SIZE][4];
-    int8_t degrees[MAX_PATCH_SIZE]; /* unpacked neighbours; -1 once packed */
+    int8_t degrees[MAX_PATCH_SIZE];     /* unpacked neighbours; -1 once packed */
     uint16_t stacks[5][MAX_PATCH_SIZE]; /* for each degree, elements that have had it */
     int heights[5];
     Members found[MAX_PATCH_SIZE];

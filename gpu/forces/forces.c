@@ -25,7 +25,7 @@ typedef struct {
     NodeArguments nodes;
     void *deposits;
     FaultList *faults;
-    void *steps; /* [STEP_BATCH] */
+    void *steps;           /* [STEP_BATCH] */
     cudaGraphExec_t batch; /* a whole batch of steps, which saves launching each kernel */
 } GpuForces;
 
@@ -182,7 +182,8 @@ static Status upload_patches(GpuForces *work, const Encoding *encoding, PatchArg
     for (const Group *group = layout->groups.items; group < layout->groups.items + layout->groups.count; group++)
         for (int32_t k = 0; k < group->patch_count; k++)
             headers[group->first_patch + k] =
-                encoding->headers[group->first_patch + (settings->strategy == STRATEGY_COLOR ? group->colors.items[k] : k)];
+                encoding
+                    ->headers[group->first_patch + (settings->strategy == STRATEGY_COLOR ? group->colors.items[k] : k)];
     common->patches = UPLOAD(arena, headers, layout->patch_count);
     common->words = UPLOAD(arena, encoding->words, encoding->word_count);
     common->copy_node = UPLOAD(arena, layout->copy_node, layout->copy_count);

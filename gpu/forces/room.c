@@ -10,8 +10,7 @@ static int32_t reserve(int32_t *end, int32_t count, size_t size)
     return start;
 }
 
-RoomPlan room_plan(const Layout *layout, const Group *group, Strategy strategy, Precision precision,
-                   int32_t slot_count)
+RoomPlan room_plan(const Layout *layout, const Group *group, Strategy strategy, Precision precision, int32_t slot_count)
 {
     const size_t size = precision_size(precision);
     const bool summing = strategy == STRATEGY_COLOR || strategy == STRATEGY_TAGGED || strategy == STRATEGY_PARTITION;
@@ -37,8 +36,8 @@ bool gpu_patches_fit(const Backend *backend, const Layout *layout, Precision pre
         int32_t slots = 0;
         for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++)
             slots = MAX(slots, most_slots(layout_corner_count(layout, &layout->patches[p])));
-        if (slots >= MAX_SLOTS ||
-            (size_t)room_plan(layout, group, STRATEGY_PARTITION, precision, slots).end > properties->sharedMemPerBlockOptin)
+        if (slots >= MAX_SLOTS || (size_t)room_plan(layout, group, STRATEGY_PARTITION, precision, slots).end >
+                                      properties->sharedMemPerBlockOptin)
             return false;
     }
     return true;

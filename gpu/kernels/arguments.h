@@ -73,7 +73,7 @@ typedef struct {
     const PatchHeader *patches; /* one for each block */
     const uint32_t *words;
     const int32_t *copy_node;
-    const void *coords; /* [copy_count][3] */
+    const void *coords;  /* [copy_count][3] */
     const SlotRun *runs; /* [copy_count] */
     FaultList *faults;
     RoomPlan room;
@@ -83,16 +83,16 @@ typedef struct {
 typedef struct {
     Pass pass;
     int32_t count;
-    const int32_t *nodes; /* [count], or NULL for all in order */
+    const int32_t *nodes;                  /* [count], or NULL for all in order */
     const int32_t *first_source, *sources; /* for each, the deposits to sum */
 } NodeArguments;
 
 typedef struct {
     BlockMatrix matrix;
-    const double *coords; /* [node_count][3] */
-    const double *parameters; /* [material_count][PARAMETER_COUNT] */
+    const double *coords;             /* [node_count][3] */
+    const double *parameters;         /* [material_count][PARAMETER_COUNT] */
     const int32_t *nodes, *materials; /* of the elements */
-    void *store; /* `gather`: the matrix of every element */
+    void *store;                      /* `gather`: the matrix of every element */
     /* For the kernels that go by element. */
     int32_t element_count;
     const int32_t *elements; /* [element_count], or NULL for all in order */

@@ -71,10 +71,8 @@ PORTABLE void record_faults(const PatchWork *work, unsigned faults)
 KERNEL patch_forces(const __grid_constant__ PatchArguments of)
 {
     admit_next_kernel();
-    PatchWork work;
+    PatchWork work = {&of, of.patches[blockIdx.x]};
     Carry carry = {};
-    work.arguments = &of;
-    work.header = of.patches[blockIdx.x];
     UNROLL
     for (int k = 0; k < PARAMETER_COUNT; k++)
         work.parameters[k] = (real)of.parameters[k];

@@ -18,9 +18,11 @@
 
 /* Position, then displacement. The alignment lets it be read two values at a time. */
 enum { FIELDS = 6 };
-typedef struct __align__(2 * sizeof(real)) {
+typedef struct __align__(2 * sizeof(real))
+{
     real fields[FIELDS];
-} StagedNode;
+}
+StagedNode;
 
 typedef struct {
     const PatchArguments *arguments;
@@ -30,6 +32,7 @@ typedef struct {
     real parameters[PARAMETER_COUNT];
 } PatchWork;
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the index
 #define FOR_BLOCK(index, count) for (int index = thread_index(); (index) < (count); (index) += BLOCK_SIZE)
 #define ROOM(Type, work, part) ((Type *)(shared_memory + (work)->arguments->room.part))
 

@@ -8,12 +8,14 @@ __device__ PointShapes shapes[POINTS];
 
 enum { TEAMS = BLOCK_SIZE / TEAM_SIZE };
 
-typedef struct __align__(2 * sizeof(real)) {
+typedef struct __align__(2 * sizeof(real))
+{
     real points[POINTS][12]; /* the metric, then the spatial gradient of the row's node */
     real coords[NODES][3];
     real row[NODES * 9];
     real padding[2];
-} TeamRoom;
+}
+TeamRoom;
 
 typedef struct {
     TeamRoom *room;

@@ -1,6 +1,6 @@
 /* One kernel for each row of solver/kernels/table.h. */
-#include "solver/kernels/table.h"
 #include "gpu/kernels/device.cuh"
+#include "solver/kernels/table.h"
 
 PORTABLE int64_t global_index()
 {
@@ -28,20 +28,20 @@ PORTABLE void reduce_block(Reduction reduction, double value, double *results)
         results[blockIdx.x] = value;
 }
 
-#define MAP_KERNEL(name, Arguments) \
+#define MAP_KERNEL(name, Arguments)                          \
     KERNEL name##_kernel(Arguments arguments, int64_t count) \
-    { \
-        if (global_index() < count) \
-            name(arguments, global_index()); \
+    {                                                        \
+        if (global_index() < count)                          \
+            name(arguments, global_index());                 \
     }
 
-#define REDUCTION_KERNEL(name, Arguments, reduction) \
-    KERNEL name##_kernel(Arguments arguments, int64_t count, double *results) \
-    { \
-        double value = 0; \
+#define REDUCTION_KERNEL(name, Arguments, reduction)                                            \
+    KERNEL name##_kernel(Arguments arguments, int64_t count, double *results)                   \
+    {                                                                                           \
+        double value = 0;                                                                       \
         for (int64_t i = global_index(); i < count; i += (int64_t)gridDim.x * TABLE_BLOCK_SIZE) \
-            value = reduce_pair(reduction, value, name(arguments, i)); \
-        reduce_block(reduction, value, results); \
+            value = reduce_pair(reduction, value, name(arguments, i));                          \
+        reduce_block(reduction, value, results);                                                \
     }
 
 EACH_MAP(MAP_KERNEL)

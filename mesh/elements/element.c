@@ -70,8 +70,9 @@ static void tabulate_nodes(const ElementType *type, ElementTable *table)
         const int to = edge < 0 ? a : shape->edges[edge][1];
         for (int i = 0; i < 3; i++)
             table->natural[a][i] = (shape->corners[from][i] + shape->corners[to][i]) / 2;
-        table->mirror[a] = edge < 0 ? shape->mirror[a]
-                                    : shape->corner_count + shape_find_edge(shape, shape->mirror[from], shape->mirror[to]);
+        table->mirror[a] = edge < 0
+                               ? shape->mirror[a]
+                               : shape->corner_count + shape_find_edge(shape, shape->mirror[from], shape->mirror[to]);
     }
 }
 
@@ -95,7 +96,7 @@ static void tabulate_extrapolation(const ElementType *type, ElementTable *table)
                 table->extrapolation[a][q] = 1.0 / rule->count;
         return;
     }
-    double basis[MAX_POINTS][MAX_NODES];
+    double basis[MAX_POINTS][MAX_NODES] = {{0}};
     double gradient[MAX_NODES][3];
     double normal[MAX_CORNERS * MAX_CORNERS] = {0};
     for (int q = 0; q < rule->count; q++) {

@@ -22,7 +22,7 @@ typedef struct {
     int edges[MAX_EDGES][2];
     int sides[MAX_SIDES][4]; /* anticlockwise seen from outside; a triangle ends in -1 */
     int mirror[MAX_CORNERS]; /* the order of corners that changes handedness */
-    double ideal_corner; /* the volume that the three unit edges at a corner of the regular shape span */
+    double ideal_corner;     /* the volume that the three unit edges at a corner of the regular shape span */
     /* Cuts an element with these corners into eight. Each child's corner is the midpoint of a pair of the
      * parent's corners, and a corner that stays is paired with itself. */
     void (*split)(const double corners[][3], int children[CHILD_COUNT][MAX_CORNERS][2]);

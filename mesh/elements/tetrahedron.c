@@ -26,7 +26,8 @@ static void split(const double corners[][3], int children[CHILD_COUNT][MAX_CORNE
     const int ring[5][2] = {{v[0], v[2]}, {v[0], v[3]}, {v[1], v[3]}, {v[1], v[2]}, {v[0], v[2]}};
     for (int c = 0; c < 4; c++) {
         const int outer[4][2] = {{c, 0}, {c, 1}, {c, 2}, {c, 3}};
-        const int inner[4][2] = {{v[0], v[1]}, {v[2], v[3]}, {ring[c][0], ring[c][1]}, {ring[c + 1][0], ring[c + 1][1]}};
+        const int inner[4][2] = {
+            {v[0], v[1]}, {v[2], v[3]}, {ring[c][0], ring[c][1]}, {ring[c + 1][0], ring[c + 1][1]}};
         memcpy(children[c], outer, sizeof outer);
         memcpy(children[4 + c], inner, sizeof inner);
     }

@@ -35,7 +35,8 @@ Status builder_find_set(MeshBuilder *builder, const char *name, int32_t *set, Er
 
 static Status at_line(const MeshBuilder *builder, int32_t line, Status status, Error *err)
 {
-    return line ? error_locate(err, status, "%s:%d", builder->path, line) : error_locate(err, status, "%s", builder->path);
+    return line ? error_locate(err, status, "%s:%d", builder->path, line)
+                : error_locate(err, status, "%s", builder->path);
 }
 
 typedef struct {
@@ -83,7 +84,8 @@ static Status take_nodes(const MeshBuilder *builder, Mesh *mesh, Pool *pool, IdT
         qsort(table->entries, (size_t)table->count, sizeof *table->entries, compare_ids);
     for (int32_t n = 1; n < table->count; n++)
         if (table->entries[n].id == table->entries[n - 1].id)
-            return FAIL(err, STATUS_BAD_INPUT, "%s: node %" PRId64 " is defined twice", builder->path, table->entries[n].id);
+            return FAIL(err, STATUS_BAD_INPUT, "%s: node %" PRId64 " is defined twice", builder->path,
+                        table->entries[n].id);
     return STATUS_OK;
 }
 
@@ -135,7 +137,8 @@ static Status merge_repeats(Mesh *mesh, int32_t *kept_as, Error *err)
     for (int32_t e = 0, from = 0; e < mesh->element_count; e++) {
         const int size = element_type(mesh->kinds[e])->node_count;
         if (kept_as[e] == e) {
-            memmove(mesh->element_nodes + mesh->first_node[kept], mesh->element_nodes + from, (size_t)size * sizeof(int32_t));
+            memmove(mesh->element_nodes + mesh->first_node[kept], mesh->element_nodes + from,
+                    (size_t)size * sizeof(int32_t));
             mesh->first_node[kept + 1] = mesh->first_node[kept] + size;
             mesh->kinds[kept] = mesh->kinds[e];
             mesh->element_ids[kept] = mesh->element_ids[e];
@@ -256,11 +259,14 @@ static Status drop_repeated_members(Mesh *mesh, Error *err)
 Status builder_finish(const MeshBuilder *builder, Mesh *mesh, Error *err)
 {
     if (!builder->elements.count)
-        return FAIL(err, STATUS_BAD_INPUT,
-                    "%s: the mesh has no solid elements; mesh it in 3D and, in Gmsh, put the volumes in a physical group",
-                    builder->path);
-    TRY(at_line(builder, 0, mesh_require_room((double)builder->nodes.count, (double)builder->elements.count,
-                                              (double)builder->element_nodes.count, err), err));
+        return FAIL(
+            err, STATUS_BAD_INPUT,
+            "%s: the mesh has no solid elements; mesh it in 3D and, in Gmsh, put the volumes in a physical group",
+            builder->path);
+    TRY(at_line(builder, 0,
+                mesh_require_room((double)builder->nodes.count, (double)builder->elements.count,
+                                  (double)builder->element_nodes.count, err),
+                err));
     SCRATCH(scratch);
     IdTable table = {0};
     int32_t *kept_as = NULL;

@@ -16,18 +16,12 @@ static const int tet10_order[] = {0, 1, 2, 3, 4, 5, 6, 7, 9, 8};
 static const int hex20_order[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 11, 13, 9, 16, 18, 19, 17, 10, 12, 14, 15};
 
 static const GmshType gmsh_types[] = {
-    {4, 3, 4, 4, ELEMENT_TET4, NULL},
-    {11, 3, 10, 4, ELEMENT_TET10, tet10_order},
-    {5, 3, 8, 8, ELEMENT_HEX8, NULL},
-    {17, 3, 20, 8, ELEMENT_HEX20, hex20_order},
-    {2, 2, 3, 3, NOT_SOLID, NULL},
-    {9, 2, 6, 3, NOT_SOLID, NULL},
-    {3, 2, 4, 4, NOT_SOLID, NULL},
-    {16, 2, 8, 4, NOT_SOLID, NULL},
-    {10, 2, 9, 4, NOT_SOLID, NULL},
-    {1, 1, 2, 2, NOT_SOLID, NULL},
-    {8, 1, 3, 2, NOT_SOLID, NULL},
-    {15, 0, 1, 1, NOT_SOLID, NULL},
+    {4, 3, 4, 4, ELEMENT_TET4, NULL}, {11, 3, 10, 4, ELEMENT_TET10, tet10_order},
+    {5, 3, 8, 8, ELEMENT_HEX8, NULL}, {17, 3, 20, 8, ELEMENT_HEX20, hex20_order},
+    {2, 2, 3, 3, NOT_SOLID, NULL},    {9, 2, 6, 3, NOT_SOLID, NULL},
+    {3, 2, 4, 4, NOT_SOLID, NULL},    {16, 2, 8, 4, NOT_SOLID, NULL},
+    {10, 2, 9, 4, NOT_SOLID, NULL},   {1, 1, 2, 2, NOT_SOLID, NULL},
+    {8, 1, 3, 2, NOT_SOLID, NULL},    {15, 0, 1, 1, NOT_SOLID, NULL},
 };
 
 typedef struct {
@@ -137,7 +131,8 @@ static Status read_names(Reader *reader, Error *err)
         TRY(scan_integer(scanner, INT_BYTES, &tag, err));
         const Word word = scan_rest_of_line(scanner);
         const int quote = word.length >= 2 && word.text[0] == '"' && word.text[word.length - 1] == '"';
-        const char *name = pool_copy_text(&reader->builder->pool, word.text + quote, (size_t)(word.length - 2 * quote), err);
+        const char *name =
+            pool_copy_text(&reader->builder->pool, word.text + quote, (size_t)(word.length - 2 * quote), err);
         if (!name)
             return STATUS_MACHINE;
         int32_t set = 0;
@@ -290,7 +285,8 @@ static Status find_type(Reader *reader, int64_t code, const GmshType **type, Err
 }
 
 /* Reads the nodes of one element, which belongs to `set_count` sets. */
-static Status read_element(Reader *reader, const GmshType *type, int64_t id, const int32_t *sets, int64_t set_count, Error *err)
+static Status read_element(Reader *reader, const GmshType *type, int64_t id, const int32_t *sets, int64_t set_count,
+                           Error *err)
 {
     MeshBuilder *builder = reader->builder;
     const int32_t line = reader->binary ? 0 : reader->scanner->line;
@@ -300,7 +296,9 @@ static Status read_element(Reader *reader, const GmshType *type, int64_t id, con
     TRY(end_record(reader, err));
 
     if (type->kind == NOT_SOLID) {
-        FilePiece piece = {.id = id, .line = line, .corner_count = type->corner_count,
+        FilePiece piece = {.id = id,
+                           .line = line,
+                           .corner_count = type->corner_count,
                            .has_middle = type->dimension == 1 && type->node_count == 3};
         memcpy(piece.corners, listed, sizeof piece.corners);
         for (int64_t s = 0; s < set_count; s++) {
@@ -322,9 +320,10 @@ static Status read_element_block(Reader *reader, const Block *block, Error *err)
     const GmshType *type = NULL;
     TRY(find_type(reader, block->form, &type, err));
     const Entity wanted = {.dimension = block->dimension, .tag = block->entity};
-    const Entity *entity = reader->entity_sets.count
-                               ? bsearch(&wanted, reader->entities.items, (size_t)reader->entities.count, sizeof wanted, compare_entities)
-                               : NULL;
+    const Entity *entity =
+        reader->entity_sets.count
+            ? bsearch(&wanted, reader->entities.items, (size_t)reader->entities.count, sizeof wanted, compare_entities)
+            : NULL;
     const int32_t *sets = entity ? reader->entity_sets.items + entity->first_set : NULL;
     for (int64_t i = 0; i < block->count; i++) {
         int64_t id = 0;
@@ -403,8 +402,8 @@ static Status read_section(Reader *reader, Word name, Error *err)
     if (!word.length)
         return SCAN_FAIL(scanner, err, "the file ends before %s; is it truncated?", closing);
     if (!word_is(word, closing))
-        return SCAN_FAIL(scanner, err, "expected %s, found '%.*s'; does the section's count match its contents?", closing,
-                         word_shown(word), word.text);
+        return SCAN_FAIL(scanner, err, "expected %s, found '%.*s'; does the section's count match its contents?",
+                         closing, word_shown(word), word.text);
     return STATUS_OK;
 }
 
@@ -413,10 +412,12 @@ Status gmsh_read(Scanner *scanner, MeshBuilder *builder, Error *err)
     Reader reader = {.scanner = scanner, .builder = builder};
     for (Word name = scan_word(scanner); name.length || !reader.major_version; name = scan_word(scanner)) {
         if (!reader.major_version && !word_is(name, "$MeshFormat") && !word_is(name, "$Comments"))
-            return SCAN_FAIL(scanner, err, "%s", name.length ? "this is not a Gmsh 2.2 or 4.1 mesh: it does not start with $MeshFormat"
-                                                             : "the file is empty");
+            return SCAN_FAIL(scanner, err, "%s",
+                             name.length ? "this is not a Gmsh 2.2 or 4.1 mesh: it does not start with $MeshFormat"
+                                         : "the file is empty");
         if (name.text[0] != '$')
-            return SCAN_FAIL(scanner, err, "expected a section such as $Nodes, found '%.*s'", word_shown(name), name.text);
+            return SCAN_FAIL(scanner, err, "expected a section such as $Nodes, found '%.*s'", word_shown(name),
+                             name.text);
         TRY(read_section(&reader, name, err));
     }
     return STATUS_OK;

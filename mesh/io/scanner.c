@@ -12,7 +12,8 @@ Scanner scanner_open(const char *path, const FileContents *contents)
 {
     const char *start = contents->bytes;
     const int byte_order_mark = strncmp(start, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    return (Scanner){.path = path, .start = start, .at = start + byte_order_mark, .end = start + contents->size, .line = 1};
+    return (Scanner){
+        .path = path, .start = start, .at = start + byte_order_mark, .end = start + contents->size, .line = 1};
 }
 
 Status scanner_locate(const Scanner *scanner, Error *err)
@@ -138,6 +139,7 @@ Status scan_count(Scanner *scanner, int width, int64_t *count, Error *err)
 {
     TRY(scan_integer(scanner, width, count, err));
     if (*count < 0 || *count > scanner->end - scanner->at)
-        return SCAN_FAIL(scanner, err, "the file is too short for a count of %lld; is it truncated?", (long long)*count);
+        return SCAN_FAIL(scanner, err, "the file is too short for a count of %lld; is it truncated?",
+                         (long long)*count);
     return STATUS_OK;
 }

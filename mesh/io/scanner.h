@@ -10,7 +10,7 @@ typedef struct {
     const char *path;
     const char *start, *at, *end; /* *end is a zero byte */
     int32_t line;
-    bool binary; /* how numbers are read at present */
+    bool binary;     /* how numbers are read at present */
     bool lines_lost; /* after binary data, places are byte offsets */
 } Scanner;
 

@@ -28,8 +28,8 @@ typedef struct {
     VtuField field;
     int64_t block_count;
     uint64_t *header; /* block count, block size, size of a last partial block, then each compressed size */
-    Bytef *blocks; /* [block_count][compressBound(BLOCK_BYTES)] */
-    uint64_t offset; /* in the appended data */
+    Bytef *blocks;    /* [block_count][compressBound(BLOCK_BYTES)] */
+    uint64_t offset;  /* in the appended data */
 } PackedArray;
 
 typedef struct {
@@ -67,7 +67,9 @@ static Status pack(Document *document, VtuField field, int64_t tuples, Pool *poo
 
 static void describe(FILE *stream, const PackedArray *array)
 {
-    fprintf(stream, "<DataArray type=\"%s\" Name=\"%s\" NumberOfComponents=\"%d\" format=\"appended\" offset=\"%" PRIu64 "\"/>\n",
+    fprintf(stream,
+            "<DataArray type=\"%s\" Name=\"%s\" NumberOfComponents=\"%d\" format=\"appended\" offset=\"%" PRIu64
+            "\"/>\n",
             types[array->field.type].name, array->field.name, array->field.components, array->offset);
 }
 
@@ -118,7 +120,8 @@ Status vtu_write(const char *path, const Mesh *mesh, const VtuField *fields, int
 
     Document document = {.mesh = mesh};
     TRY(pack(&document, (VtuField){"points", VTU_FLOAT64, 3, false, mesh->coords}, mesh->node_count, &scratch, err));
-    TRY(pack(&document, (VtuField){"connectivity", VTU_INT32, 1, true, mesh->element_nodes}, mesh->first_node[cells], &scratch, err));
+    TRY(pack(&document, (VtuField){"connectivity", VTU_INT32, 1, true, mesh->element_nodes}, mesh->first_node[cells],
+             &scratch, err));
     TRY(pack(&document, (VtuField){"offsets", VTU_INT32, 1, true, mesh->first_node + 1}, cells, &scratch, err));
     TRY(pack(&document, (VtuField){"types", VTU_UINT8, 1, true, codes}, cells, &scratch, err));
     for (int f = 0; f < field_count; f++)

@@ -34,13 +34,13 @@ typedef struct {
     LIST(Group) groups; /* in order of region */
     Patch *patches;
     int32_t *mesh_element; /* [element_count] */
-    int32_t *mesh_node; /* [node_count] */
+    int32_t *mesh_node;    /* [node_count] */
     int32_t *node_of_mesh; /* [node_count], the inverse of mesh_node */
-    double (*coords)[3]; /* [node_count] */
-    uint16_t *corners; /* [corner_count], each element's nodes as copies within its patch */
-    int32_t *copy_node; /* [copy_count] */
+    double (*coords)[3];   /* [node_count] */
+    uint16_t *corners;     /* [corner_count], each element's nodes as copies within its patch */
+    int32_t *copy_node;    /* [copy_count] */
     int32_t *shared_nodes; /* [shared_copies.count] */
-    Lists shared_copies; /* for each shared node */
+    Lists shared_copies;   /* for each shared node */
 } Layout;
 
 /* `region` is [element_count], from 0 to region_count - 1. */

@@ -16,7 +16,7 @@ typedef struct {
 typedef struct {
     const Mesh *mesh;
     Layout *layout;
-    int32_t *found; /* [corner_count]: from each patch's first_corner, its mesh nodes as first met */
+    int32_t *found;               /* [corner_count]: from each patch's first_corner, its mesh nodes as first met */
     _Atomic int32_t *copy_counts; /* [node_count], by mesh node */
 } Numbering;
 
@@ -77,7 +77,8 @@ static void order_copies(const Numbering *work, Patch *patch, Workspace *room)
         corners[k] = room->rank[corners[k]];
 }
 
-static void for_each_patch(const Numbering *work, Workspace *rooms, void (*step)(const Numbering *, Patch *, Workspace *))
+static void for_each_patch(const Numbering *work, Workspace *rooms,
+                           void (*step)(const Numbering *, Patch *, Workspace *))
 {
 #pragma omp parallel for schedule(dynamic, 4)
     for (int32_t p = 0; p < work->layout->patch_count; p++)

@@ -85,7 +85,8 @@ static Status connect_clusters(const Mesh *mesh, const Marker *markers, int32_t 
     return STATUS_OK;
 }
 
-Status parts_assign(const Mesh *mesh, const Marker *markers, int32_t count, int32_t part_count, int32_t *part, Error *err)
+Status parts_assign(const Mesh *mesh, const Marker *markers, int32_t count, int32_t part_count, int32_t *part,
+                    Error *err)
 {
     /* METIS 5.1 crashes when it is asked for one part. */
     if (part_count == 1) {
@@ -109,8 +110,9 @@ Status parts_assign(const Mesh *mesh, const Marker *markers, int32_t count, int3
     idx_t cut = 0;
     idx_t *part_of_cluster = NULL;
     ALLOCATE(&scratch, part_of_cluster, graph.count);
-    const int outcome = METIS_PartGraphRecursive(&graph.count, &constraints, graph.start, graph.neighbors, graph.weights,
-                                                 NULL, graph.contacts, &parts, NULL, NULL, options, &cut, part_of_cluster);
+    const int outcome =
+        METIS_PartGraphRecursive(&graph.count, &constraints, graph.start, graph.neighbors, graph.weights, NULL,
+                                 graph.contacts, &parts, NULL, NULL, options, &cut, part_of_cluster);
     if (outcome != METIS_OK)
         return FAIL(err, STATUS_MACHINE, "METIS could not partition the mesh (code %d)", outcome);
 #pragma omp parallel for

@@ -9,6 +9,7 @@
 enum { FEWEST_ELEMENTS_IN_PART = 64 };
 
 /* Gives each marker's element a part. Some parts may stay empty. */
-Status parts_assign(const Mesh *mesh, const Marker *markers, int32_t count, int32_t part_count, int32_t *part, Error *err);
+Status parts_assign(const Mesh *mesh, const Marker *markers, int32_t count, int32_t part_count, int32_t *part,
+                    Error *err);
 
 #endif

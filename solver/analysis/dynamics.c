@@ -90,8 +90,8 @@ static void describe_step(const Model *model, const Schedule *schedule, int64_t 
     const double end = schedule_time(schedule, index + 1);
     const double span = index == 0 ? schedule->time_step / 2 : schedule->time_step;
     const double kick = span / (1 + model->analysis.damping * span / 2);
-    *step = (Step){
-        .kick = kick, .drag = model->analysis.damping * kick, .duration = schedule->time_step, .index = index};
+    *step =
+        (Step){.kick = kick, .drag = model->analysis.damping * kick, .duration = schedule->time_step, .index = index};
     model_gravity(model, start, step->gravity);
     CurveFactors *factors = (CurveFactors *)(step + 1);
     for (int32_t curve = 0; curve < model->curves.count; curve++)

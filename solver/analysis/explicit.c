@@ -70,8 +70,8 @@ static Status finish(const Dynamics *dynamics, Solution *solution, Error *err)
     const double half_step = dynamics->schedule.time_step / 2;
     const double damping = model->analysis.damping;
     ALLOCATE(&solution->pool, solution->velocity, model->mesh.node_count);
-    TRY(problem_download(problem, request->settings.precision, request->motion.displacement,
-                         solution->displacement, err));
+    TRY(problem_download(problem, request->settings.precision, request->motion.displacement, solution->displacement,
+                         err));
     TRY(problem_download(problem, request->settings.precision, request->motion.velocity, solution->velocity, err));
     problem_imbalance(problem, dynamics->masses, dynamics->schedule.end_time, solution->displacement,
                       solution->reaction);

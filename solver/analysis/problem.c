@@ -19,11 +19,11 @@ Status problem_lay_out(Problem *problem, Error *err)
     int32_t sizes[ELEMENT_KIND_COUNT];
     for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
         sizes[kind] = settings->patch_size ? settings->patch_size
-                                           : backend->operations->patch_size(
-                                                 backend, kind, model->mesh.element_count, settings->precision);
+                                           : backend->operations->patch_size(backend, kind, model->mesh.element_count,
+                                                                             settings->precision);
     for (;;) {
-        TRY(layout_build(&model->mesh, model->material_of, (int32_t)model->materials.count, sizes,
-                         &problem->layout, err));
+        TRY(layout_build(&model->mesh, model->material_of, (int32_t)model->materials.count, sizes, &problem->layout,
+                         err));
         if (backend->operations->patches_fit(backend, &problem->layout, settings->precision))
             break;
         if (settings->patch_size)
@@ -86,8 +86,8 @@ static void add_element_forces(void *context, const ElementView *element)
             sums->forces[element->nodes[a]][i] -= forces[a][i];
 }
 
-void problem_imbalance(const Problem *problem, const double masses[], double time,
-                       const double displacement[][3], double imbalance[][3])
+void problem_imbalance(const Problem *problem, const double masses[], double time, const double displacement[][3],
+                       double imbalance[][3])
 {
     const Model *model = problem->model;
     double gravity[3];
@@ -98,8 +98,7 @@ void problem_imbalance(const Problem *problem, const double masses[], double tim
             imbalance[n][i] = masses[n] * gravity[i];
     model_add_surface_forces(model, time, displacement, imbalance);
     if (displacement)
-        visit_all(&(Sums){.problem = problem, .displacement = displacement, .forces = imbalance},
-                  add_element_forces);
+        visit_all(&(Sums){.problem = problem, .displacement = displacement, .forces = imbalance}, add_element_forces);
 }
 
 Status problem_upload(const Problem *problem, Precision precision, const double from[][3], void *to, Error *err)
@@ -112,8 +111,7 @@ Status problem_upload(const Problem *problem, Precision precision, const double 
     return backend_finish(problem->backend, err);
 }
 
-Status problem_download(const Problem *problem, Precision precision, const void *from, double to[][3],
-                        Error *err)
+Status problem_download(const Problem *problem, Precision precision, const void *from, double to[][3], Error *err)
 {
     SCRATCH(scratch);
     double(*ordered)[3] = NULL;

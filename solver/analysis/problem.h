@@ -26,12 +26,11 @@ AssemblyTarget problem_target(const Problem *problem);
 void problem_add_masses(const Problem *problem, double masses[]);
 
 /* External less internal forces. A NULL displacement is zero. */
-void problem_imbalance(const Problem *problem, const double masses[], double time,
-                       const double displacement[][3], double imbalance[][3]);
+void problem_imbalance(const Problem *problem, const double masses[], double time, const double displacement[][3],
+                       double imbalance[][3]);
 
 /* Between the host and a back-end array in the layout's order. */
 Status problem_upload(const Problem *problem, Precision precision, const double from[][3], void *to, Error *err);
-Status problem_download(const Problem *problem, Precision precision, const void *from, double to[][3],
-                        Error *err);
+Status problem_download(const Problem *problem, Precision precision, const void *from, double to[][3], Error *err);
 
 #endif

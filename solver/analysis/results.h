@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     Pool pool;
     double (*stress)[STRESS_COMPONENTS]; /* [node_count] */
-    double *von_mises; /* [node_count] */
+    double *von_mises;                   /* [node_count] */
     double max_displacement, max_von_mises, strain_energy;
     double (*reactions)[3]; /* for each support */
     ProbeResult *probes;

@@ -100,8 +100,7 @@ static Status estimate_limit(Lanczos *work, double nudge, int iterations, double
         matrix.diagonal[k] = RUN(backend, difference_forces, work->count, work->single, size, matrix.beside[k],
                                  work->scale, work->vector, work->base_forces, work->trial_forces, work->other);
         matrix.size++;
-        length =
-            sqrt(RUN(backend, combine_and_square, work->count, -matrix.diagonal[k], work->vector, 1, work->other));
+        length = sqrt(RUN(backend, combine_and_square, work->count, -matrix.diagonal[k], work->vector, 1, work->other));
         least_length = 1e-4 * fabs(matrix.diagonal[0]); /* a tiny mesh runs out of directions */
         double *next = work->other;
         work->other = work->vector;
@@ -136,8 +135,9 @@ Status stable_step_choose(const Dynamics *dynamics, double *time_step, Error *er
     TRY(limit_at_rest(dynamics, QUICK_ITERATIONS, &limit, err));
     *time_step = analysis->time_step;
     if (*time_step == 0 && isinf(limit))
-        return FAIL(err, STATUS_BAD_INPUT, "every node is held, so no time step suggests itself; give "
-                                           "analysis.time_step");
+        return FAIL(err, STATUS_BAD_INPUT,
+                    "every node is held, so no time step suggests itself; give "
+                    "analysis.time_step");
     if (*time_step == 0)
         *time_step = round_down(limit * (model_is_finite_strain(model) ? finite_strain_margin : quick_margin));
     if (analysis->time_step <= limit * quick_margin)
@@ -170,19 +170,17 @@ Status stable_step_check(const Dynamics *dynamics, Error *err)
     return FAIL(err, STATUS_FAILED,
                 "by time %g the body has stiffened, so that the time step of %g is past the stable %g; shorten "
                 "analysis.time_step",
-                schedule_time(&dynamics->schedule, dynamics->step), dynamics->schedule.time_step,
-                round_down(limit));
+                schedule_time(&dynamics->schedule, dynamics->step), dynamics->schedule.time_step, round_down(limit));
 }
 
 Status schedule_plan(const Analysis *analysis, double time_step, Schedule *schedule, Error *err)
 {
     static const double most_steps = 1e12;
     /* A step that divides the end time but for rounding must not gain one more. */
-    const double steps =
-        analysis->steps ? (double)analysis->steps : ceil(analysis->end_time / time_step * (1 - 1e-12));
+    const double steps = analysis->steps ? (double)analysis->steps : ceil(analysis->end_time / time_step * (1 - 1e-12));
     if (steps > most_steps)
-        return FAIL(err, STATUS_BAD_INPUT, "the run would take %.3g steps of %g; the limit is %g", steps,
-                    time_step, most_steps);
+        return FAIL(err, STATUS_BAD_INPUT, "the run would take %.3g steps of %g; the limit is %g", steps, time_step,
+                    most_steps);
     *schedule = analysis->steps ? (Schedule){analysis->steps, time_step, steps * time_step}
                                 : (Schedule){(int64_t)steps, analysis->end_time / steps, analysis->end_time};
     return STATUS_OK;

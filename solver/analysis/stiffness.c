@@ -27,13 +27,12 @@ Status stiffness_open(const Problem *problem, Stiffness *stiffness, Error *err)
     matrix->columns = UPLOAD(&stiffness->arena, rows->items, matrix->block_count);
     NEW_ARRAY(&stiffness->arena, matrix->values, 9 * (int64_t)matrix->block_count);
     TRY(backend_finish(backend, err));
-    const StiffnessRequest request = {problem->model, &problem->layout, &stiffness->plan,
-                                      problem->settings.assembly, *matrix};
+    const StiffnessRequest request = {problem->model, &problem->layout, &stiffness->plan, problem->settings.assembly,
+                                      *matrix};
     return backend->operations->plan_stiffness(backend, &request, &stiffness->assembly, err);
 }
 
-Status stiffness_forces(const Stiffness *stiffness, const double displacement[][3], double forces[][3],
-                        Error *err)
+Status stiffness_forces(const Stiffness *stiffness, const double displacement[][3], double forces[][3], Error *err)
 {
     const Problem *problem = stiffness->problem;
     Backend *backend = problem->backend;

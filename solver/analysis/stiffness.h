@@ -20,7 +20,6 @@ void stiffness_release(Stiffness *stiffness);
 void stiffness_drop_plan(Stiffness *stiffness);
 
 /* The matrix times a displacement, both on the host in the mesh's order. */
-Status stiffness_forces(const Stiffness *stiffness, const double displacement[][3], double forces[][3],
-                        Error *err);
+Status stiffness_forces(const Stiffness *stiffness, const double displacement[][3], double forces[][3], Error *err);
 
 #endif

@@ -40,8 +40,7 @@ static Status add_following_pressure(Terms *list, const Load *load, Error *err)
     const int64_t first_of_load = list->terms.count;
     for (int64_t f = 0; f < load->faces.count; f++) {
         const Face face = load->faces.items[f];
-        PressedFace pressed = {.pressure = load->value[0],
-                               .table = mesh->kinds[face.element] * MAX_SIDES + face.side};
+        PressedFace pressed = {.pressure = load->value[0], .table = mesh->kinds[face.element] * MAX_SIDES + face.side};
         int32_t nodes[MAX_SIDE_NODES];
         const int count = mesh_face_nodes(mesh, face, nodes);
         gather_vectors(mesh->coords, nodes, count, pressed.coords);
@@ -95,8 +94,7 @@ static Status add_fixed_loads(Terms *list, int32_t curve, Error *err)
     }
     for (int32_t n = 0; forces && n < model->mesh.node_count; n++)
         if (forces[n][0] != 0 || forces[n][1] != 0 || forces[n][2] != 0)
-            TRY(add_term(list, n, (Term){{forces[n][0], forces[n][1], forces[n][2]}, curve, TERM_IS_LOAD, 0},
-                         err));
+            TRY(add_term(list, n, (Term){{forces[n][0], forces[n][1], forces[n][2]}, curve, TERM_IS_LOAD, 0}, err));
     return STATUS_OK;
 }
 
@@ -123,8 +121,7 @@ static Status add_holds(Terms *list, Error *err)
     return STATUS_OK;
 }
 
-Status terms_upload(const Problem *problem, const double masses[], Arena *arena, ForceRequest *request,
-                    Error *err)
+Status terms_upload(const Problem *problem, const double masses[], Arena *arena, ForceRequest *request, Error *err)
 {
     const Model *model = problem->model;
     const Layout *layout = &problem->layout;

@@ -5,7 +5,6 @@
 
 /* Turns masses, loads and constraints into the back-end arrays of a request's motion and pressures.
  * The motion's displacement must have been allocated. */
-Status terms_upload(const Problem *problem, const double masses[], Arena *arena, ForceRequest *request,
-                    Error *err);
+Status terms_upload(const Problem *problem, const double masses[], Arena *arena, ForceRequest *request, Error *err);
 
 #endif

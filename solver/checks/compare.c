@@ -5,6 +5,7 @@
 #include "solver/analysis/stiffness.h"
 #include "solver/checks/difference.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum { SAMPLES = 5, MOST_STEPS_IN_SAMPLE = 16 * STEP_BATCH };
@@ -36,15 +37,17 @@ static Status open_dynamics(Bench *bench, Measurement *measurement, Error *err)
     enum { VALUES_OF_NODE = 13 }; /* the inverse mass in, displacement and velocity in and out */
     const Problem *problem = &bench->problem;
     TRY(dynamics_open(problem, &bench->dynamics, err));
+    assert(bench->dynamics.assembly);
     measurement->facts = bench->dynamics.assembly->facts;
-    measurement->traffic = (int64_t)precision_size(problem->settings.assembly.precision) * VALUES_OF_NODE *
-                           problem->layout.node_count;
+    measurement->traffic =
+        (int64_t)precision_size(problem->settings.assembly.precision) * VALUES_OF_NODE * problem->layout.node_count;
     return STATUS_OK;
 }
 
 static Status open_stiffness(Bench *bench, Measurement *measurement, Error *err)
 {
     TRY(stiffness_open(&bench->problem, &bench->stiffness, err));
+    assert(bench->stiffness.assembly);
     measurement->facts = bench->stiffness.assembly->facts;
     measurement->traffic = bench->stiffness.arena.bytes;
     return STATUS_OK;
@@ -133,8 +136,8 @@ static Status measure(Bench *bench, Measurement *measurement, Error *err)
     measurement->repeatable = true;
     for (int s = 0; s < SAMPLES; s++) {
         TRY(take_sample(bench, steps, &samples[s], err));
-        measurement->repeatable &= samples[s].state_digest == samples[0].state_digest &&
-                                   samples[s].force_digest == samples[0].force_digest;
+        measurement->repeatable &=
+            samples[s].state_digest == samples[0].state_digest && samples[s].force_digest == samples[0].force_digest;
     }
     qsort(samples, SAMPLES, sizeof *samples, by_time);
     measurement->seconds_per_step = samples[SAMPLES / 2].seconds_per_step;

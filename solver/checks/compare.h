@@ -8,7 +8,7 @@
 typedef struct {
     Strategy strategy;
     double seconds_per_step; /* the median of the samples */
-    double spread; /* their range, over the median */
+    double spread;           /* their range, over the median */
     double prepare_seconds;
     int64_t bytes, traffic;
     double error;
@@ -19,7 +19,7 @@ typedef struct {
 typedef struct {
     int count;
     Measurement measurements[STRATEGY_COUNT];
-    double bandwidth; /* bytes a second */
+    double bandwidth;         /* bytes a second */
     double reference_seconds; /* for one serial evaluation of the forces */
 } Comparison;
 

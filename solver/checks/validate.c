@@ -22,8 +22,8 @@ static void conclude(Validation *validation)
 }
 
 /* Runs both again side by side. */
-static Status find_first_step(Dynamics *dynamics, const Schedule *schedule, double found[][3],
-                              Validation *validation, Error *err)
+static Status find_first_step(Dynamics *dynamics, const Schedule *schedule, double found[][3], Validation *validation,
+                              Error *err)
 {
     const Problem *problem = dynamics->problem;
     SCOPED(reference_motion_release) ReferenceMotion reference = {0};
@@ -44,8 +44,7 @@ static Status find_first_step(Dynamics *dynamics, const Schedule *schedule, doub
     return STATUS_OK;
 }
 
-static Status validate_explicit(const Problem *problem, const Solution *solution, Validation *validation,
-                                Error *err)
+static Status validate_explicit(const Problem *problem, const Solution *solution, Validation *validation, Error *err)
 {
     const int32_t node_count = problem->layout.node_count;
     const Schedule *schedule = &solution->schedule;
@@ -98,9 +97,8 @@ Status validate(const Problem *problem, Validation *validation, Error *err)
     *validation = (Validation){.force.tolerance = force_tolerances[problem->settings.assembly.precision]};
     SCOPED(solution_release) Solution solution = {0};
     TRY(solve(problem, &solution, err));
-    return problem->model->analysis.type == ANALYSIS_EXPLICIT
-               ? validate_explicit(problem, &solution, validation, err)
-               : validate_static(problem, &solution, validation, err);
+    return problem->model->analysis.type == ANALYSIS_EXPLICIT ? validate_explicit(problem, &solution, validation, err)
+                                                              : validate_static(problem, &solution, validation, err);
 }
 
 Status validation_explain(const Problem *problem, const Validation *validation, Error *err)
@@ -109,8 +107,8 @@ Status validation_explain(const Problem *problem, const Validation *validation, 
                  "the %s differs from the reference: displacements by %.1e (limit %.0e), forces by %.1e (limit "
                  "%.0e); first in step %lld of %lld, and most at ",
                  problem->backend->name, validation->displacement.difference.relative,
-                 validation->displacement.tolerance, validation->force.difference.relative,
-                 validation->force.tolerance, (long long)validation->first_step, (long long)validation->steps);
+                 validation->displacement.tolerance, validation->force.difference.relative, validation->force.tolerance,
+                 (long long)validation->first_step, (long long)validation->steps);
     mesh_describe_node(&problem->model->mesh, validation->worst_node, err);
     return STATUS_FAILED;
 }

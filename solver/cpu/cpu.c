@@ -74,22 +74,22 @@ static void clear(Backend *backend, void *memory, size_t bytes)
     copy(backend, memory, NULL, bytes, WITHIN_BACKEND);
 }
 
-#define MAP_RANGE(name, Arguments) \
+#define MAP_RANGE(name, Arguments)                                                \
     static double name##_range(const void *arguments, int64_t first, int64_t end) \
-    { \
-        const Arguments own = *(const Arguments *)arguments; \
-        for (int64_t i = first; i < end; i++) \
-            name(own, i); \
-        return 0; \
+    {                                                                             \
+        const Arguments own = *(const Arguments *)arguments;                      \
+        for (int64_t i = first; i < end; i++)                                     \
+            name(own, i);                                                         \
+        return 0;                                                                 \
     }
-#define REDUCE_RANGE(name, Arguments, reduction) \
+#define REDUCE_RANGE(name, Arguments, reduction)                                  \
     static double name##_range(const void *arguments, int64_t first, int64_t end) \
-    { \
-        const Arguments own = *(const Arguments *)arguments; \
-        double value = 0; \
-        for (int64_t i = first; i < end; i++) \
-            value = reduce_pair(reduction, value, name(own, i)); \
-        return value; \
+    {                                                                             \
+        const Arguments own = *(const Arguments *)arguments;                      \
+        double value = 0;                                                         \
+        for (int64_t i = first; i < end; i++)                                     \
+            value = reduce_pair(reduction, value, name(own, i));                  \
+        return value;                                                             \
     }
 EACH_MAP(MAP_RANGE)
 EACH_REDUCTION(REDUCE_RANGE)

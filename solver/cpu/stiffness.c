@@ -22,13 +22,12 @@ static void release(StiffnessAssembly *assembly)
     free(work);
 }
 
-Status cpu_plan_stiffness(Backend *backend, const StiffnessRequest *request, StiffnessAssembly **assembly,
-                          Error *err)
+Status cpu_plan_stiffness(Backend *backend, const StiffnessRequest *request, StiffnessAssembly **assembly, Error *err)
 {
     const AssemblySettings *settings = &request->settings;
     CpuStiffness *work = NULL;
-    CREATE(work, .assembly = {.assemble = assemble, .release = release}, .arena.backend = backend,
-           .request = *request, .kernels = cpu_kernels(backend, settings->precision));
+    CREATE(work, .assembly = {.assemble = assemble, .release = release}, .arena.backend = backend, .request = *request,
+           .kernels = cpu_kernels(backend, settings->precision));
     *assembly = &work->assembly;
 
     int64_t stored = 0;

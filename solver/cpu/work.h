@@ -15,9 +15,9 @@ typedef struct {
     const void *coords; /* [copy_count][3], within each patch */
     /* Where patches leave forces: by node for atomic and color, by corner for gather, by copy for partition. */
     void *deposits;
-    Lists sources;      /* gather and partition: the deposits to sum for each node that `nodes` lists */
+    Lists sources;        /* gather and partition: the deposits to sum for each node that `nodes` lists */
     const int32_t *nodes; /* NULL for all, in order */
-    void *rooms;        /* for each thread, `room_size` values */
+    void *rooms;          /* for each thread, `room_size` values */
     int64_t room_size;
     Faults faults;
 } CpuForces;
@@ -53,8 +53,7 @@ typedef struct {
 const CpuKernels *cpu_kernels(const Backend *backend, Precision precision);
 
 Status cpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssembly **assembly, Error *err);
-Status cpu_plan_stiffness(Backend *backend, const StiffnessRequest *request, StiffnessAssembly **assembly,
-                          Error *err);
+Status cpu_plan_stiffness(Backend *backend, const StiffnessRequest *request, StiffnessAssembly **assembly, Error *err);
 
 /* For any thread. */
 void cpu_record_fault(CpuForces *work, const Step *step, int32_t element);

@@ -8,21 +8,21 @@
 #include "solver/kernels/pressure.h"
 #include "solver/kernels/vectors.h"
 
-#define EACH_MAP(ROW) \
-    ROW(combine, Combination) \
+#define EACH_MAP(ROW)               \
+    ROW(combine, Combination)       \
     ROW(follow_pressure, Pressures) \
-    ROW(perturb, Perturbation) \
-    ROW(hold_row, HeldMatrix) \
+    ROW(perturb, Perturbation)      \
+    ROW(hold_row, HeldMatrix)       \
     ROW(invert_diagonal, DiagonalInversion)
 
-#define EACH_REDUCTION(ROW) \
-    ROW(dot, VectorPair, REDUCE_SUM) \
-    ROW(combine_and_square, Combination, REDUCE_SUM) \
-    ROW(descend, Descent, REDUCE_SUM) \
-    ROW(digest, Words, REDUCE_SUM) \
-    ROW(apply_diagonal, DiagonalProduct, REDUCE_SUM) \
+#define EACH_REDUCTION(ROW)                             \
+    ROW(dot, VectorPair, REDUCE_SUM)                    \
+    ROW(combine_and_square, Combination, REDUCE_SUM)    \
+    ROW(descend, Descent, REDUCE_SUM)                   \
+    ROW(digest, Words, REDUCE_SUM)                      \
+    ROW(apply_diagonal, DiagonalProduct, REDUCE_SUM)    \
     ROW(difference_forces, ForceDifference, REDUCE_SUM) \
-    ROW(largest_real, Reals, REDUCE_MAX) \
+    ROW(largest_real, Reals, REDUCE_MAX)                \
     ROW(largest_product, VectorPair, REDUCE_MAX)
 
 typedef enum { REDUCE_SUM, REDUCE_MAX } Reduction;

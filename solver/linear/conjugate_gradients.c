@@ -7,8 +7,7 @@ void preconditioner_release(Preconditioner **preconditioner)
     *preconditioner = NULL;
 }
 
-Status conjugate_gradients(LinearSystem *system, double reduction, double *residual, double *solution,
-                           Error *err)
+Status conjugate_gradients(LinearSystem *system, double reduction, double *residual, double *solution, Error *err)
 {
     Backend *backend = system->backend;
     const int64_t size = system->size;

@@ -21,8 +21,8 @@ static void release(Preconditioner *preconditioner)
     free(preconditioner);
 }
 
-Status jacobi_create(Backend *backend, const BlockMatrix *matrix, bool whole_blocks,
-                     Preconditioner **preconditioner, Error *err)
+Status jacobi_create(Backend *backend, const BlockMatrix *matrix, bool whole_blocks, Preconditioner **preconditioner,
+                     Error *err)
 {
     Jacobi *jacobi = NULL;
     CREATE(jacobi, .preconditioner = {apply, release}, .arena.backend = backend,

@@ -14,8 +14,8 @@ struct Preconditioner {
 void preconditioner_release(Preconditioner **preconditioner);
 
 /* On failure this may leave a half-built object to release. */
-Status jacobi_create(Backend *backend, const BlockMatrix *matrix, bool whole_blocks,
-                     Preconditioner **preconditioner, Error *err);
+Status jacobi_create(Backend *backend, const BlockMatrix *matrix, bool whole_blocks, Preconditioner **preconditioner,
+                     Error *err);
 
 typedef struct {
     Backend *backend;
@@ -28,7 +28,6 @@ typedef struct {
 
 /* Preconditioned conjugate gradients. `residual` comes as the right-hand side and `solution` as zero.
  * Stops once the updated residual has shrunk by `reduction`; the true one may lag behind it. */
-Status conjugate_gradients(LinearSystem *system, double reduction, double *residual, double *solution,
-                           Error *err);
+Status conjugate_gradients(LinearSystem *system, double reduction, double *residual, double *solution, Error *err);
 
 #endif

@@ -25,15 +25,15 @@ static Status refuse_conflict(const Model *model, int32_t node, int axis, const 
                               Error *err)
 {
     error_format(err, "constraints conflict: '%s' holds %c at %g and '%s' at %g%s, both on ",
-                 model->supports.items[first->support], "xyz"[axis], first->value,
+                 model->supports.items[first->support], "xyz"[axis], first -> value,
                  model -> supports.items[second->support], second->value,
                  first->curve == second->curve ? "" : " along another curve");
     mesh_describe_node(&model->mesh, node, err);
     return STATUS_BAD_INPUT;
 }
 
-Status model_add_constraint(Model *model, const char *name, const MeshSet *set, int axis, double value,
-                            int32_t curve, Error *err)
+Status model_add_constraint(Model *model, const char *name, const MeshSet *set, int axis, double value, int32_t curve,
+                            Error *err)
 {
     SCRATCH(scratch);
     IndexList nodes = {0};

@@ -81,8 +81,8 @@ Status model_add_curve(Model *model, const char *name, const double points[][2],
 Status model_find_curve(const Model *model, const char *name, int32_t *curve, Error *err);
 
 /* Holds a set along one axis. Its reaction is reported under `name`, as first spelt. */
-Status model_add_constraint(Model *model, const char *name, const MeshSet *set, int axis, double value,
-                            int32_t curve, Error *err);
+Status model_add_constraint(Model *model, const char *name, const MeshSet *set, int axis, double value, int32_t curve,
+                            Error *err);
 
 /* Gravity ignores the set. */
 Status model_add_load(Model *model, const MeshSet *set, Load load, Error *err);

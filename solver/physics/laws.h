@@ -12,7 +12,7 @@
 #include "solver/physics/neo_hookean.h"
 
 /* Columns: name in configs and code, enumerator, whether it holds at finite strain. */
-#define EACH_LAW(ROW) \
+#define EACH_LAW(ROW)                              \
     ROW(linear_elastic, LAW_LINEAR_ELASTIC, false) \
     ROW(neo_hookean, LAW_NEO_HOOKEAN, true)
 
@@ -23,7 +23,7 @@ typedef enum { EACH_LAW(LAW_ENUMERATOR) LAW_COUNT } Law;
 PORTABLE real law_stress(Law law, const real parameters[], const real h[9], real scale, real stress[9])
 {
 #define LAW_STRESS(name, enumerator, finite_strain) \
-    if (law == (enumerator)) \
+    if (law == (enumerator))                        \
         return name##_stress(parameters, h, scale, stress);
     EACH_LAW(LAW_STRESS)
     __builtin_unreachable();
@@ -32,7 +32,7 @@ PORTABLE real law_stress(Law law, const real parameters[], const real h[9], real
 PORTABLE real law_energy(Law law, const real parameters[], const real h[9])
 {
 #define LAW_ENERGY(name, enumerator, finite_strain) \
-    if (law == (enumerator)) \
+    if (law == (enumerator))                        \
         return name##_energy(parameters, h);
     EACH_LAW(LAW_ENERGY)
     __builtin_unreachable();

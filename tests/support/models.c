@@ -45,8 +45,8 @@ const char *fan_mesh(int count)
 const char *cubes_mesh(const int cubes[][4], int count)
 {
     enum { SIDE = 8 };
-    static const int corners[8] = {0,           1,               SIDE + 1,               SIDE,
-                                   SIDE * SIDE, SIDE * SIDE + 1, SIDE * SIDE + SIDE + 1, SIDE * SIDE + SIDE};
+    static const int corners[8] = {
+        0, 1, SIDE + 1, SIDE, SIDE * SIDE, SIDE * SIDE + 1, SIDE * SIDE + SIDE + 1, SIDE * SIDE + SIDE};
     static const int rim[7] = {1, 2, 3, 7, 4, 5, 1};
     FILE *stream = start_mesh("cubes.msh", SIDE * SIDE * SIDE);
     for (int n = 0; n < SIDE * SIDE * SIDE; n++)

@@ -12,7 +12,8 @@ static json_t *parsed; /* keeps every outcome's JSON */
 Outcome run_valence(const char *const words[])
 {
     enum { MOST_WORDS = 32 };
-    const char *arguments[MOST_WORDS] = {getenv("VALENCE") ? getenv("VALENCE") : "build/valence"};
+    const char *program = getenv("VALENCE");
+    const char *arguments[MOST_WORDS] = {program ? program : "build/valence"};
     for (int k = 0; words[k]; k++)
         arguments[k + 1] = words[k];
     const char *output = scratch_file("stdout", "");

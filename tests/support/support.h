@@ -19,7 +19,7 @@
 _Noreturn void stop_test(const char *file, int line, const char *format, ...) PRINTF_LIKE(3);
 
 #define EXPECT(condition, ...) ((condition) ? (void)0 : stop_test(__FILE__, __LINE__, __VA_ARGS__))
-#define EXPECT_NEAR(found, expected, allowed) \
+#define EXPECT_NEAR(found, expected, allowed)                                                          \
     EXPECT(fabs((found) - (expected)) <= (allowed), "%s is %.10g, not %.10g", #found, (double)(found), \
            (double)(expected))
 #define EXPECT_TEXT(text, part) EXPECT(strstr(text, part), "'%s' is missing from: %s", part, text)

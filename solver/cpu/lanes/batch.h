@@ -24,6 +24,7 @@ enum { REGISTER_BYTES = 32 };
 enum { REGISTER_BYTES = 16 };
 #endif
 typedef real Register __attribute__((vector_size(REGISTER_BYTES), may_alias));
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the lane
 #define FOR_REGISTERS(lane) for (int lane = 0; (lane) < LANES; (lane) += sizeof(Register) / sizeof(real))
 #define REGISTER_AT(value) (*(Register *)&(value))
 
@@ -68,9 +69,9 @@ PORTABLE void lane_flux(Batch *batch, int lane, bool simplex, Law law, const rea
 PORTABLE void batch_flux(Batch *batch, bool simplex, Law law, const real parameters[], real weight)
 {
     /* The law is chosen outside the loop, which could not be vectorised otherwise. */
-#define LANES_OF_LAW(name, enumerator, finite_strain) \
-    if (law == (enumerator)) { \
-        _Pragma("omp simd") for (int lane = 0; lane < LANES; lane++) \
+#define LANES_OF_LAW(name, enumerator, finite_strain)                        \
+    if (law == (enumerator)) {                                               \
+        _Pragma("omp simd") for (int lane = 0; lane < LANES; lane++)         \
             lane_flux(batch, lane, simplex, enumerator, parameters, weight); \
     }
     EACH_LAW(LANES_OF_LAW)

@@ -73,7 +73,8 @@ static void deposit_batch(const PatchWork *on, int32_t first_corner, int count, 
     for (int lane = 0; lane < count; lane++)
         for (int a = 0; a < on->node_count; a++) {
             const int32_t corner = first_corner + lane * on->node_count + a;
-            real *deposit = deposits[atomic ? layout->copy_node[on->patch->first_copy + layout->corners[corner]] : corner];
+            real *deposit =
+                deposits[atomic ? layout->copy_node[on->patch->first_copy + layout->corners[corner]] : corner];
             UNROLL
             for (int i = 0; i < 3; i++) {
                 if (atomic) {
@@ -135,7 +136,11 @@ static void work_on_patch(CpuForces *work, const ForcePass *pass, int32_t index)
     const Material material = model_material(work->request.model, group->region);
     const Strategy strategy = work->request.settings.strategy;
     Quad *room = (Quad *)((real *)work->rooms + work->room_size * omp_get_thread_num());
-    const PatchWork on = {work, pass, patch, element_type(group->kind)->node_count, (Quad(*)[2])room,
+    const PatchWork on = {work,
+                          pass,
+                          patch,
+                          element_type(group->kind)->node_count,
+                          (Quad(*)[2])room,
                           room + 2 * (ptrdiff_t)patch->copy_count};
     stage_patch(&on);
     for (int32_t first = 0; first < patch->element_count; first += LANES) {

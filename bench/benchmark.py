@@ -1,0 +1,119 @@
+#!/usr/bin/env python3
+"""Measures the figures of docs/performance.md. Prints its tables, and saves its chart and all the reports."""
+
+import argparse
+import json
+import os
+import subprocess
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import chart
+
+Report = dict[str, Any]
+MODELS = Path(__file__).parent
+PRECISIONS = ("double", "single")
+EXPLICIT_MODELS = ("explicit-tet4", "explicit-unstructured", "explicit-hex8", "explicit-small")
+
+
+@dataclass
+class Bench:
+    program: Path
+    output: Path
+    backend: str
+    reports: list[Report] = field(default_factory=list)
+
+    def call(self, command: str, model: str, *options: str) -> Report:
+        words = [command, str(MODELS / f"{model}.cfg"), "--backend", self.backend, *options]
+        printed = subprocess.check_output([self.program, *words, "--json", "--quiet", "--output", self.output])
+        self.reports.append({"command": words, **json.loads(printed)})
+        return self.reports[-1]
+
+
+def element_count(report: Report) -> int:
+    return int(sum(report["mesh"]["elements"].values()))
+
+
+def print_heading(*columns: str) -> None:
+    print()
+    print_row(*columns)
+    print("|---" * len(columns) + "|")
+
+
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
+
+
+def measure_runs(bench: Bench) -> None:
+    print_heading("Model", "Precision", "Elements", "ms a step", "Billion a second", "Prepare, s")
+    for model in EXPLICIT_MODELS:
+        for precision in PRECISIONS:
+            report = bench.call("run", model, "--precision", precision)
+            step = report["seconds"]["solve"] / report["steps"]
+            count = element_count(report)
+            print_row(model, precision, f"{count:,}", step * 1e3, count / step / 1e9, report["seconds"]["prepare"])
+
+
+def print_strategies(report: Report) -> None:
+    print_heading("Strategy", "ms", "Billion a second", "Bandwidth, %", "Bytes an element", "Error", "Repeats")
+    for row in report["strategies"]:
+        print_row(
+            f"`{row['name']}`",
+            row["seconds_per_step"] * 1e3,
+            row["elements_per_second"] / 1e9,
+            round(100 * row["bandwidth_share"]),
+            round(row["bytes"] / element_count(report)),
+            f"{row['error']:.0e}",
+            "yes" if row["repeatable"] else "no",
+        )
+
+
+def measure_sweep(bench: Bench, sizes: list[int]) -> chart.Sweep:
+    sweep: chart.Sweep = {precision: {} for precision in PRECISIONS}
+    for precision, lines in sweep.items():
+        for cells in sizes:
+            box = f"mesh.box.cells=[{cells},{cells},{cells}]"
+            report = bench.call("compare", "explicit-tet4", "--precision", precision, "--set", box)
+            for row in report["strategies"]:
+                lines.setdefault(row["name"], []).append((element_count(report), row["elements_per_second"]))
+        print(f"\nForces, {precision} precision, {element_count(report):,} tet4:")
+        print_strategies(report)
+    return sweep
+
+
+def add_baseline(sweep: chart.Sweep, sizes: list[int], backend: str) -> None:
+    # JAX reads these as it loads. It comes last, so that it holds no device memory while valence runs.
+    os.environ["JAX_PLATFORMS"] = "cuda" if backend == "gpu" else "cpu"
+    os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
+    import baseline
+
+    for precision, lines in sweep.items():
+        lines["JAX"] = [(6 * cells**3, baseline.elements_per_second(cells, precision)) for cells in sizes]
+        print(f"JAX, {precision} precision: {lines['JAX'][-1][1] / 1e9:.3g} billion a second")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", type=Path, default=MODELS.parent / "build/valence")
+    parser.add_argument("--output", type=Path, default=Path("results/benchmark"))
+    parser.add_argument("--backend", choices=("gpu", "cpu"), default="gpu")
+    parser.add_argument("--cells", type=int, nargs="+", default=[12, 26, 56, 128], help="box sizes for the chart")
+    parser.add_argument("--chart-only", action="store_true", help="leave out the models of fixed size")
+    options = parser.parse_args()
+
+    bench = Bench(options.program, options.output, options.backend)
+    options.output.mkdir(parents=True, exist_ok=True)
+    sweep = measure_sweep(bench, options.cells)
+    if not options.chart_only:
+        measure_runs(bench)
+        print("\nStiffness matrix, static-cube:")
+        print_strategies(bench.call("compare", "static-cube"))
+    print()
+    add_baseline(sweep, options.cells, options.backend)
+    (options.output / "reports.json").write_text(json.dumps({"sweep": sweep, "reports": bench.reports}))
+    chart.draw(sweep, bench.reports[0]["device"], options.output / "rates.svg")
+
+
+if __name__ == "__main__":
+    main()
