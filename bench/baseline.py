@@ -34,20 +34,25 @@ def cofactor(matrix: Array) -> Array:
     return jnp.stack([jnp.cross(matrix[(i + 1) % 3], matrix[(i + 2) % 3], axis=0) for i in range(3)])
 
 
+def contract(left: Array, right: Array) -> Array:
+    """Sums products over the first axis. Written out, it fuses with its neighbours."""
+    return left[0] * right[0] + left[1] * right[1] + left[2] * right[2]
+
+
 def edges(field: Array, corners: Array) -> Array:
     return jnp.stack([field[:, corners[a]] - field[:, corners[0]] for a in (1, 2, 3)])
 
 
 def internal_forces(displacement: Array, corners: Array, gradients: Array, volumes: Array) -> Array:
     identity = jnp.eye(3, dtype=displacement.dtype)[:, :, None]
-    deformation = identity + (edges(displacement, corners)[:, :, None] * gradients[:, None]).sum(0)
+    deformation = identity + contract(edges(displacement, corners)[:, :, None], gradients[:, None])
     areas = cofactor(deformation)
-    dilation = (deformation[0] * areas[0]).sum(0)
-    stretch = (deformation * deformation).sum((0, 1)) / (3 * dilation)
+    dilation = contract(deformation[0], areas[0])
+    stretch = sum(contract(row, row) for row in deformation) / (3 * dilation)
     stress = SHEAR * dilation ** (-2 / 3) * (deformation - stretch * areas) + BULK * (dilation - 1) * areas
-    at_ends = volumes * (stress[None] * gradients[:, None]).sum(2)
+    at_ends = volumes * contract(stress.swapaxes(0, 1)[:, None], gradients.swapaxes(0, 1)[:, :, None])
     forces = jnp.zeros_like(displacement)
-    for nodes, values in zip(corners, (-at_ends.sum(0), *at_ends), strict=True):
+    for nodes, values in zip(corners, (-sum(at_ends), *at_ends), strict=True):
         forces = forces.at[:, nodes].add(values)
     return forces
 
@@ -56,7 +61,7 @@ def elements_per_second(cells: int, precision: str) -> float:
     jax.config.update("jax_enable_x64", precision == "double")
     coords, corners = (jnp.asarray(array) for array in make_box(cells))
     spans = edges(coords, corners)
-    determinants = (spans[0] * cofactor(spans)[0]).sum(0)
+    determinants = contract(spans[0], cofactor(spans)[0])
     volumes = jnp.abs(determinants) / 6
     masses = jnp.zeros_like(coords[0]).at[corners].add(DENSITY * volumes[None] / 4)
     model = (corners, cofactor(spans) / determinants, volumes, masses, coords[2] > 0)

@@ -71,18 +71,26 @@ double mesh_element_quality(const Mesh *mesh, int32_t element)
     return least;
 }
 
-double mesh_thinnest(const Mesh *mesh)
+double mesh_element_thickness(const Mesh *mesh, int32_t element)
 {
-    double thinnest = INFINITY;
-#pragma omp parallel for reduction(min : thinnest)
+    double coords[MAX_NODES][3];
+    mesh_element_coords(mesh, element, coords);
+    const Bounds bounds = bounds_of(coords, mesh_element_size(mesh, element));
+    const double length = bounds_size(&bounds);
+    return mesh_element_volume(mesh, element) / (length * length);
+}
+
+Thickness mesh_thickness(const Mesh *mesh)
+{
+    double least = INFINITY;
+    double sum = 0;
+#pragma omp parallel for reduction(min : least) reduction(+ : sum)
     for (int32_t e = 0; e < mesh->element_count; e++) {
-        double coords[MAX_NODES][3];
-        mesh_element_coords(mesh, e, coords);
-        const Bounds bounds = bounds_of(coords, mesh_element_size(mesh, e));
-        const double length = bounds_size(&bounds);
-        thinnest = fmin(thinnest, mesh_element_volume(mesh, e) / (length * length));
+        const double thickness = mesh_element_thickness(mesh, e);
+        least = fmin(least, thickness);
+        sum += thickness;
     }
-    return thinnest;
+    return (Thickness){least, sum / mesh->element_count};
 }
 
 void mesh_orient_elements(Mesh *mesh)

@@ -20,8 +20,14 @@ double mesh_element_volume(const Mesh *mesh, int32_t element);
 /* The least scaled Jacobian over the corners: 1 for the regular shape, 0 for a flat corner. */
 double mesh_element_quality(const Mesh *mesh, int32_t element);
 
-/* The least thickness of any element, taken as its volume over the square of its length. */
-double mesh_thinnest(const Mesh *mesh);
+/* Its volume over the square of its length. */
+double mesh_element_thickness(const Mesh *mesh, int32_t element);
+
+typedef struct {
+    double least, mean;
+} Thickness;
+
+Thickness mesh_thickness(const Mesh *mesh);
 
 /* Mirrors left-handed elements. Call it before any Face refers to their sides. */
 void mesh_orient_elements(Mesh *mesh);

@@ -111,6 +111,18 @@ TEST(check_describes_the_model_and_writes_nothing)
     assert_int_not_equal(access(scratch_path("unused"), F_OK), 0);
 }
 
+TEST(a_sliver_that_shortens_the_step_is_named)
+{
+    scratch_file("sliver.msh", "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"
+                               "$Nodes\n5\n1 0 0 0\n2 1 0 0\n3 0 1 0\n4 0 0 1\n5 0.3 0.3 -0.001\n$EndNodes\n"
+                               "$Elements\n2\n7 4 0 1 2 3 4\n8 4 0 1 3 2 5\n$EndElements\n");
+    const Outcome outcome = run_valence(
+        WORDS("run", model(), "--set", "mesh={file=\"sliver.msh\";}", "--set", "constraints=()", "--set", "loads=()"));
+    assert_int_equal(outcome.status, 0);
+    EXPECT_TEXT(outcome.errors, "warning: element 8 ");
+    assert_null(strstr(run_valence(WORDS("run", model())).errors, "thinner"));
+}
+
 TEST(compare_prints_csv)
 {
     const Outcome outcome = run_valence(WORDS("compare", model(), "--csv", "--set", STATIC));
@@ -130,6 +142,7 @@ int main(void)
         cmocka_unit_test(the_summary_is_the_printed_json_and_keeps_names_as_text),
         cmocka_unit_test(the_field_file_has_each_value_at_its_own_node),
         cmocka_unit_test(check_describes_the_model_and_writes_nothing),
+        cmocka_unit_test(a_sliver_that_shortens_the_step_is_named),
         cmocka_unit_test(compare_prints_csv),
     };
     setenv("CUDA_VISIBLE_DEVICES", "", 1); /* the same tests with and without a GPU */

@@ -19,11 +19,11 @@ static Status check_range(const Dynamics *dynamics, Error *err)
 {
     const Model *model = dynamics->problem->model;
     const double margin = 1e6;
-    const double volume = pow(dynamics->thinnest, 3);
+    const double volume = pow(dynamics->thickness.least, 3);
     for (int64_t m = 0; m < model->materials.count; m++) {
         const Material *material = &model->materials.items[m];
         const double sizes[] = {volume, volume * material->density, material->parameters[PARAMETER_BULK],
-                                volume / dynamics->thinnest * material->parameters[PARAMETER_SHEAR]};
+                                volume / dynamics->thickness.least * material->parameters[PARAMETER_SHEAR]};
         for (int k = 0; k < COUNT_OF(sizes); k++)
             if (sizes[k] < FLT_MIN * margin || sizes[k] > FLT_MAX / margin)
                 return FAIL(err, STATUS_BAD_INPUT,
@@ -40,7 +40,7 @@ Status dynamics_open(const Problem *problem, Dynamics *dynamics, Error *err)
     const int32_t node_count = model->mesh.node_count;
     Backend *backend = problem->backend;
     ForceRequest *request = &dynamics->request;
-    *dynamics = (Dynamics){.problem = problem, .arena.backend = backend, .thinnest = mesh_thinnest(&model->mesh)};
+    *dynamics = (Dynamics){.problem = problem, .arena.backend = backend, .thickness = mesh_thickness(&model->mesh)};
     *request = (ForceRequest){.model = model,
                               .layout = &problem->layout,
                               .settings = problem->settings.assembly,

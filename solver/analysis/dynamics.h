@@ -2,6 +2,7 @@
 #ifndef SOLVER_ANALYSIS_DYNAMICS_H
 #define SOLVER_ANALYSIS_DYNAMICS_H
 
+#include "mesh/geometry.h"
 #include "solver/analysis/solution.h"
 
 typedef struct {
@@ -9,7 +10,7 @@ typedef struct {
     Pool pool;
     Arena arena;
     double *masses;  /* by node, in the mesh's order */
-    double thinnest; /* of the elements */
+    Thickness thickness; /* of the elements */
     ForceRequest request;
     ForceAssembly *assembly;
     void *batch; /* [STEP_BATCH] of request.step_size */

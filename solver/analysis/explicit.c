@@ -32,6 +32,23 @@ static Status run_schedule(Dynamics *dynamics, int64_t *reached, Seconds *second
     return STATUS_OK;
 }
 
+/* One sliver can cost a run a thousand times the steps, and mending it is easy once it is known. */
+static void warn_of_slivers(const Dynamics *dynamics)
+{
+    static const double sliver_share = 0.01;
+    const Mesh *mesh = &dynamics->problem->model->mesh;
+    const Thickness thickness = dynamics->thickness;
+    if (thickness.least >= sliver_share * thickness.mean)
+        return;
+    int32_t thinnest = 0;
+    while (thinnest + 1 < mesh->element_count && mesh_element_thickness(mesh, thinnest) > thickness.least)
+        thinnest++;
+    Error text = {0};
+    mesh_describe_element(mesh, thinnest, &text);
+    log_warning(dynamics->problem->log, "%s is %.0f times thinner than the mean; such elements shorten the time step",
+                text.message, thickness.mean / thickness.least);
+}
+
 /* A step that we chose is ours to mend. A failure that a shorter step does not put off is the model's. */
 static Status integrate(Dynamics *dynamics, Seconds *seconds, Error *err)
 {
@@ -96,6 +113,7 @@ Status solve_explicit(const Problem *problem, Solution *solution, Error *err)
     SCOPED(dynamics_release) Dynamics dynamics = {0};
     TRY(dynamics_open(problem, &dynamics, err));
     solution->seconds.prepare += clock_lap(&start);
+    warn_of_slivers(&dynamics);
     TRY(integrate(&dynamics, &solution->seconds, err));
     start = clock_seconds();
     TRY(finish(&dynamics, solution, err));

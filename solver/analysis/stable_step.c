@@ -117,7 +117,7 @@ static Status limit_at_rest(const Dynamics *dynamics, int iterations, double *li
     SCOPED(lanczos_release) Lanczos work = {0};
     TRY(lanczos_open(dynamics, &work, err));
     work.base = arena_allocate(&work.arena, work.count, precision_size(dynamics->request.settings.precision));
-    return estimate_limit(&work, 1e-6 * dynamics->thinnest, iterations, limit, err);
+    return estimate_limit(&work, 1e-6 * dynamics->thickness.least, iterations, limit, err);
 }
 
 /* Two digits hide the rounding in which back ends and strategies differ. */
@@ -161,9 +161,9 @@ Status stable_step_check(const Dynamics *dynamics, Error *err)
     work.base = dynamics->request.motion.displacement;
     /* The nudge must stand out from the rounding of the displacement, yet be a small strain. */
     const double reach = RUN(problem->backend, largest_real, work.count, work.single, work.base);
-    const double nudge = fmax(1e-5 * dynamics->thinnest, (work.single ? 1e-4 : 1e-11) * reach);
+    const double nudge = fmax(1e-5 * dynamics->thickness.least, (work.single ? 1e-4 : 1e-11) * reach);
     double limit = INFINITY;
-    if (nudge <= 2e-2 * dynamics->thinnest)
+    if (nudge <= 2e-2 * dynamics->thickness.least)
         TRY(estimate_limit(&work, nudge, QUICK_ITERATIONS, &limit, err));
     if (dynamics->schedule.time_step <= limit)
         return STATUS_OK;

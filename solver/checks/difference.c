@@ -31,7 +31,7 @@ void force_trial_release(ForceTrial *trial)
 Status force_trial_make(const Problem *problem, const double base[][3], ForceTrial *trial, Error *err)
 {
     const Mesh *mesh = &problem->model->mesh;
-    const double size = 1e-4 * mesh_thinnest(mesh);
+    const double size = 1e-4 * mesh_thickness(mesh).least;
     const bool single = problem->settings.assembly.precision == PRECISION_SINGLE;
     ALLOCATE(&trial->pool, trial->displacement, mesh->node_count);
     ALLOCATE(&trial->pool, trial->expected, mesh->node_count);
