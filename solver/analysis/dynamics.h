@@ -9,7 +9,7 @@ typedef struct {
     const Problem *problem;
     Pool pool;
     Arena arena;
-    double *masses;  /* by node, in the mesh's order */
+    double *masses;      /* by node, in the mesh's order */
     Thickness thickness; /* of the elements */
     ForceRequest request;
     ForceAssembly *assembly;
