@@ -13,8 +13,11 @@ typedef REAL real;
 PORTABLE real reciprocal(real x)
 {
 #ifdef __CUDA_ARCH__
-    if (sizeof(real) == sizeof(float))
-        return (real)__fdividef(1.0F, (float)x);
+    if (sizeof(real) == sizeof(float)) {
+        float inverse;
+        asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"((float)x));
+        return (real)inverse;
+    }
     double seed;
     asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(seed) : "d"((double)x));
     const double miss = fma(-(double)x, seed, 1.0);
@@ -40,8 +43,11 @@ PORTABLE real refine_inverse_cbrt(real x, real root)
 PORTABLE real inverse_cbrt(real x)
 {
 #ifdef __CUDA_ARCH__
-    const real root = (real)__powf((float)x, -1.0F / 3);
-    return sizeof(real) == sizeof(float) ? root : refine_inverse_cbrt(x, root);
+    /* An element that is inside out is reported as that, and must not spread NaN first. */
+    float root;
+    asm("lg2.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(fabsf((float)x)));
+    asm("ex2.approx.ftz.f32 %0, %1;" : "=f"(root) : "f"(root * (-1.0F / 3)));
+    return sizeof(real) == sizeof(float) ? (real)root : refine_inverse_cbrt(x, (real)root);
 #else
     /* A float's bits are nearly its logarithm, so this guess is within 4%. */
     union {

@@ -40,42 +40,50 @@ cudaLibrary_t gpu_program(Gpu *gpu, const Recipe *recipe)
 
 void gpu_bind(Gpu *gpu, const Recipe *recipe, const char *name, Launcher *launcher)
 {
-    const size_t most_shared = gpu->properties.sharedMemPerBlockOptin;
     cudaLibrary_t library = gpu_program(gpu, recipe);
     CUDA(gpu, cudaLibraryGetKernel(&launcher->kernel, library, name));
+    /* This also loads the kernel, which its first launch would otherwise have to. */
+    struct cudaFuncAttributes attributes = {0};
+    CUDA(gpu, cudaFuncGetAttributes(&attributes, launcher->kernel));
+    const size_t most_shared = gpu->properties.sharedMemPerBlockOptin - attributes.sharedSizeBytes;
     if (launcher->shared_bytes > most_shared)
         backend_fail(&gpu->backend, STATUS_BAD_INPUT,
                      "a block of %d threads would need %zu bytes of shared memory, and the GPU has %zu; lower "
                      "assembly.block_size",
                      launcher->block_size, launcher->shared_bytes, most_shared);
-    /* This also loads the kernel, which its first launch would otherwise have to. */
-    struct cudaFuncAttributes attributes;
-    if (CUDA(gpu, cudaFuncGetAttributes(&attributes, launcher->kernel)))
-        CUDA(gpu, cudaFuncSetAttribute(launcher->kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                       (int)(most_shared - attributes.sharedSizeBytes)));
+    CUDA(gpu, cudaFuncSetAttribute(launcher->kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, (int)most_shared));
 }
 
 void gpu_launch(Gpu *gpu, const Launcher *launcher, int64_t blocks, const void *arguments)
 {
-    cudaLaunchAttribute overlap = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
-                                   .val.programmaticStreamSerializationAllowed = 1};
+    cudaLaunchAttribute attribute = {.id = cudaLaunchAttributeProgrammaticStreamSerialization,
+                                     .val.programmaticStreamSerializationAllowed = 1};
+    if (launcher->cooperative)
+        attribute = (cudaLaunchAttribute){.id = cudaLaunchAttributeCooperative, .val.cooperative = 1};
     const cudaLaunchConfig_t config = {.gridDim = {(unsigned)blocks, 1, 1},
                                        .blockDim = {(unsigned)launcher->block_size, 1, 1},
                                        .dynamicSmemBytes = launcher->shared_bytes,
                                        .stream = gpu->stream,
-                                       .attrs = &overlap,
-                                       .numAttrs = launcher->overlaps && gpu->properties.major >= 9};
+                                       .attrs = &attribute,
+                                       .numAttrs =
+                                           launcher->cooperative || (launcher->overlaps && gpu->properties.major >= 9)};
     if (blocks)
         CUDA(gpu, cudaLaunchKernelExC(&config, launcher->kernel, (void *[]){(void *)arguments}));
+}
+
+int gpu_blocks_at_once(Gpu *gpu, const Launcher *launcher)
+{
+    int blocks = 0;
+    CUDA(gpu, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, launcher->kernel, launcher->block_size,
+                                                            launcher->shared_bytes));
+    return blocks;
 }
 
 void gpu_describe_kernel(Gpu *gpu, const Launcher *launcher, AssemblyFacts *facts)
 {
     struct cudaFuncAttributes attributes = {0};
-    int blocks = 0;
+    const int blocks = gpu_blocks_at_once(gpu, launcher);
     CUDA(gpu, cudaFuncGetAttributes(&attributes, launcher->kernel));
-    CUDA(gpu, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, launcher->kernel, launcher->block_size,
-                                                            launcher->shared_bytes));
     facts->block_size = launcher->block_size;
     facts->registers = attributes.numRegs;
     facts->spill_bytes = (int32_t)attributes.localSizeBytes;

@@ -42,12 +42,14 @@ typedef struct {
     cudaKernel_t kernel;
     int block_size;
     size_t shared_bytes;
-    bool overlaps; /* it calls await_earlier_kernels, and may start before they end */
+    bool overlaps;    /* it calls await_earlier_kernels, and may start before they end */
+    bool cooperative; /* its blocks wait for each other */
 } Launcher;
 
 /* Finds the launcher's kernel, and allows it the device's shared memory. */
 void gpu_bind(Gpu *gpu, const Recipe *recipe, const char *name, Launcher *launcher);
 void gpu_launch(Gpu *gpu, const Launcher *launcher, int64_t blocks, const void *arguments);
+int gpu_blocks_at_once(Gpu *gpu, const Launcher *launcher); /* on one multiprocessor */
 void gpu_describe_kernel(Gpu *gpu, const Launcher *launcher, AssemblyFacts *facts);
 
 /* Fills the table of shape functions that gpu/kernels/shapes.cuh declares. */

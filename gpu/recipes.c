@@ -2,7 +2,8 @@
 
 #include "solver/model/material.h"
 
-enum { BLOCK_REGISTERS = 65536, MOST_REGISTERS = 255, STIFFNESS_BLOCK_SIZE = 128 };
+#include <stdlib.h> // SCRATCH
+enum { BLOCK_REGISTERS = 65536, MOST_REGISTERS = 255, RESIDENT_REGISTERS = 168, STIFFNESS_BLOCK_SIZE = 128 };
 
 Recipe table_recipe(void)
 {
@@ -12,7 +13,7 @@ Recipe table_recipe(void)
 const ItemShape *item_shape(ElementKind kind)
 {
     static const ItemShape shapes[ELEMENT_KIND_COUNT] = {
-        [ELEMENT_TET4] = {"fan", 1, 6, 3, 128, {128, 64}, false},
+        [ELEMENT_TET4] = {"fan", 1, 6, 3, 128, {128, 72}, false},
         [ELEMENT_TET10] = {"tabulated", 1, 10, 1, 128, {168, 96}, true},
         [ELEMENT_HEX8] = {"layer", 2, 4, 1, 128, {168, 96}, false},
         [ELEMENT_HEX20] = {"tabulated", 1, 20, 1, 64, {255, 168}, true},
@@ -23,6 +24,7 @@ const ItemShape *item_shape(ElementKind kind)
 static Recipe start_recipe(Precision precision)
 {
     Recipe recipe = {0};
+    if (getenv("VX")) recipe_add(&recipe, "%s\n", getenv("VX")); // SCRATCH
     recipe_add(&recipe, "#define REAL %s\n", precision == PRECISION_SINGLE ? "float" : "double");
     return recipe;
 }
@@ -43,18 +45,28 @@ int force_block_size(ElementKind kind, const AssemblySettings *settings)
     return settings->block_size ? settings->block_size : item_shape(kind)->block_size;
 }
 
-Recipe force_recipe(ElementKind kind, Law law, const AssemblySettings *settings)
+static Recipe patch_recipe(const char *source, ElementKind kind, Law law, const AssemblySettings *settings, int registers)
 {
     const ItemShape *shape = item_shape(kind);
-    Recipe recipe =
-        start_element_recipe(kind, settings, force_block_size(kind, settings), shape->registers[settings->precision]);
+    Recipe recipe = start_element_recipe(kind, settings, force_block_size(kind, settings), registers);
     recipe_add(&recipe, "#define LAW ((Law)%d) /* %s */\n", law, law_names[law]);
     recipe_add(&recipe, "#define ITEM_LANES %d\n#define CORNERS %d\n#define ITEM_ELEMENTS %d\n", shape->lanes,
                shape->corners, shape->elements);
     recipe_add(&recipe, "#include \"gpu/kernels/strategies/%s.cuh\"\n", strategy_names[settings->strategy]);
     recipe_add(&recipe, "#include \"gpu/kernels/items/%s.cuh\"\n", shape->source);
-    recipe_add(&recipe, "#include \"gpu/kernels/forces.cu\"\n");
+    recipe_add(&recipe, "#include \"gpu/kernels/%s.cu\"\n", source);
     return recipe;
+}
+
+Recipe force_recipe(ElementKind kind, Law law, const AssemblySettings *settings)
+{
+    return patch_recipe("forces", kind, law, settings, item_shape(kind)->registers[settings->precision]);
+}
+
+Recipe resident_recipe(ElementKind kind, Law law, const AssemblySettings *settings)
+{
+    return patch_recipe("resident", kind, law, settings,
+                        MAX(RESIDENT_REGISTERS, item_shape(kind)->registers[settings->precision]));
 }
 
 Recipe node_recipe(Precision precision)

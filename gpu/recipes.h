@@ -23,6 +23,7 @@ typedef struct {
 const ItemShape *item_shape(ElementKind kind);
 int force_block_size(ElementKind kind, const AssemblySettings *settings);
 Recipe force_recipe(ElementKind kind, Law law, const AssemblySettings *settings);
+Recipe resident_recipe(ElementKind kind, Law law, const AssemblySettings *settings);
 Recipe node_recipe(Precision precision);
 
 /* The lanes that share an element's matrix: a power of two, with one for each node. */

@@ -12,6 +12,7 @@
 #include <__clang_cuda_builtin_vars.h>
 
 __device__ unsigned long __cvta_generic_to_shared(const void *address);
+__device__ void __threadfence();
 __device__ void __syncwarp();
 __device__ int __syncthreads_or(int predicate);
 __device__ int __any_sync(unsigned lanes, int predicate);
@@ -19,8 +20,7 @@ __device__ unsigned __ballot_sync(unsigned lanes, int predicate);
 __device__ unsigned __match_any_sync(unsigned lanes, unsigned value);
 __device__ int __popc(unsigned bits);
 __device__ int __ffs(int bits);
-__device__ float __fdividef(float x, float y);
-__device__ float __powf(float x, float y);
+__device__ float fabsf(float x);
 __device__ float sqrtf(float x);
 __device__ double sqrt(double x);
 __device__ double fabs(double x);

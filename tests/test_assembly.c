@@ -128,6 +128,25 @@ TEST(whole_runs_match_the_reference)
     }
 }
 
+/* Without a pressure, a GPU takes all the steps of a small mesh in one kernel. */
+TEST(runs_without_pressure_match_the_reference)
+{
+    static const char *const variants[] = {"assembly.patch_size=20", "assembly.block_size=32",
+                                           "assembly.precision=single"};
+    for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
+        for (int k = 0; k < COUNT_OF(variants); k++) {
+            SCOPED(fixture_release) Fixture fixture = {0};
+            Validation validation;
+            fixture_open(
+                loaded_box,
+                WORDS(box_of(kind), "mesh.box.cells=[5,4,4]", "loads[0]={on=\"xmax\";force=[9,0,0];}", variants[k]),
+                &fixture);
+            OK(validate(&fixture.problem, &validation, &test_error));
+            EXPECT(validation.passed, "%s with %s is off by %g", box_of(kind), variants[k],
+                   validation.displacement.difference.relative);
+        }
+}
+
 static uint64_t solution_digest(const char *analysis, Strategy strategy, int threads)
 {
     Fixture fixture;
@@ -156,12 +175,13 @@ TEST(bits_repeat_on_any_number_of_threads)
 }
 
 /* The top layer of cells is pushed through itself at once, so exactly its elements are inside out. */
-static void expect_top_layer_inverted(int kind, int32_t expected)
+static void expect_top_layer_inverted(int kind, const char *loads, int32_t expected)
 {
     Fixture fixture;
-    fixture_open(loaded_box,
-                 WORDS(box_of(kind), "mesh.box.jitter=0", "constraints[1]={on=\"zmax\";displacement={z=-0.2;};}"),
-                 &fixture);
+    fixture_open(
+        loaded_box,
+        WORDS(box_of(kind), "mesh.box.jitter=0", loads, "constraints[1]={on=\"zmax\";displacement={z=-0.2;};}"),
+        &fixture);
     const Mesh *mesh = &fixture.job.model.mesh;
     for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
         SCOPED(dynamics_release) Dynamics dynamics = {0};
@@ -187,9 +207,10 @@ static void expect_top_layer_inverted(int kind, int32_t expected)
 
 TEST(inverted_elements_are_listed)
 {
-    expect_top_layer_inverted(ELEMENT_TET4, 7 * 5 * 6);
-    expect_top_layer_inverted(ELEMENT_HEX8, 7 * 5);
-    expect_top_layer_inverted(ELEMENT_HEX20, 7 * 5);
+    expect_top_layer_inverted(ELEMENT_TET4, "loads=()", 7 * 5 * 6);
+    expect_top_layer_inverted(ELEMENT_TET4, "loads[0].pressure=1", 7 * 5 * 6);
+    expect_top_layer_inverted(ELEMENT_HEX8, "loads[0].pressure=1", 7 * 5);
+    expect_top_layer_inverted(ELEMENT_HEX20, "loads=()", 7 * 5);
 }
 
 TEST(every_set_of_vector_instructions_agrees)
@@ -214,6 +235,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(separate_bodies_of_mixed_kinds_and_materials),
         cmocka_unit_test(any_block_and_patch_size_gives_the_same_forces),
         cmocka_unit_test(whole_runs_match_the_reference),
+        cmocka_unit_test(runs_without_pressure_match_the_reference),
         cmocka_unit_test(bits_repeat_on_any_number_of_threads),
         cmocka_unit_test(inverted_elements_are_listed),
         cmocka_unit_test(every_set_of_vector_instructions_agrees),

@@ -38,6 +38,9 @@ TEST(other_kernels_compile)
     expect_clean_compile(node_recipe(PRECISION_DOUBLE), HOPPER);
     expect_clean_compile(node_recipe(PRECISION_SINGLE), TURING);
     expect_clean_compile(table_recipe(), HOPPER);
+    const AssemblySettings resident = {.strategy = STRATEGY_PARTITION};
+    expect_clean_compile(resident_recipe(ELEMENT_TET4, LAW_NEO_HOOKEAN, &resident), HOPPER);
+    expect_clean_compile(resident_recipe(ELEMENT_HEX8, LAW_LINEAR_ELASTIC, &resident), TURING);
 }
 
 TEST(a_damaged_cache_entry_is_compiled_again)

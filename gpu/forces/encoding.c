@@ -125,11 +125,13 @@ Status encoding_build(const Layout *layout, const AssemblySettings *settings, Me
     for (int32_t p = 0; p < layout->patch_count; p++) {
         const Patch *patch = &layout->patches[p];
         const int32_t items = form_items(layout, patch, &rooms[omp_get_thread_num()], members + patch->first_element);
+        const int32_t next_inner = p + 1 < layout->patch_count ? patch[1].first_inner : layout->node_count;
         encoding->headers[p] = (PatchHeader){.lane_count = items * item_shape(patch_kind(layout, patch))->lanes,
                                              .first_copy = patch->first_copy,
                                              .copy_count = patch->copy_count,
                                              .first_inner = patch->first_inner,
                                              .inner_count = patch->inner_count,
+                                             .first_met_count = next_inner - patch->first_inner,
                                              .first_element = patch->first_element};
     }
     TRY(place_words(layout, encoding, err));

@@ -1,5 +1,6 @@
 /* Plans and launches the force kernels: patches first, then nodes. */
 #include "gpu/forces/encoding.h"
+#include "gpu/forces/resident.h"
 #include "gpu/forces/room.h"
 
 #include <stdlib.h>
@@ -27,6 +28,7 @@ typedef struct {
     FaultList *faults;
     void *steps;           /* [STEP_BATCH] */
     cudaGraphExec_t batch; /* a whole batch of steps, which saves launching each kernel */
+    Resident resident;     /* takes its place for a small mesh */
 } GpuForces;
 
 static Gpu *gpu_of_work(const GpuForces *work)
@@ -68,7 +70,9 @@ static void advance(ForceAssembly *assembly, const void *steps, int count)
     const GpuForces *work = (GpuForces *)assembly;
     Gpu *gpu = gpu_of_work(work);
     backend_copy(&gpu->backend, work->steps, steps, (size_t)count * work->request.step_size, TO_BACKEND);
-    if (count == STEP_BATCH)
+    if (work->resident.patch_count)
+        resident_advance(gpu, &work->resident, work->steps, count);
+    else if (count == STEP_BATCH)
         CUDA(gpu, cudaGraphLaunch(work->batch, gpu->stream));
     else
         launch_steps(work, count);
@@ -109,11 +113,18 @@ static void take_faults(ForceAssembly *assembly, Faults *faults)
     const GpuForces *work = (GpuForces *)assembly;
     FaultList list = {0};
     backend_copy(work->arena.backend, &list, work->faults, sizeof list, TO_HOST);
-    faults->step = list.step;
-    faults->count = work->arena.backend->status == STATUS_OK ? (int32_t)list.count : 0;
-    for (int32_t k = 0; k < MIN(faults->count, FAULT_CAPACITY); k++)
-        faults->elements[k] = faulty_element(work, list.entries[k]);
-    if (faults->count)
+    const int32_t count = work->arena.backend->status == STATUS_OK ? (int32_t)list.count : 0;
+    uint32_t delay = count ? UINT32_MAX : 0; /* not 0 only if later faults have crowded out the first */
+    for (int32_t k = 0; k < MIN(count, FAULT_CAPACITY); k++)
+        delay = MIN(delay, list.entries[k].step - (uint32_t)list.step);
+    faults->step = list.step + delay;
+    faults->count = 0;
+    for (int32_t k = 0; k < MIN(count, FAULT_CAPACITY); k++)
+        if (list.entries[k].step == (uint32_t)faults->step)
+            faults->elements[faults->count++] = faulty_element(work, list.entries[k].place);
+    if (faults->count == FAULT_CAPACITY)
+        faults->count = count;
+    if (count)
         clear_faults(work);
 }
 
@@ -240,6 +251,10 @@ Status gpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssem
     TRY(plan_waves(work, &encoding, &common, err));
     work->steps = arena_allocate(&work->arena, STEP_BATCH, request->step_size);
     clear_faults(work);
-    record_batch(work);
+    TRY(resident_plan(request, &work->waves.items[0].arguments, &work->nodes, &work->arena, &work->resident, err));
+    if (work->resident.patch_count)
+        gpu_describe_kernel(gpu_of(backend), &work->resident.launcher, &work->assembly.facts);
+    else
+        record_batch(work);
     return backend_finish(backend, err);
 }

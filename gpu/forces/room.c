@@ -10,23 +10,29 @@ static int32_t reserve(int32_t *end, int32_t count, size_t size)
     return start;
 }
 
+static int32_t most_copies(const Layout *layout, const Group *group)
+{
+    int32_t copies = 0;
+    for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++)
+        copies = MAX(copies, layout->patches[p].copy_count);
+    return copies;
+}
+
 RoomPlan room_plan(const Layout *layout, const Group *group, Strategy strategy, Precision precision, int32_t slot_count)
 {
     const size_t size = precision_size(precision);
     const bool summing = strategy == STRATEGY_COLOR || strategy == STRATEGY_TAGGED || strategy == STRATEGY_PARTITION;
-    int32_t copies = 0;
-    int32_t inner = 0;
-    for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++) {
-        copies = MAX(copies, layout->patches[p].copy_count);
-        inner = MAX(inner, summing ? layout->patches[p].inner_count : 0);
-    }
+    const int32_t copies = most_copies(layout, group);
     RoomPlan room = {0};
     reserve(&room.end, copies, 6 * size);
     room.sums = reserve(&room.end, strategy == STRATEGY_PARTITION ? slot_count : summing ? copies : 0, 3 * size);
-    room.velocities = reserve(&room.end, inner, 3 * size);
-    room.inverse_masses = reserve(&room.end, inner, size);
     room.copy_words = reserve(&room.end, copies, sizeof(int32_t));
     return room;
+}
+
+void room_add_states(const Layout *layout, const Group *group, Precision precision, RoomPlan *room)
+{
+    room->states = reserve(&room->end, most_copies(layout, group), 4 * precision_size(precision) + 2 * sizeof(int32_t));
 }
 
 bool gpu_patches_fit(const Backend *backend, const Layout *layout, Precision precision)
@@ -47,7 +53,7 @@ bool gpu_patches_fit(const Backend *backend, const Layout *layout, Precision pre
 int32_t gpu_patch_size(const Backend *backend, ElementKind kind, int32_t element_count, Precision precision)
 {
     enum { BLOCKS_AT_ONCE = 4 };
-    static const double fan_fill = 0.9;
+    static const double fan_fill = 0.977;
     const ItemShape *shape = item_shape(kind);
     const double fill = shape->elements > 1 ? fan_fill : 1;
     const int32_t round = (int32_t)(fill * shape->block_size / shape->lanes * shape->elements);

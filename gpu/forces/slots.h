@@ -16,7 +16,7 @@ typedef struct {
 /* With the gaps between them. */
 static inline int32_t most_slots(int32_t corner_count)
 {
-    return corner_count + corner_count / 4;
+    return corner_count + corner_count / 8;
 }
 
 /* Fills in the details of the patch's words, and a run for each copy. `banks` is the number of values that

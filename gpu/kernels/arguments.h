@@ -39,24 +39,30 @@ typedef struct {
 } SlotRun;
 
 /* Corner k of a lane is words[first_word + k * lane_count + lane]. */
-typedef struct {
+typedef struct __attribute__((aligned(16))) {
     int32_t first_word, lane_count;
     int32_t first_copy, copy_count;
     int32_t first_inner, inner_count;
-    int32_t first_element, unused;
+    int32_t first_met_count; /* the nodes from first_inner on that no earlier patch has */
+    int32_t first_element;
 } PatchHeader;
 
 /* Where the arrays of a block lie in its shared memory, in bytes. The staged nodes come first. */
 typedef struct {
-    int32_t sums, velocities, inverse_masses, copy_words, end;
+    int32_t sums, copy_words, states, end;
 } RoomPlan;
 
-/* Each entry is FAULT_PLACES times (the patch's first element + the item) + the element's place in the item. */
 enum { FAULT_PLACES = 4, FAULT_CAPACITY = 4096 };
+
+typedef struct {
+    uint32_t place; /* FAULT_PLACES times (the patch's first element + the item) + the element's place in the item */
+    uint32_t step;  /* its low bits; a resident patch may be a few steps ahead of the first fault */
+} Fault;
+
 typedef struct {
     int64_t step;
     uint32_t count;
-    uint32_t entries[FAULT_CAPACITY];
+    Fault entries[FAULT_CAPACITY];
 } FaultList;
 
 /* With a step, the motion advances; without one, `forces` is filled. */
@@ -86,6 +92,20 @@ typedef struct {
     const int32_t *nodes;                  /* [count], or NULL for all in order */
     const int32_t *first_source, *sources; /* for each, the deposits to sum */
 } NodeArguments;
+
+typedef struct __attribute__((aligned(16))) {
+    double value;
+    int64_t stamp;
+} Letter;
+
+typedef struct {
+    PatchArguments patch; /* its step is the first */
+    int32_t step_count, step_size;
+    const int32_t *entry_of_copy; /* [copy_count], each shared copy's place among the shared nodes */
+    const int32_t *first_source, *sources;
+    Letter *letters; /* [2][letter_count], zero at the start */
+    int32_t letter_count;
+} ResidentArguments;
 
 typedef struct {
     BlockMatrix matrix;

@@ -47,6 +47,25 @@ template <typename Value> PORTABLE void start_copy(Value *to, const Value *from)
 #endif
 }
 
+/* Has the L2 cache fetch an array, but for a few bytes at its end. */
+template <typename Value> PORTABLE void prefetch([[maybe_unused]] const Value *values, [[maybe_unused]] int count)
+{
+#if __CUDA_ARCH__ >= 900
+    const uint64_t first = (uint64_t)values & ~15ULL;
+    const uint32_t bytes = (uint32_t)count * sizeof(Value) & ~15U;
+    if (bytes)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(first), "r"(bytes));
+#endif
+}
+
+/* Has the L1 cache fetch a small structure. */
+template <typename Value> PORTABLE void prefetch_near([[maybe_unused]] const Value *value)
+{
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L1 [%0]; prefetch.global.L1 [%0 + %1];" ::"l"(value), "n"(sizeof(Value) - 1));
+#endif
+}
+
 /* Waits for the copies of the whole block. */
 PORTABLE void finish_copies()
 {

@@ -32,8 +32,12 @@ typedef struct {
     real parameters[PARAMETER_COUNT];
 } PatchWork;
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the index
-#define FOR_BLOCK(index, count) for (int index = thread_index(); (index) < (count); (index) += BLOCK_SIZE)
+/* Unrolling these short loops would cost more instructions than it saves. */
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the index
+#define FOR_BLOCK(index, count) \
+    _Pragma("unroll 1") for (int index = thread_index(); index < (count); index += BLOCK_SIZE)
+// NOLINTEND(bugprone-macro-parentheses)
+
 #define ROOM(Type, work, part) ((Type *)(shared_memory + (work)->arguments->room.part))
 
 PORTABLE StagedNode *staged_nodes()
@@ -51,6 +55,38 @@ PORTABLE real *deposits_of(const PatchWork *work)
     return (real *)work->arguments->pass.deposits;
 }
 
+enum { NOWHERE = -1 };
+typedef enum { SEND_TO_STORE, SEND_TO_ADD, SEND_TO_ADD_ATOMICALLY } Sending;
+
+/* Each lane of a warp sends a force to the deposit of its choice. Memory takes a request for every 32 bytes that an
+ * instruction touches, so the lanes first regroup in `exchange` until the axes of a force are side by side. */
+PORTABLE void send_forces(const PatchWork *work, Sending how, int32_t deposit, const real force[3], real *exchange)
+{
+    real *targets[3];
+    real before[3];
+    __syncwarp();
+    UNROLL
+    for (int i = 0; i < 3; i++) {
+        const int k = i * WARP_SIZE + lane_index();
+        const int64_t chosen = __shfl_sync(ALL_LANES, deposit, k / 3);
+        targets[i] = chosen == NOWHERE ? nullptr : deposits_of(work) + 3 * chosen + k % 3;
+        before[i] = how == SEND_TO_ADD && targets[i] ? *targets[i] : 0;
+        if (deposit != NOWHERE)
+            exchange[3 * lane_index() + i] = force[i];
+    }
+    __syncwarp();
+    UNROLL
+    for (int i = 0; i < 3; i++) {
+        if (!targets[i])
+            continue;
+        const real value = exchange[i * WARP_SIZE + lane_index()];
+        if (how == SEND_TO_ADD_ATOMICALLY)
+            atomicAdd(targets[i], value);
+        else
+            *targets[i] = how == SEND_TO_ADD ? before[i] + value : value;
+    }
+}
+
 /* Keeps the node of each copy in shared memory, for strategies that add straight into nodes. */
 PORTABLE void stage_copy_nodes(const PatchWork *work)
 {
@@ -58,46 +94,9 @@ PORTABLE void stage_copy_nodes(const PatchWork *work)
         start_copy(ROOM(int32_t, work, copy_words) + c, work->arguments->copy_node + work->header.first_copy + c);
 }
 
-PORTABLE real *node_deposit(const PatchWork *work, int copy)
+PORTABLE int32_t node_of_copy(const PatchWork *work, int copy)
 {
-    return deposits_of(work) + 3 * ROOM(int32_t, work, copy_words)[copy];
-}
-
-PORTABLE void clear_sums(const PatchWork *work)
-{
-    FOR_BLOCK (i, 3 * work->header.copy_count)
-        ROOM(real, work, sums)[i] = 0;
-}
-
-PORTABLE void add_to_sum(const PatchWork *work, uint32_t word, const real force[3])
-{
-    UNROLL
-    for (int i = 0; i < 3; i++)
-        ROOM(real, work, sums)[3 * word_copy(word) + i] += force[i];
-}
-
-/* No other patch touches an inner node, so it can move at once. `index` is 3 * copy + axis. */
-PORTABLE void finish_inner(const PatchWork *work, int index, real force)
-{
-    const Pass *pass = &work->arguments->pass;
-    const int copy = index / 3;
-    const int axis = index % 3;
-    if (!pass->step) {
-        ((real *)pass->forces)[3 * work->header.first_inner + index] = force;
-        return;
-    }
-    const Unknown now = {staged_nodes()[copy].fields[3 + axis], ROOM(real, work, velocities)[index],
-                         ROOM(real, work, inverse_masses)[copy]};
-    motion_advance(&pass->motion, pass->step, work->header.first_inner + copy, axis, now, force);
-}
-
-/* The sum at a shared node is left in the copy's own deposit. */
-PORTABLE void finish_copy(const PatchWork *work, int index, real force)
-{
-    if (index < 3 * work->header.inner_count)
-        finish_inner(work, index, force);
-    else
-        deposits_of(work)[3 * (int64_t)work->header.first_copy + index] = force;
+    return ROOM(int32_t, work, copy_words)[copy];
 }
 
 #endif

@@ -13,6 +13,15 @@ static Bounds corner_bounds(const Mesh *mesh, int32_t element, int corners)
     return bounds_of(coords, corners);
 }
 
+/* Many meshes come in layers, and a cut that runs within one leaves both sides ragged. A slight turn makes it
+ * cross them in clean steps. */
+static void turn_slightly(const double from[3], float to[3])
+{
+    static const double turn[3] = {0.051, 0.042, 0.06};
+    for (int i = 0; i < 3; i++)
+        to[i] = (float)(from[i] + from[(i + 1) % 3] * turn[(i + 2) % 3] - from[(i + 2) % 3] * turn[(i + 1) % 3]);
+}
+
 /* Positions count typical elements along each axis, so patches of stretched elements are compact too. */
 static void place_markers(const Mesh *mesh, const int32_t *elements, int32_t count, Marker *markers)
 {
@@ -27,10 +36,61 @@ static void place_markers(const Mesh *mesh, const int32_t *elements, int32_t cou
 #pragma omp parallel for
     for (int32_t m = 0; m < count; m++) {
         const Bounds bounds = corner_bounds(mesh, elements[m], corners);
+        double middle[3];
         for (int i = 0; i < 3; i++)
-            markers[m].position[i] = (float)(((bounds.low[i] + bounds.high[i]) / 2 - origin[i]) / typical[i]);
+            middle[i] = ((bounds.low[i] + bounds.high[i]) / 2 - origin[i]) / typical[i];
+        turn_slightly(middle, markers[m].position);
         markers[m].element = elements[m];
     }
+}
+
+/* Counts distinct nodes by their hashes, which misses a few. */
+static int32_t estimate_nodes(const Mesh *mesh, const Marker *markers, int32_t count)
+{
+    enum { BITS = 14 };
+    bool seen[1 << BITS] = {false};
+    int32_t nodes = 0;
+    const int size = mesh_element_size(mesh, markers[0].element);
+    for (int32_t m = 0; m < count; m++)
+        for (int a = 0; a < size; a++) {
+            const uint32_t node = (uint32_t)mesh_element_nodes(mesh, markers[m].element)[a];
+            const uint32_t entry = node * 0x9e3779b1U >> (32 - BITS);
+            nodes += !seen[entry];
+            seen[entry] = true;
+        }
+    return nodes;
+}
+
+static Status add_patch(const Mesh *mesh, Marker *markers, int32_t first, int32_t end, int32_t most_nodes, Pool *pool,
+                        IndexList *starts, Error *err)
+{
+    if (end - first < 2 || !most_nodes || estimate_nodes(mesh, markers + first, end - first) <= most_nodes) {
+        APPEND(pool, *starts, first);
+        return STATUS_OK;
+    }
+    int32_t halves[2];
+    bisect_markers(markers, first, end, 2, halves);
+    TRY(add_patch(mesh, markers, first, halves[1], most_nodes, pool, starts, err));
+    return add_patch(mesh, markers, halves[1], end, most_nodes, pool, starts, err);
+}
+
+/* A GPU gives every patch the room of the one with the most nodes, so the few thin ones are halved. */
+static Status add_patches(const Mesh *mesh, Marker *markers, const int32_t *cuts, int32_t count, Pool *pool,
+                          IndexList *starts, Error *err)
+{
+    SCRATCH(scratch);
+    int32_t *nodes = NULL;
+    int64_t total = 0;
+    ALLOCATE(&scratch, nodes, count);
+#pragma omp parallel for reduction(+ : total)
+    for (int32_t p = 0; p < count; p++) {
+        nodes[p] = estimate_nodes(mesh, markers + cuts[p], cuts[p + 1] - cuts[p]);
+        total += nodes[p];
+    }
+    const int32_t most_nodes = (int32_t)ceil(1.15 * (double)total / count);
+    for (int32_t p = 0; p < count; p++)
+        TRY(add_patch(mesh, markers, cuts[p], cuts[p + 1], nodes[p] > most_nodes ? most_nodes : 0, pool, starts, err));
+    return STATUS_OK;
 }
 
 Status patches_cut(const Mesh *mesh, int32_t *elements, int32_t first, int32_t end, int32_t patch_size, Pool *pool,
@@ -55,10 +115,10 @@ Status patches_cut(const Mesh *mesh, int32_t *elements, int32_t first, int32_t e
     int32_t first_patch[MOST_PARTS + 1];
     for (int32_t p = 0; p < part_count; p++)
         first_patch[p] = DIVIDE_UP(lists_length(&parts, p), patch_size);
-    const int64_t patch_count = starts_from_lengths(first_patch, part_count);
-    RESERVE(pool, starts->items, starts->capacity, starts->count + patch_count);
-    int32_t *new_starts = starts->items + starts->count;
-    starts->count += patch_count;
+    const int32_t patch_count = (int32_t)starts_from_lengths(first_patch, part_count);
+    int32_t *cuts = NULL;
+    ALLOCATE(&scratch, cuts, patch_count + 1);
+    cuts[patch_count] = count;
 #pragma omp parallel
     {
 #pragma omp for
@@ -68,12 +128,14 @@ Status patches_cut(const Mesh *mesh, int32_t *elements, int32_t first, int32_t e
         for (int32_t p = 0; p < part_count; p++)
             if (lists_length(&parts, p))
                 bisect_markers(markers, parts.start[p], parts.start[p + 1], first_patch[p + 1] - first_patch[p],
-                               new_starts + first_patch[p]);
-#pragma omp for
-        for (int32_t m = 0; m < count; m++)
-            elements[first + m] = markers[m].element;
+                               cuts + first_patch[p]);
     }
-    for (int64_t p = 0; p < patch_count; p++)
-        new_starts[p] += first;
+    const int64_t first_new = starts->count;
+    TRY(add_patches(mesh, markers, cuts, patch_count, pool, starts, err));
+    for (int64_t p = first_new; p < starts->count; p++)
+        starts->items[p] += first;
+#pragma omp parallel for
+    for (int32_t m = 0; m < count; m++)
+        elements[first + m] = markers[m].element;
     return STATUS_OK;
 }

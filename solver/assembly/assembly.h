@@ -71,9 +71,4 @@ struct StiffnessAssembly {
     void (*release)(StiffnessAssembly *assembly);
 };
 
-static inline const Step *step_at(const void *steps, size_t step_size, int index)
-{
-    return (const Step *)((const char *)steps + (size_t)index * step_size);
-}
-
 #endif

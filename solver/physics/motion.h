@@ -47,36 +47,49 @@ PORTABLE Unknown motion_load(const Motion *motion, int32_t node, int axis)
     return unknown;
 }
 
-PORTABLE void motion_store(const Motion *motion, int32_t node, int axis, real displacement, real velocity)
+PORTABLE void motion_store(const Motion *motion, int32_t node, int axis, Unknown unknown)
 {
-    ((real *)motion->displacement)[3 * node + axis] = displacement;
-    ((real *)motion->velocity)[3 * node + axis] = velocity;
+    ((real *)motion->displacement)[3 * node + axis] = unknown.displacement;
+    ((real *)motion->velocity)[3 * node + axis] = unknown.velocity;
 }
 
-PORTABLE void motion_advance(const Motion *motion, const Step *step, int32_t node, int axis, Unknown now,
+PORTABLE Unknown motion_next(const Motion *motion, const Step *step, int32_t node, int axis, Unknown now,
                              real internal_force)
 {
     real force = -internal_force;
-    if (now.inverse_mass == 0)
-        return;
-    if (now.inverse_mass < 0) {
+    real inverse_mass = now.inverse_mass;
+    if (inverse_mass == 0)
+        return now;
+    if (inverse_mass < 0) {
         const CurveFactors *factors = (const CurveFactors *)(step + 1);
         for (int32_t t = motion->first_term[node]; t != NO_TERM; t = motion->terms[t].next) {
             const Term *term = &motion->terms[t];
             if (term->held_axis == axis) {
                 const CurveFactors factor = factors[term->curve];
-                const double speed = term->value[axis] * (factor.end - factor.start) / step->duration;
-                motion_store(motion, node, axis, (real)(term->value[axis] * factor.end), (real)speed);
-                return;
+                now.displacement = (real)(term->value[axis] * factor.end);
+                now.velocity = (real)(term->value[axis] * (factor.end - factor.start) / step->duration);
+                return now;
             }
             if (term->held_axis == TERM_IS_LOAD)
                 force += (real)(term->value[axis] * factors[term->curve].start);
         }
-        now.inverse_mass = -now.inverse_mass;
+        inverse_mass = -inverse_mass;
     }
-    const real acceleration = now.inverse_mass * force + (real)step->gravity[axis];
-    const real velocity = now.velocity + ((real)step->kick * acceleration - (real)step->drag * now.velocity);
-    motion_store(motion, node, axis, now.displacement + (real)step->duration * velocity, velocity);
+    const real acceleration = inverse_mass * force + (real)step->gravity[axis];
+    now.velocity += (real)step->kick * acceleration - (real)step->drag * now.velocity;
+    now.displacement += (real)step->duration * now.velocity;
+    return now;
+}
+
+PORTABLE void motion_advance(const Motion *motion, const Step *step, int32_t node, int axis, Unknown now,
+                             real internal_force)
+{
+    motion_store(motion, node, axis, motion_next(motion, step, node, axis, now, internal_force));
+}
+
+PORTABLE const Step *step_at(const void *steps, int64_t step_size, int index)
+{
+    return (const Step *)((const char *)steps + index * step_size);
 }
 
 #endif

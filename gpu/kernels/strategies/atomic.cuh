@@ -8,10 +8,7 @@ PORTABLE void start_patch(const PatchWork *work)
 
 PORTABLE void deliver_corner(const PatchWork *work, Carry *, int corner, const real force[3])
 {
-    if (!word_present(work->words[corner]))
-        return;
-    real *deposit = node_deposit(work, word_copy(work->words[corner]));
-    UNROLL
-    for (int i = 0; i < 3; i++)
-        atomicAdd(deposit + i, force[i]);
+    const uint32_t word = work->words[corner];
+    send_forces(work, SEND_TO_ADD_ATOMICALLY, word_present(word) ? node_of_copy(work, word_copy(word)) : NOWHERE, force,
+                own_exchange());
 }

@@ -25,11 +25,5 @@ PORTABLE void deliver_items(const PatchWork *work, Carry *carry)
 
 PORTABLE void finish_patch(const PatchWork *work)
 {
-    FOR_BLOCK (i, 3 * work->header.copy_count) {
-        const real sum = ROOM(real, work, sums)[i];
-        if (i < 3 * work->header.inner_count)
-            finish_inner(work, i, sum);
-        else
-            node_deposit(work, i / 3)[i % 3] += sum;
-    }
+    finish_copies_of_patch(work, SEND_TO_ADD);
 }

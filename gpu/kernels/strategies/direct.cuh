@@ -6,6 +6,13 @@
 typedef struct {
 } Carry;
 
+__shared__ real exchanges[BLOCK_SIZE / WARP_SIZE][3 * WARP_SIZE];
+
+PORTABLE real *own_exchange()
+{
+    return exchanges[thread_index() / WARP_SIZE];
+}
+
 PORTABLE void deliver_items(const PatchWork *, Carry *)
 {
 }

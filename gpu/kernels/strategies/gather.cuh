@@ -7,10 +7,6 @@ PORTABLE void start_patch(const PatchWork *)
 
 PORTABLE void deliver_corner(const PatchWork *work, Carry *, int corner, const real force[3])
 {
-    const int64_t word = work->header.first_word + corner * work->header.lane_count + work->lane;
-    if (!word_present(work->words[corner]))
-        return;
-    UNROLL
-    for (int i = 0; i < 3; i++)
-        deposits_of(work)[3 * word + i] = force[i];
+    const int32_t place = work->header.first_word + corner * work->header.lane_count + work->lane;
+    send_forces(work, SEND_TO_STORE, word_present(work->words[corner]) ? place : NOWHERE, force, own_exchange());
 }

@@ -1,7 +1,5 @@
 /* The part that is common to the strategies that hold an item's forces until their turn to add them. */
-#include "gpu/kernels/patch.cuh"
-
-#define OWNS_INNER true
+#include "gpu/kernels/strategies/owning.cuh"
 
 typedef struct {
     real forces[CORNERS][3];
@@ -13,4 +11,24 @@ PORTABLE void deliver_corner(const PatchWork *, Carry *carry, int corner, const 
     UNROLL
     for (int i = 0; i < 3; i++)
         carry->forces[corner][i] = force[i];
+}
+
+PORTABLE void clear_sums(const PatchWork *work)
+{
+    FOR_BLOCK (i, 3 * work->header.copy_count)
+        ROOM(real, work, sums)[i] = 0;
+}
+
+PORTABLE void add_to_sum(const PatchWork *work, uint32_t word, const real force[3])
+{
+    UNROLL
+    for (int i = 0; i < 3; i++)
+        ROOM(real, work, sums)[3 * word_copy(word) + i] += force[i];
+}
+
+PORTABLE void copy_sum(const PatchWork *work, int copy, real force[3])
+{
+    UNROLL
+    for (int i = 0; i < 3; i++)
+        force[i] = ROOM(real, work, sums)[3 * copy + i];
 }

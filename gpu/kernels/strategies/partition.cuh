@@ -1,7 +1,5 @@
 /* Every force goes to a slot of its own in shared memory, and then each copy sums its slots in order. */
-#include "gpu/kernels/patch.cuh"
-
-#define OWNS_INNER true
+#include "gpu/kernels/strategies/owning.cuh"
 
 typedef struct {
 } Carry;
@@ -25,16 +23,24 @@ PORTABLE void deliver_items(const PatchWork *, Carry *)
 {
 }
 
+PORTABLE void copy_sum(const PatchWork *work, int copy, real force[3])
+{
+    const SlotRun run = ROOM(SlotRun, work, copy_words)[copy];
+    const int stride = 3 * run.stride;
+    const real *slot = ROOM(real, work, sums) + 3 * run.first;
+    UNROLL
+    for (int i = 0; i < 3; i++)
+        force[i] = run.count % 2 ? slot[(run.count - 1) * stride + i] : 0;
+#pragma unroll 1
+    for (int pairs = run.count / 2; pairs > 0; pairs--, slot += 2 * stride) {
+        UNROLL
+        for (int i = 0; i < 3; i++)
+            force[i] += slot[i] + slot[stride + i];
+    }
+}
+
 PORTABLE void finish_patch(const PatchWork *work)
 {
     __syncthreads();
-    FOR_BLOCK (i, 3 * work->header.copy_count) {
-        const SlotRun run = ROOM(SlotRun, work, copy_words)[i / 3];
-        const real *slot = ROOM(real, work, sums) + 3 * run.first + i % 3;
-        real sum = 0;
-#pragma unroll 4
-        for (int k = 0; k < run.count; k++)
-            sum += slot[3 * run.stride * k];
-        finish_copy(work, i, sum);
-    }
+    finish_copies_of_patch(work, SEND_TO_STORE);
 }

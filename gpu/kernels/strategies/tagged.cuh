@@ -39,6 +39,5 @@ PORTABLE void deliver_items(const PatchWork *work, Carry *carry)
 
 PORTABLE void finish_patch(const PatchWork *work)
 {
-    FOR_BLOCK (i, 3 * work->header.copy_count)
-        finish_copy(work, i, ROOM(real, work, sums)[i]);
+    finish_copies_of_patch(work, SEND_TO_STORE);
 }

@@ -24,10 +24,7 @@ PORTABLE void deliver_corner(const PatchWork *work, Carry *, int corner, const r
         }
         next = __shfl_sync(ALL_LANES, next, source);
     }
-    if (__ffs((int)peers) - 1 != lane_index())
-        return;
-    real *deposit = node_deposit(work, word_copy(word));
-    UNROLL
-    for (int i = 0; i < 3; i++)
-        atomicAdd(deposit + i, sum[i]);
+    const bool lowest = __ffs((int)peers) - 1 == lane_index();
+    send_forces(work, SEND_TO_ADD_ATOMICALLY, lowest ? node_of_copy(work, word_copy(word)) : NOWHERE, sum,
+                own_exchange());
 }

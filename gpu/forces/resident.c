@@ -1,0 +1,66 @@
+#include "gpu/forces/resident.h"
+
+#include "gpu/forces/room.h"
+
+/* Pressures follow the surface in a kernel of their own, and each group has its own kernel. */
+static bool may_suit(const Gpu *gpu, const ForceRequest *request)
+{
+    const struct cudaDeviceProp *properties = &gpu->properties;
+    return request->settings.strategy == STRATEGY_PARTITION && request->layout->groups.count == 1 &&
+           request->pressures.count == 0 && properties->cooperativeLaunch &&
+           request->layout->patch_count <= properties->multiProcessorCount * properties->maxBlocksPerMultiProcessor;
+}
+
+static Status upload_entries(const Layout *layout, Arena *arena, ResidentArguments *arguments, Error *err)
+{
+    SCRATCH(scratch);
+    const Lists *shared = &layout->shared_copies;
+    int32_t *entries = NULL;
+    ALLOCATE(&scratch, entries, layout->copy_count);
+    for (int32_t entry = 0; entry < shared->count; entry++)
+        for (int32_t k = shared->start[entry]; k < shared->start[entry + 1]; k++)
+            entries[shared->items[k]] = entry;
+    arguments->entry_of_copy = UPLOAD(arena, entries, layout->copy_count);
+    return STATUS_OK;
+}
+
+Status resident_plan(const ForceRequest *request, const PatchArguments *patches, const NodeArguments *nodes,
+                     Arena *arena, Resident *resident, Error *err)
+{
+    Gpu *gpu = gpu_of(arena->backend);
+    const Layout *layout = request->layout;
+    const Group *group = layout->groups.items;
+    ResidentArguments *arguments = &resident->arguments;
+    *arguments = (ResidentArguments){.patch = *patches,
+                                     .step_size = (int32_t)request->step_size,
+                                     .first_source = nodes->first_source,
+                                     .sources = nodes->sources};
+    arguments->patch.pass = (Pass){.motion = request->motion, .displacement = request->motion.displacement};
+    room_add_states(layout, group, request->settings.precision, &arguments->patch.room);
+    if (!may_suit(gpu, request) || (size_t)arguments->patch.room.end > gpu->properties.sharedMemPerBlockOptin)
+        return STATUS_OK;
+
+    const Recipe recipe =
+        resident_recipe(group->kind, model_material(request->model, group->region).law, &request->settings);
+    resident->launcher = (Launcher){.block_size = force_block_size(group->kind, &request->settings),
+                                    .shared_bytes = (size_t)arguments->patch.room.end,
+                                    .cooperative = true};
+    gpu_bind(gpu, &recipe, "resident_steps", &resident->launcher);
+    if (layout->patch_count > gpu_blocks_at_once(gpu, &resident->launcher) * gpu->properties.multiProcessorCount)
+        return STATUS_OK;
+    if (item_shape(group->kind)->tabulated)
+        gpu_upload_shapes(gpu, &recipe, group->kind, request->settings.precision);
+    resident->patch_count = layout->patch_count;
+    arguments->letter_count = 3 * layout->copy_count;
+    NEW_ARRAY(arena, arguments->letters, 2 * arguments->letter_count);
+    return upload_entries(layout, arena, arguments, err);
+}
+
+void resident_advance(Gpu *gpu, const Resident *resident, const Step *steps, int count)
+{
+    ResidentArguments arguments = resident->arguments;
+    arguments.patch.pass.step = steps;
+    arguments.step_count = count;
+    backend_clear(&gpu->backend, arguments.letters, 2 * sizeof(Letter) * (size_t)arguments.letter_count);
+    gpu_launch(gpu, &resident->launcher, resident->patch_count, &arguments);
+}

@@ -1,0 +1,95 @@
+/* A block stages the nodes of its patch, works through the items in rounds, and hands their forces to the
+ * strategy. The recipe includes a strategy and an item before this file. */
+
+PORTABLE void load_words(PatchWork *work, int lane)
+{
+    work->lane = lane;
+    const uint32_t first = (uint32_t)(work->header.first_word + lane);
+    UNROLL
+    for (uint32_t k = 0; k < CORNERS; k++)
+        work->words[k] = ABSENT_WORD;
+    if (lane >= work->header.lane_count)
+        return;
+    UNROLL
+    for (uint32_t k = 0; k < CORNERS; k++)
+        work->words[k] = __ldcs(work->arguments->words + (first + k * (uint32_t)work->header.lane_count));
+}
+
+/* Three neighbouring threads take the axes of one copy, so that a node is one access to memory. */
+PORTABLE void stage_nodes(const PatchWork *work)
+{
+    enum { BATCH = 6, COPIES_AT_ONCE = BLOCK_SIZE / 3 };
+    const int own_copy = thread_index() < 3 * COPIES_AT_ONCE ? (int)(threadIdx.x / 3) : ABSENT;
+    const int axis = (int)(threadIdx.x % 3);
+    const PatchArguments *of = work->arguments;
+    const real *displacement = (const real *)of->pass.displacement + axis;
+#pragma unroll 1
+    for (int base = 0; base < work->header.copy_count; base += BATCH * COPIES_AT_ONCE) {
+        const int left = work->header.copy_count - base - own_copy;
+        const uint32_t first = (uint32_t)(work->header.first_copy + base + own_copy);
+        const int32_t *copy_node = of->copy_node + first;
+        const real *coords = (const real *)of->coords + 3 * (uint64_t)first + axis;
+        real *staged = staged_nodes()[base + own_copy].fields + axis;
+        int32_t nodes[BATCH];
+        UNROLL
+        for (int k = 0; k < BATCH; k++)
+            nodes[k] = k * COPIES_AT_ONCE < left ? copy_node[k * COPIES_AT_ONCE] : 0;
+        UNROLL
+        for (int k = 0; k < BATCH; k++)
+            if (k * COPIES_AT_ONCE < left)
+                start_copy(staged + k * COPIES_AT_ONCE * FIELDS, coords + k * COPIES_AT_ONCE * 3);
+        await_earlier_kernels();
+        UNROLL
+        for (int k = 0; k < BATCH; k++)
+            if (k * COPIES_AT_ONCE < left)
+                start_copy(staged + k * COPIES_AT_ONCE * FIELDS + 3, displacement + 3 * (int64_t)nodes[k]);
+    }
+}
+
+/* Appends a warp's faults to the list, with one atomic addition for each place in an item. Later steps only
+ * spread the damage, so they add nothing. */
+PORTABLE void record_faults(const PatchWork *work, const Step *step, unsigned faults)
+{
+    FaultList *list = work->arguments->faults;
+    if (!__any_sync(ALL_LANES, faults) || !step)
+        return;
+    const int64_t first_step = atomicMin((long long *)&list->step, (long long)step->index);
+    for (int place = 0; place < ITEM_ELEMENTS; place++) {
+        const bool faulty = faults >> place & 1 && first_step >= step->index;
+        const unsigned lanes = __ballot_sync(ALL_LANES, faulty);
+        uint32_t entry = lane_index() == 0 ? atomicAdd(&list->count, __popc(lanes)) : 0;
+        entry = __shfl_sync(ALL_LANES, entry, 0) + __popc(lanes & ((1U << lane_index()) - 1));
+        if (faulty && entry < FAULT_CAPACITY)
+            list->entries[entry] = {(uint32_t)(work->header.first_element + work->lane / ITEM_LANES) * FAULT_PLACES +
+                                        place,
+                                    (uint32_t)step->index};
+    }
+}
+
+PORTABLE PatchWork open_patch(const PatchArguments *of)
+{
+    PatchWork work = {of, of->patches[blockIdx.x]};
+    UNROLL
+    for (int k = 0; k < PARAMETER_COUNT; k++)
+        work.parameters[k] = (real)of->parameters[k];
+    load_words(&work, thread_index());
+    start_patch(&work);
+    stage_nodes(&work);
+    finish_copies();
+    return work;
+}
+
+/* The words of the first round must be loaded. */
+PORTABLE void run_rounds(PatchWork *work, const Step *step)
+{
+    Carry carry = {};
+#pragma unroll 1
+    for (int end = BLOCK_SIZE;; end += BLOCK_SIZE) {
+        if (work->lane - lane_index() < work->header.lane_count)
+            record_faults(work, step, item_forces(work, &carry));
+        deliver_items(work, &carry);
+        if (end >= work->header.lane_count)
+            return;
+        load_words(work, end + thread_index());
+    }
+}
