@@ -2,7 +2,6 @@
 
 #include "solver/model/material.h"
 
-#include <stdlib.h> // SCRATCH
 enum { BLOCK_REGISTERS = 65536, MOST_REGISTERS = 255, RESIDENT_REGISTERS = 168, STIFFNESS_BLOCK_SIZE = 128 };
 
 Recipe table_recipe(void)
@@ -13,10 +12,10 @@ Recipe table_recipe(void)
 const ItemShape *item_shape(ElementKind kind)
 {
     static const ItemShape shapes[ELEMENT_KIND_COUNT] = {
-        [ELEMENT_TET4] = {"fan", 1, 6, 3, 128, {128, 72}, false},
-        [ELEMENT_TET10] = {"tabulated", 1, 10, 1, 128, {168, 96}, true},
-        [ELEMENT_HEX8] = {"layer", 2, 4, 1, 128, {168, 96}, false},
-        [ELEMENT_HEX20] = {"tabulated", 1, 20, 1, 64, {255, 168}, true},
+        [ELEMENT_TET4] = {"fan", 1, 6, 3, 128, {2, 2}, {128, 72}, false},
+        [ELEMENT_TET10] = {"tabulated", 1, 10, 1, 128, {1, 1}, {168, 96}, true},
+        [ELEMENT_HEX8] = {"layer", 2, 4, 1, 128, {3, 4}, {168, 96}, false},
+        [ELEMENT_HEX20] = {"tabulated", 1, 20, 1, 64, {1, 1}, {255, 168}, true},
     };
     return &shapes[kind];
 }
@@ -24,7 +23,6 @@ const ItemShape *item_shape(ElementKind kind)
 static Recipe start_recipe(Precision precision)
 {
     Recipe recipe = {0};
-    if (getenv("VX")) recipe_add(&recipe, "%s\n", getenv("VX")); // SCRATCH
     recipe_add(&recipe, "#define REAL %s\n", precision == PRECISION_SINGLE ? "float" : "double");
     return recipe;
 }
@@ -45,7 +43,8 @@ int force_block_size(ElementKind kind, const AssemblySettings *settings)
     return settings->block_size ? settings->block_size : item_shape(kind)->block_size;
 }
 
-static Recipe patch_recipe(const char *source, ElementKind kind, Law law, const AssemblySettings *settings, int registers)
+static Recipe patch_recipe(const char *source, ElementKind kind, Law law, const AssemblySettings *settings,
+                           int registers)
 {
     const ItemShape *shape = item_shape(kind);
     Recipe recipe = start_element_recipe(kind, settings, force_block_size(kind, settings), registers);

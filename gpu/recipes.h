@@ -16,6 +16,7 @@ typedef struct {
     int lanes, corners; /* the lanes of an item, and the corners of each lane */
     int elements;       /* the most in an item */
     int block_size;
+    int rounds[PRECISION_COUNT];    /* of a block, in the patches of a large mesh */
     int registers[PRECISION_COUNT]; /* what the kernel is held to, unless the user says otherwise */
     bool tabulated;                 /* it needs the table of shape functions */
 } ItemShape;

@@ -28,6 +28,7 @@ __device__ double expm1(double x);
 __device__ double log1p(double x);
 __device__ double fma(double x, double y, double z);
 __device__ long long atomicMin(long long *address, long long value);
+__device__ int atomicExch_block(int *address, int value);
 template <typename Value, typename Term> __device__ Value atomicAdd(Value *address, Term term);
 template <typename Value> __device__ Value __ldcs(const Value *address);
 template <typename Value> __device__ Value __shfl_sync(unsigned lanes, Value value, int lane, int width = 32);

@@ -251,7 +251,7 @@ Status gpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssem
     TRY(plan_waves(work, &encoding, &common, err));
     work->steps = arena_allocate(&work->arena, STEP_BATCH, request->step_size);
     clear_faults(work);
-    TRY(resident_plan(request, &work->waves.items[0].arguments, &work->nodes, &work->arena, &work->resident, err));
+    TRY(resident_plan(request, &work->waves.items[0].arguments, &work->arena, &work->resident, err));
     if (work->resident.patch_count)
         gpu_describe_kernel(gpu_of(backend), &work->resident.launcher, &work->assembly.facts);
     else

@@ -2,6 +2,8 @@
 
 #include "gpu/forces/room.h"
 
+#include <string.h>
+
 /* Pressures follow the surface in a kernel of their own, and each group has its own kernel. */
 static bool may_suit(const Gpu *gpu, const ForceRequest *request)
 {
@@ -11,33 +13,38 @@ static bool may_suit(const Gpu *gpu, const ForceRequest *request)
            request->layout->patch_count <= properties->multiProcessorCount * properties->maxBlocksPerMultiProcessor;
 }
 
-static Status upload_entries(const Layout *layout, Arena *arena, ResidentArguments *arguments, Error *err)
+static Status list_senders(const Layout *layout, Pool *pool, Lists *senders, Error *err)
 {
-    SCRATCH(scratch);
     const Lists *shared = &layout->shared_copies;
-    int32_t *entries = NULL;
-    ALLOCATE(&scratch, entries, layout->copy_count);
-    for (int32_t entry = 0; entry < shared->count; entry++)
-        for (int32_t k = shared->start[entry]; k < shared->start[entry + 1]; k++)
-            entries[shared->items[k]] = entry;
-    arguments->entry_of_copy = UPLOAD(arena, entries, layout->copy_count);
+    senders->count = layout->copy_count;
+    ALLOCATE(pool, senders->start, senders->count + 1);
+    for (int32_t node = 0; node < shared->count; node++)
+        for (int32_t k = shared->start[node]; k < shared->start[node + 1]; k++)
+            senders->start[shared->items[k]] = lists_length(shared, node);
+    ALLOCATE(pool, senders->items, starts_from_lengths(senders->start, senders->count));
+    for (int32_t node = 0; node < shared->count; node++)
+        for (int32_t k = shared->start[node]; k < shared->start[node + 1]; k++)
+            memcpy(senders->items + senders->start[shared->items[k]], shared->items + shared->start[node],
+                   (size_t)lists_length(shared, node) * sizeof *shared->items);
     return STATUS_OK;
 }
 
-Status resident_plan(const ForceRequest *request, const PatchArguments *patches, const NodeArguments *nodes,
-                     Arena *arena, Resident *resident, Error *err)
+Status resident_plan(const ForceRequest *request, const PatchArguments *patches, Arena *arena, Resident *resident,
+                     Error *err)
 {
     Gpu *gpu = gpu_of(arena->backend);
     const Layout *layout = request->layout;
     const Group *group = layout->groups.items;
+    if (!may_suit(gpu, request))
+        return STATUS_OK;
+    SCRATCH(scratch);
+    Lists senders = {0};
+    TRY(list_senders(layout, &scratch, &senders, err));
     ResidentArguments *arguments = &resident->arguments;
-    *arguments = (ResidentArguments){.patch = *patches,
-                                     .step_size = (int32_t)request->step_size,
-                                     .first_source = nodes->first_source,
-                                     .sources = nodes->sources};
+    *arguments = (ResidentArguments){.patch = *patches, .step_size = (int32_t)request->step_size};
     arguments->patch.pass = (Pass){.motion = request->motion, .displacement = request->motion.displacement};
-    room_add_states(layout, group, request->settings.precision, &arguments->patch.room);
-    if (!may_suit(gpu, request) || (size_t)arguments->patch.room.end > gpu->properties.sharedMemPerBlockOptin)
+    room_add_resident(layout, &senders, request->settings.precision, &arguments->patch.room);
+    if ((size_t)arguments->patch.room.end > gpu->properties.sharedMemPerBlockOptin)
         return STATUS_OK;
 
     const Recipe recipe =
@@ -53,7 +60,9 @@ Status resident_plan(const ForceRequest *request, const PatchArguments *patches,
     resident->patch_count = layout->patch_count;
     arguments->letter_count = 3 * layout->copy_count;
     NEW_ARRAY(arena, arguments->letters, 2 * arguments->letter_count);
-    return upload_entries(layout, arena, arguments, err);
+    arguments->first_sender = UPLOAD(arena, senders.start, senders.count + 1);
+    arguments->senders = UPLOAD(arena, senders.items, senders.start[senders.count]);
+    return STATUS_OK;
 }
 
 void resident_advance(Gpu *gpu, const Resident *resident, const Step *steps, int count)

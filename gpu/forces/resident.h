@@ -11,9 +11,9 @@ typedef struct {
     int32_t patch_count; /* 0 where the model does not suit it */
 } Resident;
 
-/* `patches` and `nodes` are the arguments of the two kernels of an ordinary step. */
-Status resident_plan(const ForceRequest *request, const PatchArguments *patches, const NodeArguments *nodes,
-                     Arena *arena, Resident *resident, Error *err);
+/* `patches` are the arguments of the first kernel of an ordinary step. */
+Status resident_plan(const ForceRequest *request, const PatchArguments *patches, Arena *arena, Resident *resident,
+                     Error *err);
 
 void resident_advance(Gpu *gpu, const Resident *resident, const Step *steps, int count);
 

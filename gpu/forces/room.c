@@ -30,9 +30,14 @@ RoomPlan room_plan(const Layout *layout, const Group *group, Strategy strategy, 
     return room;
 }
 
-void room_add_states(const Layout *layout, const Group *group, Precision precision, RoomPlan *room)
+void room_add_resident(const Layout *layout, const Lists *senders, Precision precision, RoomPlan *room)
 {
-    room->states = reserve(&room->end, most_copies(layout, group), 4 * precision_size(precision) + 2 * sizeof(int32_t));
+    int32_t most = 0;
+    for (const Patch *patch = layout->patches; patch < layout->patches + layout->patch_count; patch++)
+        most = MAX(most, senders->start[patch->first_copy + patch->copy_count] - senders->start[patch->first_copy]);
+    room->states = reserve(&room->end, most_copies(layout, layout->groups.items), sizeof(CopyState));
+    room->senders = reserve(&room->end, most, sizeof(int32_t));
+    room->received = reserve(&room->end, most, 3 * precision_size(precision));
 }
 
 bool gpu_patches_fit(const Backend *backend, const Layout *layout, Precision precision)
@@ -49,7 +54,7 @@ bool gpu_patches_fit(const Backend *backend, const Layout *layout, Precision pre
     return true;
 }
 
-/* A patch fills two rounds of a block, or one where that leaves multiprocessors idle. */
+/* A patch fills several rounds of a block, or one where that leaves multiprocessors idle. */
 int32_t gpu_patch_size(const Backend *backend, ElementKind kind, int32_t element_count, Precision precision)
 {
     enum { BLOCKS_AT_ONCE = 4 };
@@ -58,6 +63,5 @@ int32_t gpu_patch_size(const Backend *backend, ElementKind kind, int32_t element
     const double fill = shape->elements > 1 ? fan_fill : 1;
     const int32_t round = (int32_t)(fill * shape->block_size / shape->lanes * shape->elements);
     const int32_t blocks = ((const Gpu *)backend)->properties.multiProcessorCount * BLOCKS_AT_ONCE;
-    (void)precision;
-    return element_count > blocks * round && shape->corners < 10 ? 2 * round : round;
+    return element_count > blocks * round ? shape->rounds[precision] * round : round;
 }

@@ -9,7 +9,7 @@
 RoomPlan room_plan(const Layout *layout, const Group *group, Strategy strategy, Precision precision,
                    int32_t slot_count);
 
-/* Adds what a resident block keeps for each copy. */
-void room_add_states(const Layout *layout, const Group *group, Precision precision, RoomPlan *room);
+/* Adds what a resident block keeps. `senders` has a list for each copy. */
+void room_add_resident(const Layout *layout, const Lists *senders, Precision precision, RoomPlan *room);
 
 #endif

@@ -49,7 +49,8 @@ typedef struct __attribute__((aligned(16))) {
 
 /* Where the arrays of a block lie in its shared memory, in bytes. The staged nodes come first. */
 typedef struct {
-    int32_t sums, copy_words, states, end;
+    int32_t sums, copy_words, end;
+    int32_t states, senders, received; /* of a resident block */
 } RoomPlan;
 
 enum { FAULT_PLACES = 4, FAULT_CAPACITY = 4096 };
@@ -98,12 +99,18 @@ typedef struct __attribute__((aligned(16))) {
     int64_t stamp;
 } Letter;
 
+/* What a resident block keeps for each copy, beside the staged node. */
+typedef struct {
+    double velocity[3], inverse_mass;
+    int32_t node;
+    uint16_t first_sender, sender_count;
+} CopyState;
+
 typedef struct {
     PatchArguments patch; /* its step is the first */
     int32_t step_count, step_size;
-    const int32_t *entry_of_copy; /* [copy_count], each shared copy's place among the shared nodes */
-    const int32_t *first_source, *sources;
-    Letter *letters; /* [2][letter_count], zero at the start */
+    const int32_t *first_sender, *senders; /* for each copy of a shared node, all the copies of that node */
+    Letter *letters;                       /* [2][letter_count], zero at the start */
     int32_t letter_count;
 } ResidentArguments;
 

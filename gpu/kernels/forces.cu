@@ -1,9 +1,7 @@
 /* The first half of a step: one block finds the forces of one patch. */
 #include "gpu/kernels/rounds.cuh"
 
-#ifndef AHEAD
-#define AHEAD 256
-#endif
+enum { AHEAD = 256 }; /* patches */
 
 /* Few blocks fit a multiprocessor, too few to hide a chain of loads from memory. So each has the L2 cache fetch
  * what a block will need a little later. */
@@ -28,7 +26,7 @@ KERNEL patch_forces(const __grid_constant__ PatchArguments of)
     run_rounds(&work, of.pass.step);
     finish_patch(&work);
     /* The last warp has the shortest sums, and so the time for this. */
-    if (AHEAD >= 0 && thread_index() == BLOCK_SIZE - 1 && blockIdx.x + 3 * AHEAD < gridDim.x) {
+    if (thread_index() == BLOCK_SIZE - 1 && blockIdx.x + 3 * AHEAD < gridDim.x) {
         const PatchHeader later = of.patches[blockIdx.x + 2 * AHEAD];
         prefetch(of.patches + blockIdx.x + 3 * AHEAD, 1);
         prefetch_patch(&of, &later);

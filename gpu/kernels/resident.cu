@@ -21,111 +21,143 @@ PORTABLE Letter look_in(const Letter *box)
     return letter;
 }
 
-/* Waits for the letters of a shared node, and sums them. */
-PORTABLE void collect(const ResidentArguments *of, const Letter *letters, int32_t entry, int stamp, real force[3])
+/* Waits for the letters to the patch. Neighbouring lanes take those of one sender, and all are asked for at once. */
+PORTABLE void receive(const PatchWork *work, const Letter *letters, int count, int stamp)
 {
-    enum { BATCH = 4 };
-    const int32_t end = of->first_source[entry + 1];
-    force[0] = force[1] = force[2] = 0;
+    enum { BATCH = 8 };
 #pragma unroll 1
-    for (int32_t next = of->first_source[entry]; next < end; next += BATCH) {
-        int32_t sources[BATCH];
-        Letter found[3 * BATCH];
+    for (int first = thread_index(); first < count; first += BATCH * BLOCK_SIZE) {
+        const Letter *boxes[BATCH];
+        Letter found[BATCH];
         UNROLL
-        for (int k = 0; k < BATCH; k++)
-            sources[k] = next + k < end ? of->sources[next + k] : NOWHERE;
+        for (int j = 0; j < BATCH; j++) {
+            const unsigned k = first + j * BLOCK_SIZE;
+            boxes[j] = k < count ? letters + (3 * ROOM(int32_t, work, senders)[k / 3] + k % 3) : letters;
+            found[j] = {0, k < count ? 0 : stamp};
+        }
         for (bool complete = false; !complete;) {
             UNROLL
-            for (int k = 0; k < 3 * BATCH; k++)
-                found[k] = sources[k / 3] == NOWHERE ? Letter{0, stamp} : look_in(letters + 3 * sources[k / 3] + k % 3);
+            for (int j = 0; j < BATCH; j++)
+                if ((int)found[j].stamp != stamp)
+                    found[j] = look_in(boxes[j]);
             complete = true;
             UNROLL
-            for (int k = 0; k < 3 * BATCH; k++)
-                complete &= (int)found[k].stamp == stamp;
+            for (int j = 0; j < BATCH; j++)
+                complete &= (int)found[j].stamp == stamp;
         }
         UNROLL
-        for (int i = 0; i < 3; i++)
-            force[i] += ((real)found[i].value + (real)found[3 + i].value) +
-                        ((real)found[6 + i].value + (real)found[9 + i].value);
+        for (int j = 0; j < BATCH; j++)
+            if (first + j * BLOCK_SIZE < count)
+                ROOM(real, work, received)[first + j * BLOCK_SIZE] = (real)found[j].value;
     }
 }
-
-typedef struct {
-    real velocity[3], inverse_mass;
-    int32_t node, entry;
-} CopyState;
 
 PORTABLE Unknown unknown_of(const CopyState *state, int copy, int axis)
 {
-    return {staged_nodes()[copy].fields[3 + axis], state->velocity[axis], state->inverse_mass};
+    return {staged_nodes()[copy].fields[3 + axis], (real)state->velocity[axis], (real)state->inverse_mass};
 }
 
-PORTABLE void exchange_and_move(const ResidentArguments *of, const PatchWork *work, const Step *step, int stamp)
+PORTABLE void move_copy(const PatchWork *work, const Step *step, int copy, const real force[3])
 {
-    Letter *letters = of->letters + stamp % 2 * of->letter_count;
-    real force[3];
+    CopyState *state = ROOM(CopyState, work, states) + copy;
+    Unknown next[3];
+    UNROLL
+    for (int i = 0; i < 3; i++)
+        next[i] =
+            motion_next(&work->arguments->pass.motion, step, state->node, i, unknown_of(state, copy, i), force[i]);
+    UNROLL
+    for (int i = 0; i < 3; i++) {
+        staged_nodes()[copy].fields[3 + i] = next[i].displacement;
+        state->velocity[i] = next[i].velocity;
+    }
+}
+
+PORTABLE void post_sums(const PatchWork *work, const Step *step, Letter *letters, int stamp)
+{
     FOR_BLOCK (copy, work->header.copy_count) {
-        if (copy < work->header.inner_count)
-            continue;
+        real force[3];
         copy_sum(work, copy, force);
         UNROLL
         for (int i = 0; i < 3; i++)
-            post(letters + 3 * (work->header.first_copy + copy) + i, force[i], stamp);
+            if (copy >= work->header.inner_count)
+                post(letters + 3 * (work->header.first_copy + copy) + i, force[i], stamp);
+        if (copy < work->header.inner_count)
+            move_copy(work, step, copy, force);
     }
-    __syncwarp();
+}
+
+PORTABLE void move_shared_copies(const PatchWork *work, const Step *step)
+{
+    FOR_BLOCK (shared, work->header.copy_count - work->header.inner_count) {
+        const int copy = work->header.inner_count + shared;
+        const CopyState *state = ROOM(CopyState, work, states) + copy;
+        const real *received = ROOM(real, work, received) + 3 * state->first_sender;
+        real force[3] = {};
+#pragma unroll 2
+        for (int k = 0; k < state->sender_count; k++) {
+            UNROLL
+            for (int i = 0; i < 3; i++)
+                force[i] += received[3 * k + i];
+        }
+        move_copy(work, step, copy, force);
+    }
+}
+
+/* Returns the number of the patch's senders. */
+PORTABLE int load_states(const ResidentArguments *of, const PatchWork *work)
+{
+    const int32_t *first_sender = of->first_sender + work->header.first_copy;
+    const int sender_count = first_sender[work->header.copy_count] - first_sender[0];
+    FOR_BLOCK (k, sender_count)
+        ROOM(int32_t, work, senders)[k] = of->senders[first_sender[0] + k];
     FOR_BLOCK (copy, work->header.copy_count) {
         CopyState *state = ROOM(CopyState, work, states) + copy;
-        if (copy < work->header.inner_count)
-            copy_sum(work, copy, force);
-        else
-            collect(of, letters, state->entry, stamp, force);
-        Unknown next[3];
-        UNROLL
-        for (int i = 0; i < 3; i++)
-            next[i] = motion_next(&of->patch.pass.motion, step, state->node, i, unknown_of(state, copy, i), force[i]);
+        state->node = of->patch.copy_node[work->header.first_copy + copy];
+        state->first_sender = (uint16_t)(first_sender[copy] - first_sender[0]);
+        state->sender_count = (uint16_t)(first_sender[copy + 1] - first_sender[copy]);
         UNROLL
         for (int i = 0; i < 3; i++) {
-            staged_nodes()[copy].fields[3 + i] = next[i].displacement;
-            state->velocity[i] = next[i].velocity;
+            const Unknown now = motion_load(&of->patch.pass.motion, state->node, i);
+            state->velocity[i] = now.velocity;
+            state->inverse_mass = now.inverse_mass;
         }
+    }
+    return sender_count;
+}
+
+/* Nodes are numbered as they are first met, and the patch that met one saves it. */
+PORTABLE void save_states(const PatchWork *work)
+{
+    FOR_BLOCK (copy, work->header.copy_count) {
+        const CopyState *state = ROOM(CopyState, work, states) + copy;
+        UNROLL
+        for (int i = 0; i < 3; i++)
+            if (state->node >= work->header.first_inner)
+                motion_store(&work->arguments->pass.motion, state->node, i, unknown_of(state, copy, i));
     }
 }
 
 KERNEL resident_steps(const __grid_constant__ ResidentArguments of)
 {
-    const Motion *motion = &of.patch.pass.motion;
     PatchWork work = open_patch(&of.patch);
-    CopyState *states = ROOM(CopyState, &work, states);
-    FOR_BLOCK (copy, work.header.copy_count) {
-        states[copy].node = of.patch.copy_node[work.header.first_copy + copy];
-        states[copy].entry = of.entry_of_copy[work.header.first_copy + copy];
-        UNROLL
-        for (int i = 0; i < 3; i++) {
-            const Unknown now = motion_load(motion, states[copy].node, i);
-            states[copy].velocity[i] = now.velocity;
-            states[copy].inverse_mass = now.inverse_mass;
-        }
-    }
+    const int sender_count = load_states(&of, &work);
     /* No patch may save a node before its neighbours have loaded it. */
     __threadfence();
-
     for (int s = 0; s < of.step_count; s++) {
         const Step *step = step_at(of.patch.pass.step, of.step_size, s);
+        Letter *letters = of.letters + s % 2 * of.letter_count;
         prefetch_near(step);
         run_rounds(&work, step);
         if (work.header.lane_count > BLOCK_SIZE)
             load_words(&work, thread_index());
         __syncthreads();
-        exchange_and_move(&of, &work, step, s + 1);
+        post_sums(&work, step, letters, s + 1);
+        __syncwarp();
+        receive(&work, letters, 3 * sender_count, s + 1);
+        __syncthreads();
+        move_shared_copies(&work, step);
         __syncthreads();
     }
-
     __threadfence();
-    FOR_BLOCK (copy, work.header.copy_count) {
-        /* Nodes are numbered as they are first met, and the patch that met one saves it. */
-        UNROLL
-        for (int i = 0; i < 3; i++)
-            if (states[copy].node >= work.header.first_inner)
-                motion_store(motion, states[copy].node, i, unknown_of(&states[copy], copy, i));
-    }
+    save_states(&work);
 }

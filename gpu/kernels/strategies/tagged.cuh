@@ -8,11 +8,11 @@ PORTABLE void start_patch(const PatchWork *work)
     clear_sums(work);
 }
 
-/* Plain stores that collide are a data race. Of relaxed ones, exactly one stands. */
+/* Plain stores that collide are a data race. An exchange whose result is dropped is a store of which exactly one
+ * stands, and unlike a relaxed store it is known as that to compute-sanitizer. */
 PORTABLE void store_tag(int *place, int tag)
 {
-    asm volatile("st.relaxed.cta.shared.b32 [%0], %1;" ::"r"((uint32_t)__cvta_generic_to_shared(place)), "r"(tag)
-                 : "memory");
+    atomicExch_block(place, tag);
 }
 
 PORTABLE void deliver_items(const PatchWork *work, Carry *carry)
