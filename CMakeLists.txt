@@ -22,7 +22,7 @@ include(cmake/Dependencies.cmake)
 # One library for each layer, linked downward only.
 function(add_layer name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
-  list(FILTER sources EXCLUDE REGEX "/app/main\\.c$|/solver/cpu/lanes/|/gpu/absent/")
+  list(FILTER sources EXCLUDE REGEX "/app/main\\.c$|/solver/cpu/(lanes|ranges)/|/gpu/absent/")
   add_library(valence_${name} STATIC ${sources})
   target_link_libraries(valence_${name} PUBLIC ${ARGN})
 endfunction()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import chart
+from tables import print_heading, print_row
 
 Report = dict[str, Any]
 MODELS = Path(__file__).parent
@@ -33,16 +34,6 @@ class Bench:
 
 def element_count(report: Report) -> int:
     return int(sum(report["mesh"]["elements"].values()))
-
-
-def print_heading(*columns: str) -> None:
-    print()
-    print_row(*columns)
-    print("|---" * len(columns) + "|")
-
-
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(f"{cell:.3g}" if isinstance(cell, float) else str(cell) for cell in cells), "|", flush=True)
 
 
 def measure_runs(bench: Bench) -> None:

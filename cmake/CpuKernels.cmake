@@ -1,4 +1,5 @@
-# The element loops, once for each precision and set of vector instructions. The program picks at run time.
+# The kernels, once for each set of vector instructions, and the element loops for each precision too.
+# The program picks at run time.
 set(vector_sets portable)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND vector_sets avx2 avx512)
@@ -7,15 +8,20 @@ endif()
 set(avx2_options -mavx2 -mfma)
 set(avx512_options ${avx2_options} -mavx512f -mavx512dq -mavx512vl -mprefer-vector-width=512)
 
-file(GLOB lane_sources CONFIGURE_DEPENDS solver/cpu/lanes/*.c)
-foreach(real double float)
-  foreach(vectors ${vector_sets})
-    set(variant ${real}_${vectors})
-    add_library(lanes_${variant} OBJECT ${lane_sources})
-    target_compile_definitions(lanes_${variant} PRIVATE REAL=${real} VARIANT=${variant})
-    target_compile_options(lanes_${variant} PRIVATE ${${vectors}_options} -ffp-contract=fast -fno-trapping-math
-                                                    -Wdouble-promotion)
-    target_link_libraries(lanes_${variant} PRIVATE OpenMP::OpenMP_C)
-    target_sources(valence_solver PRIVATE $<TARGET_OBJECTS:lanes_${variant}>)
+function(add_variant folder variant vectors)
+  set(target ${folder}_${variant})
+  file(GLOB sources CONFIGURE_DEPENDS solver/cpu/${folder}/*.c)
+  add_library(${target} OBJECT ${sources})
+  target_compile_definitions(${target} PRIVATE VARIANT=${variant} ${ARGN})
+  target_compile_options(${target} PRIVATE ${${vectors}_options} -ffp-contract=fast -fno-trapping-math
+                                           -Wdouble-promotion)
+  target_link_libraries(${target} PRIVATE OpenMP::OpenMP_C)
+  target_sources(valence_solver PRIVATE $<TARGET_OBJECTS:${target}>)
+endfunction()
+
+foreach(vectors ${vector_sets})
+  add_variant(ranges ${vectors} ${vectors})
+  foreach(real double float)
+    add_variant(lanes ${real}_${vectors} ${vectors} REAL=${real})
   endforeach()
 endforeach()

@@ -48,6 +48,12 @@ struct Backend {
     Error failure;
 };
 
+/* What its kernels know as WARP_LANES. */
+static inline int backend_lanes(const Backend *backend)
+{
+    return backend->on_host ? WARP_LANES : GPU_LANES;
+}
+
 /* For back ends: records a failure unless there already is one. */
 void backend_fail(Backend *backend, Status status, const char *format, ...) PRINTF_LIKE(3);
 

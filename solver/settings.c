@@ -12,11 +12,12 @@ const char *const precision_names[PRECISION_COUNT] = {
 };
 
 const char *const preconditioner_names[PRECONDITIONER_COUNT] = {
+    [PRECONDITIONER_AMG] = "amg",
     [PRECONDITIONER_JACOBI] = "jacobi",
     [PRECONDITIONER_BLOCK_JACOBI] = "block_jacobi",
 };
 
 const Settings default_settings = {
     .assembly = {.strategy = STRATEGY_AUTO, .precision = PRECISION_DOUBLE},
-    .solver = {.preconditioner = PRECONDITIONER_BLOCK_JACOBI, .tolerance = 1e-8, .max_iterations = 100000},
+    .solver = {.preconditioner = PRECONDITIONER_AMG, .tolerance = 1e-8, .max_iterations = 100000},
 };

@@ -17,7 +17,12 @@ typedef enum {
 
 typedef enum { PRECISION_DOUBLE, PRECISION_SINGLE, PRECISION_COUNT } Precision;
 
-typedef enum { PRECONDITIONER_JACOBI, PRECONDITIONER_BLOCK_JACOBI, PRECONDITIONER_COUNT } PreconditionerKind;
+typedef enum {
+    PRECONDITIONER_AMG,
+    PRECONDITIONER_JACOBI,
+    PRECONDITIONER_BLOCK_JACOBI,
+    PRECONDITIONER_COUNT
+} PreconditionerKind;
 
 extern const char *const strategy_names[STRATEGY_COUNT];
 extern const char *const precision_names[PRECISION_COUNT];

@@ -132,8 +132,8 @@ const Key keys[] = {
      .meaning = "Conjugate gradients, for the analyses that solve linear systems."},
     {"solver.tolerance", KEY_NUMBER, .range = {.low = 0, .high = 1, .open = true}, .fallback = "1e-8",
      .meaning = "The 2-norm of the residual to reach, relative to that of the right-hand side."},
-    {"solver.preconditioner", ONE_OF(preconditioner_names), .fallback = "\"block_jacobi\"",
-     .meaning = "`block_jacobi` inverts the 3 x 3 block of each node."},
+    {"solver.preconditioner", ONE_OF(preconditioner_names), .fallback = "\"amg\"",
+     .meaning = "`amg` is multigrid; `block_jacobi` inverts the 3 x 3 block of each node."},
     {"solver.max_iterations", KEY_WHOLE, .range = {.low = 1, .high = 1e9}, .fallback = "100000",
      .meaning = "The run fails if the tolerance is not met within these."},
 
@@ -176,7 +176,6 @@ static const struct {
     {"materials", {"c10", "c01", "mu", "alpha", "yield", "hardening"}},
     {"materials.model", {"st_venant_kirchhoff", "mooney_rivlin", "ogden", "j2_plasticity"}},
     {"materials.formulation", {"mixed", "reduced"}},
-    {"solver.preconditioner", {"amg"}},
     {"output", {"frames", "checkpoint_every"}},
 };
 

@@ -2,39 +2,14 @@
  * are cheaper, but on an unstructured mesh they give steps that are needlessly short. */
 #include "solver/analysis/stable_step.h"
 
+#include "solver/linear/tridiagonal.h"
+
 /* The estimate approaches the limit from above: within a few percent at first, then within a thousandth. */
-enum { QUICK_ITERATIONS = 30, CAREFUL_ITERATIONS = 150 };
+enum { QUICK_ITERATIONS = 30, CAREFUL_ITERATIONS = MOST_LANCZOS_ITERATIONS };
 static const double quick_margin = 0.9;
 static const double careful_margin = 0.995;
 /* Leaves room for a body that stiffens as it deforms. */
 static const double finite_strain_margin = 0.7;
-
-typedef struct {
-    int size;
-    double diagonal[CAREFUL_ITERATIONS], beside[CAREFUL_ITERATIONS]; /* beside[k] joins k - 1 and k */
-} Tridiagonal;
-
-static bool exceeds_all_eigenvalues(const Tridiagonal *matrix, double value)
-{
-    double pivot = 1;
-    for (int k = 0; k < matrix->size && pivot > 0; k++)
-        pivot = value - matrix->diagonal[k] - matrix->beside[k] * (matrix->beside[k] / pivot);
-    return pivot > 0;
-}
-
-static double largest_eigenvalue(const Tridiagonal *matrix)
-{
-    enum { BISECTIONS = 40 };
-    double low = 0;
-    double high = 0;
-    for (int k = 0; k < matrix->size; k++)
-        high = fmax(high, 3 * fmax(fabs(matrix->diagonal[k]), matrix->beside[k]));
-    for (int k = 0; k < BISECTIONS; k++) {
-        const double middle = (low + high) / 2;
-        *(exceeds_all_eigenvalues(matrix, middle) ? &high : &low) = middle;
-    }
-    return high;
-}
 
 typedef struct {
     Arena arena;
@@ -106,7 +81,7 @@ static Status estimate_limit(Lanczos *work, double nudge, int iterations, double
         work->other = work->vector;
         work->vector = next;
     }
-    *limit = 2 / sqrt(largest_eigenvalue(&matrix));
+    *limit = 2 / sqrt(tridiagonal_largest_eigenvalue(&matrix));
     TRY(backend_finish(backend, err));
     return isfinite(length) ? STATUS_OK
                             : FAIL(err, STATUS_FAILED, "the stiffness over the mass is too large to compute with");

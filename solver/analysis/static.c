@@ -4,6 +4,7 @@
  * to the matrix, so correcting by it also makes up for a matrix that was assembled in single precision. */
 #include "base/clock.h"
 #include "solver/analysis/solution.h"
+#include "solver/analysis/space.h"
 #include "solver/analysis/stiffness.h"
 #include "solver/linear/linear.h"
 #include "solver/model/freedom.h"
@@ -30,20 +31,6 @@ static void equilibrium_release(Equilibrium *work)
     pool_release(&work->pool);
 }
 
-static Status hold_matrix(const Problem *problem, const BlockMatrix *matrix, Error *err)
-{
-    ARENA(arena, problem->backend);
-    SCRATCH(scratch);
-    uint8_t *held = NULL;
-    ALLOCATE(&scratch, held, matrix->row_count);
-#pragma omp parallel for
-    for (int32_t n = 0; n < matrix->row_count; n++)
-        for (int i = 0; i < 3; i++)
-            held[n] |= (problem->model->hold_of[problem->layout.mesh_node[n]][i] != NOT_HELD) << i;
-    RUN(problem->backend, hold_row, matrix->row_count, *matrix, SHARE(&arena, held, matrix->row_count));
-    return backend_finish(problem->backend, err);
-}
-
 static Status build_system(Equilibrium *work, Seconds *seconds, Error *err)
 {
     const Problem *problem = work->problem;
@@ -62,7 +49,9 @@ static Status build_system(Equilibrium *work, Seconds *seconds, Error *err)
     TRY(backend_finish(backend, err));
     seconds->assemble = clock_lap(&start);
     stiffness_drop_plan(&work->stiffness);
-    TRY(hold_matrix(problem, matrix, err));
+    Space space;
+    TRY(space_upload(problem, &work->stiffness.arena, &space, err));
+    RUN(backend, hold_row, matrix->row_count, *matrix, space.held);
     work->system = (LinearSystem){.backend = backend,
                                   .log = problem->log,
                                   .size = 3 * (int64_t)matrix->row_count,
@@ -70,8 +59,11 @@ static Status build_system(Equilibrium *work, Seconds *seconds, Error *err)
     TRY(backend->operations->plan_product(backend, matrix, &work->system.product, err));
     seconds->prepare += clock_lap(&start);
 
-    TRY(jacobi_create(backend, matrix, settings->preconditioner == PRECONDITIONER_BLOCK_JACOBI,
-                      &work->system.preconditioner, err));
+    if (settings->preconditioner == PRECONDITIONER_AMG)
+        TRY(multigrid_create(backend, matrix, &space, &work->system.preconditioner, err));
+    else
+        TRY(jacobi_create(backend, matrix, settings->preconditioner == PRECONDITIONER_BLOCK_JACOBI,
+                          &work->system.preconditioner, err));
     seconds->setup = clock_lap(&start);
     return STATUS_OK;
 }

@@ -11,15 +11,19 @@ enum { MOST_PIECES = 256, LEAST_PIECE = 512, LEAST_THREADED_BYTES = 1 << 20 };
 extern const CpuKernels cpu_kernels_double_portable, cpu_kernels_float_portable;
 extern const CpuKernels cpu_kernels_double_avx2, cpu_kernels_float_avx2;
 extern const CpuKernels cpu_kernels_double_avx512, cpu_kernels_float_avx512;
+extern const KernelRange kernel_ranges_portable[], kernel_ranges_avx2[], kernel_ranges_avx512[];
 
 static const struct {
     const char *name;
     const CpuKernels *kernels[PRECISION_COUNT];
+    const KernelRange *ranges;
 } vector_sets[VECTORS_COUNT] = {
-    [VECTORS_PORTABLE] = {"portable code", {&cpu_kernels_double_portable, &cpu_kernels_float_portable}},
+    [VECTORS_PORTABLE] = {"portable code",
+                          {&cpu_kernels_double_portable, &cpu_kernels_float_portable},
+                          kernel_ranges_portable},
 #ifdef VALENCE_X86
-    [VECTORS_AVX2] = {"AVX2", {&cpu_kernels_double_avx2, &cpu_kernels_float_avx2}},
-    [VECTORS_AVX512] = {"AVX-512", {&cpu_kernels_double_avx512, &cpu_kernels_float_avx512}},
+    [VECTORS_AVX2] = {"AVX2", {&cpu_kernels_double_avx2, &cpu_kernels_float_avx2}, kernel_ranges_avx2},
+    [VECTORS_AVX512] = {"AVX-512", {&cpu_kernels_double_avx512, &cpu_kernels_float_avx512}, kernel_ranges_avx512},
 #endif
 };
 
@@ -74,39 +78,12 @@ static void clear(Backend *backend, void *memory, size_t bytes)
     copy(backend, memory, NULL, bytes, WITHIN_BACKEND);
 }
 
-#define MAP_RANGE(name, Arguments)                                                \
-    static double name##_range(const void *arguments, int64_t first, int64_t end) \
-    {                                                                             \
-        const Arguments own = *(const Arguments *)arguments;                      \
-        for (int64_t i = first; i < end; i++)                                     \
-            name(own, i);                                                         \
-        return 0;                                                                 \
-    }
-#define REDUCE_RANGE(name, Arguments, reduction)                                  \
-    static double name##_range(const void *arguments, int64_t first, int64_t end) \
-    {                                                                             \
-        const Arguments own = *(const Arguments *)arguments;                      \
-        double value = 0;                                                         \
-        for (int64_t i = first; i < end; i++)                                     \
-            value = reduce_pair(reduction, value, name(own, i));                  \
-        return value;                                                             \
-    }
-EACH_MAP(MAP_RANGE)
-EACH_REDUCTION(REDUCE_RANGE)
-
 static double run(Backend *backend, Kernel kernel, int64_t count, const void *arguments)
 {
-#define MAP_ROW(name, Arguments) {name##_range, REDUCE_SUM},
-#define REDUCTION_ROW(name, Arguments, reduction) {name##_range, reduction},
-    static const struct {
-        double (*range)(const void *arguments, int64_t first, int64_t end);
-        Reduction reduction;
-    } rows[KERNEL_COUNT] = {EACH_MAP(MAP_ROW) EACH_REDUCTION(REDUCTION_ROW)};
-
-    (void)backend;
+    const KernelRange *rows = vector_sets[((const Cpu *)backend)->vectors].ranges;
     const int64_t pieces = MIN(MOST_PIECES, DIVIDE_UP(count, LEAST_PIECE));
     double values[MOST_PIECES];
-#pragma omp parallel for if (pieces > 1)
+#pragma omp parallel for schedule(dynamic) if (pieces > 1)
     for (int64_t p = 0; p < pieces; p++)
         values[p] = rows[kernel].range(arguments, count * p / pieces, count * (p + 1) / pieces);
     double value = 0;
@@ -152,9 +129,11 @@ static void multiply(Product *product, const double *x, double *y)
 #pragma omp parallel for schedule(static, 256)
     for (int64_t row = 0; row < matrix->row_count; row++) {
         double sum[3] = {0};
-        for (int32_t b = matrix->row_start[row]; b < matrix->row_start[row + 1]; b++)
+        for (int32_t b = matrix->row_start[row]; b < matrix->row_start[row + 1]; b++) {
+            READ_SOON(matrix_block(matrix, b));
             for (int64_t i = 0; i < 3; i++)
                 sum[i] += row_times(matrix_block(matrix, b) + 3 * i, x + 3 * (int64_t)matrix->columns[b]);
+        }
         memcpy(y + 3 * row, sum, sizeof sum);
     }
 }

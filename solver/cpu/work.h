@@ -50,6 +50,12 @@ typedef struct {
     VectorSet vectors;
 } Cpu;
 
+/* A kernel of the table, over a range of its indices. */
+typedef struct {
+    double (*range)(const void *arguments, int64_t first, int64_t end);
+    Reduction reduction;
+} KernelRange;
+
 const CpuKernels *cpu_kernels(const Backend *backend, Precision precision);
 
 Status cpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssembly **assembly, Error *err);

@@ -5,15 +5,45 @@
 
 #include "solver/kernels/lanczos.h"
 #include "solver/kernels/matrix.h"
+#include "solver/kernels/multigrid/coarsest.h"
+#include "solver/kernels/multigrid/galerkin.h"
+#include "solver/kernels/multigrid/prolongation.h"
+#include "solver/kernels/multigrid/triples.h"
 #include "solver/kernels/pressure.h"
 #include "solver/kernels/vectors.h"
 
-#define EACH_MAP(ROW)               \
-    ROW(combine, Combination)       \
-    ROW(follow_pressure, Pressures) \
-    ROW(perturb, Perturbation)      \
-    ROW(hold_row, HeldMatrix)       \
-    ROW(invert_diagonal, DiagonalInversion)
+#define EACH_MAP(ROW)                       \
+    ROW(combine, Combination)               \
+    ROW(follow_pressure, Pressures)         \
+    ROW(perturb, Perturbation)              \
+    ROW(hold_row, HeldMatrix)               \
+    ROW(invert_diagonal, DiagonalInversion) \
+    ROW(scan_chunk, Scan)                   \
+    ROW(multiply_patterns, PatternProduct)  \
+    ROW(claim_place, Transposition)         \
+    ROW(take_place, Transposition)          \
+    ROW(rank_place, Transposition)          \
+    ROW(scale_node, Scaling)                \
+    ROW(survey_node, Aggregation)           \
+    ROW(judge_links, Aggregation)           \
+    ROW(spread_keys, Aggregation)           \
+    ROW(join_root, Aggregation)             \
+    ROW(join_core, Aggregation)             \
+    ROW(centre_aggregate, Centring)         \
+    ROW(find_targets, Targeting)            \
+    ROW(interpolate_edges, Prolongation)    \
+    ROW(smooth_aggregate, Prolongation)     \
+    ROW(multiply_image, Galerkin)           \
+    ROW(multiply_coarse, Galerkin)          \
+    ROW(mirror_block, NodalMatrix)          \
+    ROW(rank_row, Slicing)                  \
+    ROW(measure_slice, Slicing)             \
+    ROW(fill_lane, Slicing)                 \
+    ROW(multiply_lane, SlicedProduct)       \
+    ROW(enter_cycle, Passage)               \
+    ROW(densify_rows, Densifying)           \
+    ROW(eliminate, Elimination)             \
+    ROW(multiply_dense, DenseProduct)
 
 #define EACH_REDUCTION(ROW)                             \
     ROW(dot, VectorPair, REDUCE_SUM)                    \
@@ -22,6 +52,13 @@
     ROW(digest, Words, REDUCE_SUM)                      \
     ROW(apply_diagonal, DiagonalProduct, REDUCE_SUM)    \
     ROW(difference_forces, ForceDifference, REDUCE_SUM) \
+    ROW(sum_chunk, Scan, REDUCE_SUM)                    \
+    ROW(elect_root, Aggregation, REDUCE_SUM)            \
+    ROW(measure_residual, Passage, REDUCE_SUM)          \
+    ROW(leave_cycle, Passage, REDUCE_SUM)               \
+    ROW(dot_triples, TriplePair, REDUCE_SUM)            \
+    ROW(add_triples, TriplePair, REDUCE_SUM)            \
+    ROW(draw_triples, TriplePair, REDUCE_SUM)           \
     ROW(largest_real, Reals, REDUCE_MAX)                \
     ROW(largest_product, VectorPair, REDUCE_MAX)
 

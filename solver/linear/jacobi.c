@@ -5,14 +5,21 @@
 typedef struct {
     Preconditioner preconditioner;
     Arena arena;
-    int64_t size;
-    double *inverses;
+    DiagonalInversion diagonal;
 } Jacobi;
 
 static double apply(Preconditioner *preconditioner, const double *residual, double *correction)
 {
     const Jacobi *jacobi = (Jacobi *)preconditioner;
-    return RUN(jacobi->arena.backend, apply_diagonal, jacobi->size, jacobi->inverses, residual, correction);
+    return RUN(jacobi->arena.backend, apply_diagonal, 3 * (int64_t)jacobi->diagonal.matrix.row_count,
+               jacobi->diagonal.inverses, residual, correction);
+}
+
+static Status refresh(Preconditioner *preconditioner, Error *err)
+{
+    const Jacobi *jacobi = (Jacobi *)preconditioner;
+    backend_run(jacobi->arena.backend, KERNEL_invert_diagonal, jacobi->diagonal.matrix.row_count, &jacobi->diagonal);
+    return backend_finish(jacobi->arena.backend, err);
 }
 
 static void release(Preconditioner *preconditioner)
@@ -25,10 +32,9 @@ Status jacobi_create(Backend *backend, const BlockMatrix *matrix, bool whole_blo
                      Error *err)
 {
     Jacobi *jacobi = NULL;
-    CREATE(jacobi, .preconditioner = {apply, release}, .arena.backend = backend,
-           .size = 3 * (int64_t)matrix->row_count);
+    CREATE(jacobi, .preconditioner = {apply, refresh, release}, .arena.backend = backend,
+           .diagonal = {*matrix, whole_blocks});
     *preconditioner = &jacobi->preconditioner;
-    NEW_ARRAY(&jacobi->arena, jacobi->inverses, 3 * jacobi->size);
-    RUN(backend, invert_diagonal, matrix->row_count, *matrix, whole_blocks, jacobi->inverses);
-    return backend_finish(backend, err);
+    NEW_ARRAY(&jacobi->arena, jacobi->diagonal.inverses, 9 * (int64_t)matrix->row_count);
+    return refresh(*preconditioner, err);
 }

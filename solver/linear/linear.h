@@ -8,12 +8,27 @@ typedef struct Preconditioner Preconditioner;
 struct Preconditioner {
     /* Returns the dot product of the two vectors. */
     double (*apply)(Preconditioner *preconditioner, const double *residual, double *correction);
+    /* Follows a change in the values of the matrix, or in the positions of its space. */
+    Status (*refresh)(Preconditioner *preconditioner, Error *err);
     void (*release)(Preconditioner *preconditioner);
 };
 
 void preconditioner_release(Preconditioner **preconditioner);
 
-/* On failure this may leave a half-built object to release. */
+/* What the unknowns of a matrix stand for. All arrays are by node. */
+typedef struct {
+    const uint8_t *held; /* one bit an axis */
+    const double *positions;
+
+    /* The linear elements within quadratic ones. */
+    int32_t corner_count;          /* 0 where all elements are linear */
+    const int32_t *corner_numbers; /* NO_AGGREGATE at a mid-edge node */
+    Pattern corners_of_nodes;
+} Space;
+
+/* These borrow the arrays that they are given. On failure they may leave a half-built object to release. */
+Status multigrid_create(Backend *backend, const BlockMatrix *matrix, const Space *space,
+                        Preconditioner **preconditioner, Error *err);
 Status jacobi_create(Backend *backend, const BlockMatrix *matrix, bool whole_blocks, Preconditioner **preconditioner,
                      Error *err);
 

@@ -1,0 +1,39 @@
+/* What a kernel of the table may know of the indices beside its own. A GPU runs WARP_LANES of them side by side; a
+ * kernel that sums over a team needs a multiple of WARP_LANES indices, all of which make the call. */
+#ifndef SOLVER_KERNELS_LANES_H
+#define SOLVER_KERNELS_LANES_H
+
+#include "base/portable.h"
+
+enum { GPU_LANES = 32 };
+
+#ifdef __CUDACC__
+enum { WARP_LANES = GPU_LANES };
+/* Keeps a stream of values from driving others out of the caches. */
+#define READ_ONCE(address) __ldcs(address)
+#define READ_SOON(address)
+#define UNROLL_BY_3 _Pragma("unroll 3")
+
+template <typename Value> PORTABLE Value sum_over_team(Value value, int team)
+{
+    for (int distance = team / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(0xffffffffU, value, distance);
+    return value;
+}
+
+/* Returns the count before. */
+PORTABLE int32_t count_atomically(int32_t *counter)
+{
+    return atomicAdd(counter, 1);
+}
+#else
+enum { WARP_LANES = 1 };
+#define READ_ONCE(address) (*(address))
+/* One core reads a stream faster than its own prefetcher asks for it. */
+#define READ_SOON(address) __builtin_prefetch((const char *)(address) + 2048)
+#define UNROLL_BY_3
+#define sum_over_team(value, team) (value)
+#define count_atomically(counter) __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED)
+#endif
+
+#endif

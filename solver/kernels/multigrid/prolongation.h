@@ -1,0 +1,123 @@
+/* The values of a prolongator, which are single whatever its level. */
+#ifndef SOLVER_KERNELS_MULTIGRID_PROLONGATION_H
+#define SOLVER_KERNELS_MULTIGRID_PROLONGATION_H
+
+#include "solver/kernels/multigrid/aggregation.h"
+
+typedef struct {
+    Pattern members;
+    const double *positions;
+    double *centres;
+} Centring;
+
+PORTABLE void centre_aggregate(Centring of, int64_t aggregate)
+{
+    double sum[3] = {0, 0, 0};
+    for (int32_t e = of.members.row_start[aggregate]; e < of.members.row_start[aggregate + 1]; e++)
+        for (int i = 0; i < 3; i++)
+            sum[i] += of.positions[3 * (int64_t)of.members.columns[e] + i];
+    for (int i = 0; i < 3; i++)
+        of.centres[3 * aggregate + i] = sum[i] / pattern_length(&of.members, aggregate);
+}
+
+typedef struct {
+    Pattern pattern;
+    const uint8_t *links;
+    const int32_t *aggregates;
+    int32_t *targets; /* for each entry, the aggregate that its column moves with, as its row sees it */
+} Targeting;
+
+/* A far neighbour is taken to move with the node's own aggregate, which keeps rigid motions exact. */
+PORTABLE void find_targets(Targeting of, int64_t node)
+{
+    for (int32_t e = of.pattern.row_start[node]; e < of.pattern.row_start[node + 1]; e++)
+        of.targets[e] = of.aggregates[of.links[e] == LINK_FAR ? node : of.pattern.columns[e]];
+}
+
+typedef struct {
+    NodalMatrix prolongator;
+    const uint8_t *held; /* may be NULL */
+    NodalMatrix matrix;
+    const int32_t *aggregates, *targets;
+    const double *positions, *centres, *scales;
+    double damping;
+} Prolongation;
+
+PORTABLE bool is_held(const uint8_t *held, int64_t node, int axis)
+{
+    return held && held[node] >> axis & 1;
+}
+
+/* A mid-edge node takes the mean of its two corners. */
+PORTABLE void interpolate_edges(Prolongation of, int64_t node)
+{
+    const Pattern *pattern = &of.prolongator.pattern;
+    for (int64_t e = pattern->row_start[node]; e < pattern->row_start[node + 1]; e++)
+        for (int64_t i = 0; i < 3; i++)
+            ((float *)of.prolongator.values)[9 * e + 4 * i] =
+                is_held(of.held, node, (int)i) ? 0 : 1 / (float)pattern_length(pattern, node);
+}
+
+/* Adds what a row on a node's unknowns makes of the rigid motions of an aggregate whose centre is `arm` behind. */
+PORTABLE void add_rigid_motions(const double *row, int size, const double arm[3], double sum[MOST_UNKNOWNS])
+{
+    UNROLL
+    for (int i = 0; i < 3; i++) {
+        sum[i] += row[i];
+        sum[3 + i] +=
+            arm[(i + 1) % 3] * row[(i + 2) % 3] - arm[(i + 2) % 3] * row[(i + 1) % 3] + (size > 3 ? row[3 + i] : 0);
+    }
+}
+
+PORTABLE void find_arm(const Prolongation *of, int64_t node, int64_t aggregate, double arm[3])
+{
+    UNROLL
+    for (int i = 0; i < 3; i++)
+        arm[i] = of->positions[3 * node + i] - of->centres[3 * aggregate + i];
+}
+
+/* forces = S^T S forces. S is lower triangular. */
+PORTABLE void divide_by_diagonal(const double *scale, int size, double forces[MOST_UNKNOWNS][MOST_UNKNOWNS])
+{
+    FOR_UNKNOWNS (mode, MOST_UNKNOWNS) {
+        double scaled[MOST_UNKNOWNS] = {0};
+        FOR_UNKNOWNS (r, size)
+            FOR_UNKNOWNS (c, size)
+                scaled[r] += c <= r ? scale[r * size + c] * forces[c][mode] : 0;
+        FOR_UNKNOWNS (c, size) {
+            forces[c][mode] = 0;
+            FOR_UNKNOWNS (r, size)
+                forces[c][mode] += c <= r ? scale[r * size + c] * scaled[r] : 0;
+        }
+    }
+}
+
+/* One block of (I - damping D^-1 A) T, where T moves each aggregate rigidly. */
+PORTABLE void smooth_aggregate(Prolongation of, int64_t entry)
+{
+    const int size = of.matrix.width;
+    const int32_t node = pattern_row_of(&of.prolongator.pattern, (int32_t)entry);
+    const int32_t aggregate = of.prolongator.pattern.columns[entry];
+    double forces[MOST_UNKNOWNS][MOST_UNKNOWNS] = {{0}};
+    double arm[3];
+    for (int64_t e = of.matrix.pattern.row_start[node]; e < of.matrix.pattern.row_start[node + 1]; e++) {
+        if (of.targets[e] != aggregate)
+            continue;
+        find_arm(&of, of.matrix.pattern.columns[e], aggregate, arm);
+        FOR_UNKNOWNS (r, size)
+            add_rigid_motions((const double *)of.matrix.values + (e * size + r) * size, size, arm, forces[r]);
+    }
+    divide_by_diagonal(of.scales + (int64_t)node * size * size, size, forces);
+    find_arm(&of, node, aggregate, arm);
+    FOR_UNKNOWNS (r, size) {
+        double unit[MOST_UNKNOWNS] = {0};
+        double rigid[MOST_UNKNOWNS] = {0};
+        unit[r] = of.aggregates[node] == aggregate;
+        add_rigid_motions(unit, MOST_UNKNOWNS, arm, rigid);
+        float *values = (float *)of.prolongator.values + (entry * size + r) * MOST_UNKNOWNS;
+        FOR_UNKNOWNS (mode, MOST_UNKNOWNS)
+            values[mode] = is_held(of.held, node, r) ? 0 : (float)(rigid[mode] - of.damping * forces[r][mode]);
+    }
+}
+
+#endif

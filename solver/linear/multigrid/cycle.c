@@ -1,0 +1,99 @@
+/* The cycle: Chebyshev smoothing on each level, and an inverse on the coarsest. */
+#include "solver/linear/multigrid/level.h"
+#include "solver/linear/tridiagonal.h"
+
+#define MULTIPLY(backend, matrix, ...) RUN(backend, multiply_lane, (matrix).lane_count, matrix, __VA_ARGS__)
+
+static void swap(Triple **a, Triple **b)
+{
+    Triple *kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+/* Lanczos iterations, which approach it from below. The vectors keep their lengths. */
+static double estimate_spectral_radius(Backend *backend, Level *level)
+{
+    enum { ITERATIONS = 8 };
+    const int32_t count = level_triples(level);
+    Triple *vector = level->solution;
+    Triple *other = level->spare;
+    Tridiagonal matrix = {0};
+    double length = sqrt(RUN(backend, draw_triples, count, .y = vector));
+    double length_before = 1;
+    for (int k = 0; k < ITERATIONS && length > 1e-4; k++) {
+        MULTIPLY(backend, level->scaled, other, (float)(1 / length), vector,
+                 {{(float)(-length / length_before), k ? other : NULL}});
+        matrix.beside[k] = k ? length : 0;
+        matrix.diagonal[matrix.size++] = RUN(backend, dot_triples, count, other, .x = vector) / length;
+        length_before = length;
+        length = sqrt(RUN(backend, add_triples, count, other, vector, (float)(-matrix.diagonal[k] / length)));
+        swap(&vector, &other);
+    }
+    return fmax(tridiagonal_largest_eigenvalue(&matrix), 1);
+}
+
+/* The weights are the inverse roots of the polynomial. Coarser levels are cheap, so they get more steps. */
+void level_prepare_smoother(Backend *backend, int depth, Level *level)
+{
+    level->spectral_radius = estimate_spectral_radius(backend, level);
+    level->smoothing_steps = MIN(2 + depth, MOST_SMOOTHING_STEPS);
+    const double high = 1.1 * level->spectral_radius;
+    const double low = high / (depth ? 15 : 10);
+    for (int k = 0; k < level->smoothing_steps; k++)
+        level->weights[k] = (float)(2 / (high + low + (high - low) * cos(M_PI * (k + 0.5) / level->smoothing_steps)));
+}
+
+void level_invert(Arena *arena, Level *level)
+{
+    Backend *backend = arena->backend;
+    const int size = 3 * level_triples(level);
+    ARENA(scratch, backend);
+    if (!level->inverse)
+        NEW_ARRAY(arena, level->inverse, (int64_t)size * size);
+    /* The matrix changes sides with each pivot, and must end in `inverse`. */
+    double *sides[2] = {level->inverse, arena_allocate(&scratch, (int64_t)size * size, sizeof(double))};
+    backend_clear(backend, level->inverse, sizeof(double) * size * size);
+    RUN(backend, densify_rows, size / 3, {level->matrix, level->scales, level->scales}, size, sides[size % 2]);
+    for (int pivot = 0; pivot < size; pivot++)
+        RUN(backend, eliminate, (int64_t)size * backend_lanes(backend), size, pivot, sides[(size - pivot) % 2],
+            sides[(size - pivot - 1) % 2]);
+}
+
+/* x += weight (b - A x), for each weight from `first` on. */
+static void smooth(Backend *backend, Level *level, int first)
+{
+    for (int k = first; k < level->smoothing_steps; k++) {
+        MULTIPLY(backend, level->scaled, level->spare, -level->weights[k], level->solution,
+                 {{1, level->solution}, {level->weights[k], level->load}});
+        swap(&level->solution, &level->spare);
+    }
+}
+
+/* From zero, the first two steps need one product. */
+static void smooth_from_zero(Backend *backend, Level *level)
+{
+    const float *weights = level->weights;
+    MULTIPLY(backend, level->scaled, level->solution, -weights[0] * weights[1], level->load,
+             {{weights[0] + weights[1], level->load}});
+    smooth(backend, level, 2);
+}
+
+void cycle_run(Backend *backend, Level *levels, int count)
+{
+    Level *level = levels;
+    if (level->inverse) {
+        const int size = 3 * level_triples(level);
+        RUN(backend, multiply_dense, (int64_t)size * backend_lanes(backend), size, level->inverse, level->load,
+            level->solution);
+        return;
+    }
+    smooth_from_zero(backend, level);
+    if (count > 1) {
+        MULTIPLY(backend, level->scaled, level->spare, -1, level->solution, {{1, level->load}});
+        MULTIPLY(backend, level->down, levels[1].load, 1, level->spare, {{0, NULL}});
+        cycle_run(backend, levels + 1, count - 1);
+        MULTIPLY(backend, level->up, level->solution, 1, levels[1].solution, {{1, level->solution}});
+    }
+    smooth(backend, level, 0);
+}

@@ -1,0 +1,53 @@
+/* One level of the hierarchy. What is planned depends on the pattern and on the first values; what is filled is
+ * made again when the values change. Failures are recorded in the back end. */
+#ifndef SOLVER_LINEAR_MULTIGRID_LEVEL_H
+#define SOLVER_LINEAR_MULTIGRID_LEVEL_H
+
+#include "solver/linear/linear.h"
+
+/* How a level is made into the next. Only the patterns of the matrices are kept. */
+typedef struct {
+    const uint8_t *links; /* NULL where quadratic elements become linear ones */
+    const int32_t *aggregates;
+    Pattern members;
+    NodalMatrix prolongator, restrictor, image, coarse;
+} Coarsening;
+
+enum { MOST_SMOOTHING_STEPS = 4 };
+
+typedef struct {
+    NodalMatrix matrix;      /* the values of a coarse one last only until the next is made */
+    const double *positions; /* likewise */
+    const uint8_t *held;     /* NULL below the finest level */
+    double *scales, *factors;
+    double spectral_radius;
+    Coarsening coarsening;
+
+    SlicedMatrix scaled, down, up;
+    int smoothing_steps;
+    float weights[MOST_SMOOTHING_STEPS];
+    Triple *load, *solution, *spare;
+    double *inverse; /* of the coarsest level, if it is small enough */
+} Level;
+
+static inline int32_t level_triples(const Level *level)
+{
+    return level->matrix.pattern.row_count * (level->matrix.width / 3);
+}
+
+/* coarsening.c. Planning by aggregates may find none. */
+void coarsening_plan_linear(Arena *arena, const Space *space, Level *level);
+void coarsening_plan_aggregates(Arena *arena, Level *level);
+/* Gives the prolongator its values from `scratch`, and the coarse level its values and positions from `lasting`. */
+void coarsening_fill(Arena *scratch, Arena *lasting, Level *level, Level *coarse);
+
+/* slices.c. The first call for a matrix lays it out. */
+void sliced_fill(Arena *arena, ScaledMatrix source, SlicedMatrix *sliced);
+
+/* cycle.c */
+void level_prepare_smoother(Backend *backend, int depth, Level *level);
+void level_invert(Arena *arena, Level *level);
+/* From the first level's load to its solution. */
+void cycle_run(Backend *backend, Level *levels, int count);
+
+#endif
