@@ -31,4 +31,12 @@ typedef unsigned long long uint64_t;
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define DIVIDE_UP(a, b) (((a) + (b)-1) / (b))
 
+/* The last place from `first` to `end - 1` that holds no more than `value`, or else `first`. */
+PORTABLE int32_t find_sorted(const int32_t *sorted, int32_t first, int32_t end, int32_t value)
+{
+    for (int32_t length = end - first; length > 1; length -= length / 2)
+        first += sorted[first + length / 2] <= value ? length / 2 : 0;
+    return first;
+}
+
 #endif

@@ -17,6 +17,7 @@ typedef struct {
     Pool pool;
     struct cudaDeviceProp properties;
     cudaStream_t stream;
+    cudaMemPool_t memory_pool;
     LIST(Program) programs;
     cudaKernel_t table[KERNEL_COUNT];
     double *partial_results; /* of a reduction: host memory that the device can write */

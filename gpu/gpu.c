@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 
+static void release(Backend *backend, void *memory); // SCRATCH
 static void *allocate(Backend *backend, size_t bytes)
 {
     Gpu *gpu = gpu_of(backend);
@@ -18,6 +19,27 @@ static void *allocate(Backend *backend, size_t bytes)
         return NULL;
     backend_clear(backend, memory, bytes);
     return memory;
+}
+
+/* What the pool has kept from earlier work is free to us too. */
+static Status require(Backend *backend, double bytes, Error *err)
+{
+    Gpu *gpu = gpu_of(backend);
+    size_t free_bytes = 0;
+    size_t total = 0;
+    uint64_t kept = 0;
+    CUDA(gpu, cudaMemGetInfo(&free_bytes, &total));
+    CUDA(gpu, cudaMemPoolGetAttribute(gpu->memory_pool, cudaMemPoolAttrReservedMemCurrent, &kept));
+    TRY(backend_finish(backend, err));
+    const double available = (double)free_bytes + (double)kept - (double)backend->bytes;
+    if (getenv("RESERVE"))
+        release(backend, allocate(backend, (size_t)(bytes * atof(getenv("RESERVE"))))); // SCRATCH
+    if (bytes <= available)
+        return STATUS_OK;
+    return FAIL(err, STATUS_MACHINE,
+                "the model needs at least %.3g GB of GPU memory, and %.3g of %.3g GB are free; use a coarser mesh, or "
+                "--backend cpu",
+                bytes / 1e9, available / 1e9, (double)total / 1e9);
 }
 
 static void release(Backend *backend, void *memory)
@@ -93,6 +115,7 @@ static const BackendOperations operations = {
     .clear = clear,
     .run = run,
     .wait = wait_for_work,
+    .require = require,
     .patch_size = gpu_patch_size,
     .patches_fit = gpu_patches_fit,
     .plan_forces = gpu_plan_forces,
@@ -103,12 +126,11 @@ static const BackendOperations operations = {
 
 static void start_device(Gpu *gpu)
 {
-    cudaMemPool_t pool = NULL;
     uint64_t keep_all = UINT64_MAX; /* handing memory back at every wait would make temporaries dear */
     CUDA(gpu, cudaGetDeviceProperties(&gpu->properties, 0));
     CUDA(gpu, cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking));
-    CUDA(gpu, cudaDeviceGetDefaultMemPool(&pool, 0));
-    CUDA(gpu, cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all));
+    CUDA(gpu, cudaDeviceGetDefaultMemPool(&gpu->memory_pool, 0));
+    CUDA(gpu, cudaMemPoolSetAttribute(gpu->memory_pool, cudaMemPoolAttrReleaseThreshold, &keep_all));
     CUDA(gpu, cudaMallocHost((void **)&gpu->partial_results, REDUCTION_BLOCKS * sizeof(double)));
     const Recipe recipe = table_recipe();
     for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {

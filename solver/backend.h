@@ -25,6 +25,8 @@ typedef struct {
     /* Returns the value of a reduction, which is combined in a fixed order. */
     double (*run)(Backend *backend, Kernel kernel, int64_t count, const void *arguments);
     void (*wait)(Backend *backend);
+    /* Refuses a model that needs more than is free. */
+    Status (*require)(Backend *backend, double bytes, Error *err);
 
     /* How many elements a patch should have, where the whole mesh has `element_count`. */
     int32_t (*patch_size)(const Backend *backend, ElementKind kind, int32_t element_count, Precision precision);

@@ -2,6 +2,15 @@
 
 #include <inttypes.h>
 
+static void sum_reactions(const Model *model, const Results *results, double sum[3])
+{
+    for (int i = 0; i < 3; i++) {
+        sum[i] = 0;
+        for (int64_t s = 0; s < model->supports.count; s++)
+            sum[i] += results->reactions[s][i];
+    }
+}
+
 static json_t *describe_results(const Model *model, const Solution *solution, const Results *results)
 {
     json_t *probes = json_object();
@@ -14,10 +23,17 @@ static json_t *describe_results(const Model *model, const Solution *solution, co
     }
     for (int64_t s = 0; s < model->supports.count; s++)
         report_set(&reactions, model->supports.items[s], report_numbers(results->reactions[s], 3));
-    return json_pack("{sf sf sf sf so so so}", "max_displacement", results->max_displacement, "max_von_mises",
-                     results->max_von_mises, "strain_energy", results->strain_energy, "kinetic_energy",
-                     solution->kinetic_energy, "probes", probes, "reactions", reactions, "checksum",
-                     json_sprintf("%016" PRIx64, results->checksum));
+    json_t *report = json_pack("{sf sf sf sf so so so}", "max_displacement", results->max_displacement, "max_von_mises",
+                               results->max_von_mises, "strain_energy", results->strain_energy, "kinetic_energy",
+                               solution->kinetic_energy, "probes", probes, "reactions", reactions, "checksum",
+                               json_sprintf("%016" PRIx64, results->checksum));
+    double reaction[3];
+    sum_reactions(model, results, reaction);
+    if (!solution->velocity)
+        report_set(
+            &report, "balance",
+            json_pack("{so so}", "loads", report_numbers(solution->load, 3), "reactions", report_numbers(reaction, 3)));
+    return report;
 }
 
 static json_t *describe_seconds(const Seconds *seconds)
@@ -51,6 +67,17 @@ static void print_analysis(const Problem *problem, const Solution *solution)
                preconditioner_names[problem->settings.solver.preconditioner], solution->relative_residual);
 }
 
+static void print_balance(const Model *model, const Solution *solution, const Results *results)
+{
+    const double *load = solution->load;
+    double rest[3];
+    sum_reactions(model, results, rest);
+    for (int i = 0; i < 3; i++)
+        rest[i] += load[i];
+    printf(LABEL "loads of (%.6g, %.6g, %.6g) and reactions sum to (%.2g, %.2g, %.2g)\n", "balance", load[0], load[1],
+           load[2], rest[0], rest[1], rest[2]);
+}
+
 void summary_print(const Problem *problem, const Solution *solution, const Results *results)
 {
     const Model *model = problem->model;
@@ -65,6 +92,8 @@ void summary_print(const Problem *problem, const Solution *solution, const Resul
         const double *force = results->reactions[s];
         printf(LABEL "%s: (%.6g, %.6g, %.6g)\n", "reaction", model->supports.items[s], force[0], force[1], force[2]);
     }
+    if (!solution->velocity)
+        print_balance(model, solution, results);
     for (int64_t p = 0; p < model->probes.count; p++) {
         const double *moved = results->probes[p].displacement;
         printf(LABEL "%s: displacement (%.6g, %.6g, %.6g), von Mises %.6g\n", "probe", model->probes.items[p].name,

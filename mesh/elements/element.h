@@ -35,6 +35,7 @@ typedef struct {
     void (*evaluate)(const double natural[3], double value[], double gradient[][3]);
     void (*stress_rule)(Quadrature *rule); /* for forces and stiffness */
     void (*volume_rule)(Quadrature *rule); /* for volume, mass and body loads */
+    double couplings;                      /* the blocks that each adds to the matrix of a mesh without a boundary */
 } ElementType;
 
 /* The shape functions at the points of a rule. */

@@ -74,5 +74,5 @@ static void three_cubed(Quadrature *rule)
     quadrature_gauss(rule, 3, 3);
 }
 
-const ElementType element_hex8 = {"hex8", &hexahedron, 8, evaluate_linear, two_cubed, two_cubed};
-const ElementType element_hex20 = {"hex20", &hexahedron, 20, evaluate_quadratic, three_cubed, three_cubed};
+const ElementType element_hex8 = {"hex8", &hexahedron, 8, evaluate_linear, two_cubed, two_cubed, 27};
+const ElementType element_hex20 = {"hex20", &hexahedron, 20, evaluate_quadratic, three_cubed, three_cubed, 234};

@@ -9,13 +9,31 @@ AssemblyTarget problem_target(const Problem *problem)
     return problem->model->analysis.type == ANALYSIS_EXPLICIT ? ASSEMBLE_FORCES : ASSEMBLE_STIFFNESS;
 }
 
+/* From the counts alone, and on the low side, so that what is refused would not have fitted. */
+static double least_bytes(const Problem *problem)
+{
+    const Mesh *mesh = &problem->model->mesh;
+    if (problem_target(problem) == ASSEMBLE_FORCES)
+        return 13.0 * (double)precision_size(problem->settings.assembly.precision) * mesh->node_count +
+               1.5 * mesh->first_node[mesh->element_count];
+    int32_t counts[ELEMENT_KIND_COUNT] = {0};
+    double blocks = 0;
+    for (int32_t e = 0; e < mesh->element_count; e++)
+        counts[mesh->kinds[e]]++;
+    for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
+        blocks += counts[kind] * element_type(kind)->couplings;
+    const bool multigrid = problem->settings.solver.preconditioner == PRECONDITIONER_AMG;
+    return multigrid ? 116 * blocks + 850.0 * mesh->node_count : 76 * blocks + 190.0 * mesh->node_count;
+}
+
 Status problem_lay_out(Problem *problem, Error *err)
 {
     double start = clock_seconds();
     const Model *model = problem->model;
-    const Backend *backend = problem->backend;
+    Backend *backend = problem->backend;
     AssemblySettings *settings = &problem->settings.assembly;
     TRY(strategy_resolve(backend, problem_target(problem), &settings->strategy, err));
+    TRY(backend->operations->require(backend, least_bytes(problem), err));
     int32_t sizes[ELEMENT_KIND_COUNT];
     for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
         sizes[kind] = settings->patch_size ? settings->patch_size

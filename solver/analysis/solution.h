@@ -28,6 +28,7 @@ typedef struct {
     Schedule schedule;
     int32_t iterations;
     double relative_residual;
+    double load[3]; /* the sum of the loads, in a static analysis */
     Seconds seconds;
 } Solution;
 

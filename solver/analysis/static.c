@@ -81,6 +81,14 @@ static bool set_held_displacements(const Model *model, double displacement[][3])
     return moved;
 }
 
+static void sum_loads(Equilibrium *work, double sum[3])
+{
+    problem_imbalance(work->problem, work->masses, 0, NULL, work->residual);
+    for (int32_t n = 0; n < work->problem->layout.node_count; n++)
+        for (int i = 0; i < 3; i++)
+            sum[i] += work->residual[n][i];
+}
+
 /* Splits the imbalance into residual and reactions. Returns the norm of the residual. */
 static double weigh(Equilibrium *work, const double displacement[][3], Solution *solution)
 {
@@ -130,9 +138,8 @@ static Status judge_stall(const Problem *problem, double residual, Error *err)
     }
     return FAIL(err, STATUS_FAILED, "the solve does not converge: the residual stays at %.1e, not %g; %s", residual,
                 tolerance,
-                problem->settings.assembly.precision == PRECISION_SINGLE
-                    ? "the model may need double precision"
-                    : "some part may be free to turn about a node or an edge that it shares with the rest");
+                problem->settings.assembly.precision == PRECISION_SINGLE ? "the model may need double precision"
+                                                                         : ill_conditioning_causes);
 }
 
 Status solve_static(const Problem *problem, Solution *solution, Error *err)
@@ -141,6 +148,7 @@ Status solve_static(const Problem *problem, Solution *solution, Error *err)
     const double least_reduction = problem->settings.assembly.precision == PRECISION_SINGLE ? single_reduction : 1e-15;
     SCOPED(equilibrium_release) Equilibrium work = {.problem = problem};
     TRY(build_system(&work, &solution->seconds, err));
+    sum_loads(&work, solution->load);
     const bool moved = set_held_displacements(problem->model, solution->displacement);
     const double load = weigh(&work, moved ? solution->displacement : NULL, solution);
     if (!isfinite(load))

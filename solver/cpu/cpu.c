@@ -43,9 +43,14 @@ const CpuKernels *cpu_kernels(const Backend *backend, Precision precision)
     return vector_sets[((const Cpu *)backend)->vectors].kernels[precision];
 }
 
+static Status require(Backend *backend, double bytes, Error *err)
+{
+    return memory_require((double)backend->bytes + bytes, "the model", err);
+}
+
 static void *allocate(Backend *backend, size_t bytes)
 {
-    backend->status = memory_require((double)backend->bytes + (double)bytes, "the model", &backend->failure);
+    backend->status = require(backend, (double)bytes, &backend->failure);
     void *memory = backend->status == STATUS_OK ? memory_allocate((int64_t)bytes, 1, &backend->failure) : NULL;
     if (!memory)
         backend->status = STATUS_MACHINE;
@@ -163,6 +168,7 @@ static const BackendOperations operations = {
     .clear = clear,
     .run = run,
     .wait = wait_for_work,
+    .require = require,
     .patch_size = patch_size,
     .patches_fit = patches_fit,
     .plan_forces = cpu_plan_forces,

@@ -18,7 +18,6 @@ static void release(StiffnessAssembly *assembly)
 {
     CpuStiffness *work = (CpuStiffness *)assembly;
     arena_release(&work->arena);
-    pool_release(&work->pool);
     free(work);
 }
 
@@ -34,12 +33,10 @@ Status cpu_plan_stiffness(Backend *backend, const StiffnessRequest *request, Sti
     for (int b = 0; b < request->plan->blocks.count; b++) {
         const ElementBlock *block = &request->plan->blocks.items[b];
         SHARE(&work->arena, block->nodes, (int64_t)block->count * block->node_count);
-        if (settings->strategy == STRATEGY_COLOR)
-            TRY(element_block_color(block, &work->pool, &work->colors[b], err));
         if (settings->strategy == STRATEGY_GATHER)
             stored = MAX(stored, (int64_t)block->count * block->node_count * block->node_count);
-        work->assembly.facts.colors += work->colors[b].count;
     }
+    work->assembly.facts.colors = settings->strategy == STRATEGY_COLOR ? layout_color_count(request->layout) : 0;
     const size_t block_size = 9 * precision_size(settings->precision);
     if (stored)
         work->store = arena_allocate(&work->arena, stored, block_size);

@@ -32,11 +32,9 @@ typedef struct {
 typedef struct {
     StiffnessAssembly assembly;
     Arena arena;
-    Pool pool;
     StiffnessRequest request;
     const struct CpuKernels *kernels;
-    Lists colors[ELEMENT_KIND_COUNT]; /* for each block */
-    void *store;                      /* gather: the element matrices of one block */
+    void *store; /* gather: the element matrices of one block */
 } CpuStiffness;
 
 /* Every thread of a parallel region calls these. */

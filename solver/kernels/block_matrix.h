@@ -11,14 +11,6 @@ typedef struct {
     double *values;           /* [block_count][9] */
 } BlockMatrix;
 
-/* The place of `value` among sorted[first] to sorted[end - 1], where it must be. */
-PORTABLE int32_t find_sorted(const int32_t *sorted, int32_t first, int32_t end, int32_t value)
-{
-    for (int32_t length = end - first; length > 1; length -= length / 2)
-        first += sorted[first + length / 2] <= value ? length / 2 : 0;
-    return first;
-}
-
 PORTABLE int32_t matrix_find(const BlockMatrix *matrix, int32_t row, int32_t column)
 {
     return find_sorted(matrix->columns, matrix->row_start[row], matrix->row_start[row + 1], column);

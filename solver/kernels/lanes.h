@@ -12,6 +12,8 @@ enum { WARP_LANES = GPU_LANES };
 /* Keeps a stream of values from driving others out of the caches. */
 #define READ_ONCE(address) __ldcs(address)
 #define READ_SOON(address)
+#define SIDE_BY_SIDE UNROLL
+#define lowest_bit(bits) (__ffs((int)(bits)) - 1)
 #define UNROLL_BY_3 _Pragma("unroll 3")
 
 template <typename Value> PORTABLE Value sum_over_team(Value value, int team)
@@ -30,7 +32,9 @@ PORTABLE int32_t count_atomically(int32_t *counter)
 enum { WARP_LANES = 1 };
 #define READ_ONCE(address) (*(address))
 /* One core reads a stream faster than its own prefetcher asks for it. */
-#define READ_SOON(address) __builtin_prefetch((const char *)(address) + 2048)
+#define READ_SOON(address) __builtin_prefetch((const char *)(address) + 4096, 0, 2)
+#define lowest_bit(bits) __builtin_ctz(bits)
+#define SIDE_BY_SIDE _Pragma("omp simd")
 #define UNROLL_BY_3
 #define sum_over_team(value, team) (value)
 #define count_atomically(counter) __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED)

@@ -38,6 +38,20 @@ PORTABLE int32_t pattern_find(const Pattern *pattern, int32_t row, int32_t colum
     return first < end && pattern->columns[entry] == column ? entry : NO_ENTRY;
 }
 
+/* A row's signature has a bit for each of its columns, so most searches that would fail need not be made. */
+typedef struct {
+    Pattern pattern;
+    uint64_t *signatures;
+} SignedPattern;
+
+PORTABLE void sign_row(SignedPattern of, int64_t row)
+{
+    uint64_t signature = 0;
+    for (int32_t e = of.pattern.row_start[row]; e < of.pattern.row_start[row + 1]; e++)
+        signature |= 1ULL << (of.pattern.columns[e] & 63);
+    of.signatures[row] = signature;
+}
+
 enum { SCAN_CHUNK = 128 };
 typedef struct {
     int64_t count;
@@ -89,14 +103,20 @@ PORTABLE int insert_column(int32_t *sorted, int count, int32_t column)
 
 PORTABLE int columns_above(const PatternProduct *of, int64_t row, int32_t floor, int32_t *sorted)
 {
+    enum { RECENT = 32 };
+    int32_t recent[RECENT]; /* most columns come many times over, and this spares them the search */
     int count = 0;
+    for (int k = 0; k < RECENT; k++)
+        recent[k] = -1;
     for (int32_t e = of->left.row_start[row]; e < of->left.row_start[row + 1]; e++) {
         const int32_t middle = of->left.columns[e];
         const int32_t end = middle < 0 ? 0 : pattern_start(&of->right, middle + 1);
         for (int32_t k = middle < 0 ? 0 : pattern_start(&of->right, middle); k < end; k++) {
             const int32_t column = of->right.columns ? of->right.columns[k] : k;
-            if (column > floor)
-                count = insert_column(sorted, count, column);
+            if (column <= floor || recent[(uint32_t)column % RECENT] == column)
+                continue;
+            recent[(uint32_t)column % RECENT] = column;
+            count = insert_column(sorted, count, column);
         }
     }
     return count;

@@ -20,6 +20,7 @@
     ROW(invert_diagonal, DiagonalInversion) \
     ROW(scan_chunk, Scan)                   \
     ROW(multiply_patterns, PatternProduct)  \
+    ROW(sign_row, SignedPattern)            \
     ROW(claim_place, Transposition)         \
     ROW(take_place, Transposition)          \
     ROW(rank_place, Transposition)          \

@@ -7,6 +7,22 @@ void preconditioner_release(Preconditioner **preconditioner)
     *preconditioner = NULL;
 }
 
+const char ill_conditioning_causes[] = "look for a part that is barely held or very thin, nearly flat elements, a "
+                                       "Poisson's ratio too near 0.5, or stiffnesses too far apart";
+
+/* The residual may rise at first, so progress is measured from its peak. */
+typedef struct {
+    double peak, mark;
+    int32_t since;
+} Progress;
+
+static bool has_stalled(Progress *progress, double norm, int32_t patience)
+{
+    if (norm > 2 * progress->peak || norm < progress->mark / 2)
+        *progress = (Progress){fmax(progress->peak, norm), norm, 0};
+    return patience && ++progress->since > patience;
+}
+
 Status conjugate_gradients(LinearSystem *system, double reduction, double *residual, double *solution, Error *err)
 {
     Backend *backend = system->backend;
@@ -16,12 +32,17 @@ Status conjugate_gradients(LinearSystem *system, double reduction, double *resid
     double *image = arena_allocate(&arena, size, sizeof *image);
     const double first = sqrt(RUN(backend, dot, size, residual, residual));
     double before = INFINITY;
+    Progress progress = {first, first, 0};
     for (double norm = first; !(norm <= reduction * first); system->iterations++) {
         if (system->iterations == system->max_iterations)
             return FAIL(err, STATUS_FAILED,
                         "the linear solver did not converge in %d iterations: the residual fell to %.1e of its "
                         "start, not %.1e; check the constraints, or raise solver.max_iterations",
                         system->iterations, norm / first, reduction);
+        if (has_stalled(&progress, norm, system->preconditioner->patience))
+            return FAIL(err, STATUS_FAILED,
+                        "the linear solver stalled after %d iterations, at %.1e of its first residual; %s",
+                        system->iterations, norm / first, ill_conditioning_causes);
         /* z = M^-1 r; p = z + (r.z / r_old.z_old) p */
         const double alignment = system->preconditioner->apply(system->preconditioner, residual, image);
         RUN(backend, combine, size, 1, image, alignment / before, direction);
@@ -31,9 +52,8 @@ Status conjugate_gradients(LinearSystem *system, double reduction, double *resid
         const double curvature = RUN(backend, dot, size, direction, image);
         if (!(curvature > 0 && isfinite(curvature))) {
             TRY(backend_finish(backend, err));
-            return FAIL(err, STATUS_FAILED,
-                        "the stiffness matrix is singular: some part may be free to turn about a node or an edge "
-                        "that it shares with the rest");
+            return FAIL(err, STATUS_FAILED, "the stiffness matrix is singular to rounding; %s",
+                        ill_conditioning_causes);
         }
         norm = sqrt(RUN(backend, descend, size, alignment / curvature, direction, image, solution, residual));
         log_progress(system->log, "iteration %d, residual %.1e", system->iterations + 1, norm / first);

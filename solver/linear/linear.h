@@ -11,6 +11,7 @@ struct Preconditioner {
     /* Follows a change in the values of the matrix, or in the positions of its space. */
     Status (*refresh)(Preconditioner *preconditioner, Error *err);
     void (*release)(Preconditioner *preconditioner);
+    int32_t patience; /* the iterations in which it must halve the residual; 0 for any number */
 };
 
 void preconditioner_release(Preconditioner **preconditioner);
@@ -40,6 +41,8 @@ typedef struct {
     Preconditioner *preconditioner;
     int32_t iterations, max_iterations; /* over all solves */
 } LinearSystem;
+
+extern const char ill_conditioning_causes[];
 
 /* Preconditioned conjugate gradients. `residual` comes as the right-hand side and `solution` as zero.
  * Stops once the updated residual has shrunk by `reduction`; the true one may lag behind it. */

@@ -3,7 +3,7 @@
 
 #include "solver/model/model.h"
 
-/* Fails where the constraints leave some part of the mesh a rigid motion, and names both. */
+/* Fails where the constraints leave some part or hinged piece of the mesh a motion, and names both. */
 Status model_require_restraint(const Model *model, Error *err);
 
 #endif

@@ -113,6 +113,26 @@ static void store_elements(const CpuStiffness *work, const ElementBlock *block)
     }
 }
 
+/* A thread takes a whole patch, whose rows then stay in its cache. */
+static void add_by_patches(const CpuStiffness *work, const ElementBlock *block)
+{
+    const Layout *layout = work->request.layout;
+    int32_t first = 0;
+    for (const Group *group = layout->groups.items; group < layout->groups.items + layout->groups.count; group++) {
+        if (group->kind != block->kind)
+            continue;
+        for (int32_t color = 0; color < group->colors.count; color++) {
+#pragma omp for schedule(dynamic)
+            for (int32_t k = group->colors.start[color]; k < group->colors.start[color + 1]; k++) {
+                const Patch *patch = &layout->patches[group->first_patch + group->colors.items[k]];
+                for (int32_t e = 0; e < patch->element_count; e++)
+                    add_element(work, block, first + patch->first_element - group->first_element + e, false);
+            }
+        }
+        first += group->element_count;
+    }
+}
+
 /* Each thread owns rows, and fetches or computes what every element gives them. */
 static void add_by_rows(const CpuStiffness *work, const ElementBlock *block)
 {
@@ -135,17 +155,12 @@ static void add_by_rows(const CpuStiffness *work, const ElementBlock *block)
 void JOIN(add_stiffness_, VARIANT)(const CpuStiffness *work, int block)
 {
     const ElementBlock *elements = &work->request.plan->blocks.items[block];
-    const Lists *colors = &work->colors[block];
     if (work->request.settings.strategy == STRATEGY_ATOMIC) {
 #pragma omp for
         for (int32_t e = 0; e < elements->count; e++)
             add_element(work, elements, e, true);
     } else if (work->request.settings.strategy == STRATEGY_COLOR) {
-        for (int32_t color = 0; color < colors->count; color++) {
-#pragma omp for
-            for (int32_t k = colors->start[color]; k < colors->start[color + 1]; k++)
-                add_element(work, elements, colors->items[k], false);
-        }
+        add_by_patches(work, elements);
     } else {
         if (work->store)
             store_elements(work, elements);

@@ -7,27 +7,70 @@
 
 typedef struct {
     NodalMatrix fine, prolongator, restrictor, image, coarse;
+    const uint64_t *prolongator_signatures, *image_signatures;
     int32_t first, end; /* the window; image.values starts with it */
 } Galerkin;
+
+/* Goes through the entries of a row whose nodes may have `column` in their own rows. A CPU tests a batch at once,
+ * since it cannot foresee the outcomes. A GPU lets all pass, so that its lanes stay on the same entry. */
+enum { SIFTING_BATCH = WARP_LANES > 1 ? 1 : 32 };
+typedef struct {
+    const int32_t *nodes;
+    const uint64_t *signatures;
+    int32_t column, batch, next, end;
+    uint32_t passed;
+} Sieve;
+
+PORTABLE Sieve sieve_open(const Pattern *pattern, int32_t row, const uint64_t *signatures, int32_t column)
+{
+    const Sieve sieve = {
+        pattern->columns, signatures, column, 0, pattern->row_start[row], pattern->row_start[row + 1], 0};
+    return sieve;
+}
+
+PORTABLE int32_t sieve_next(Sieve *sieve)
+{
+    while (!sieve->passed && sieve->next < sieve->end) {
+        const int count = MIN(SIFTING_BATCH, sieve->end - sieve->next);
+        sieve->batch = sieve->next;
+        sieve->next += count;
+        sieve->passed = SIFTING_BATCH == 1;
+        for (int k = 0; k < count && SIFTING_BATCH > 1; k++)
+            sieve->passed |= (uint32_t)(sieve->signatures[sieve->nodes[sieve->batch + k]] >> (sieve->column & 63) & 1)
+                             << k;
+    }
+    const int32_t entry = sieve->passed ? sieve->batch + lowest_bit(sieve->passed) : NO_ENTRY;
+    sieve->passed &= sieve->passed - 1;
+    return entry;
+}
+
+/* sum += left right, for three rows; `left` is in terms of i and k.
+ * A CPU rounds the rows up to whole vectors, so it reads a little past a block. */
+enum { SPARE_COLUMNS = WARP_LANES > 1 ? 0 : 2 };
+#define ADD_PRODUCT(sum, left, right, size, width)                                \
+    FOR_UNKNOWNS (k, size)                                                        \
+        FOR_UNKNOWNS (i, 3) {                                                     \
+            SIDE_BY_SIDE                                                          \
+            for (int j = 0; j < (width) + (width) / 3 * SPARE_COLUMNS / 2; j++)   \
+                (sum)[i][j] += (double)(left) * (double)(right)[k * (width) + j]; \
+        }
 
 /* The sizes are constants at each call, so that the loops unroll. */
 PORTABLE void sum_image(const Galerkin *of, int64_t index, int size, int width)
 {
     const int32_t entry = of->first + (int32_t)(index / (size / 3));
     const int64_t first_row = index % (size / 3) * 3;
-    const int32_t node = pattern_row_of(&of->image.pattern, entry);
     const int32_t column = of->image.pattern.columns[entry];
-    double sum[3][MOST_UNKNOWNS] = {{0}};
-    for (int64_t e = of->fine.pattern.row_start[node]; e < of->fine.pattern.row_start[node + 1]; e++) {
-        const int64_t found = pattern_find(&of->prolongator.pattern, of->fine.pattern.columns[e], column);
+    Sieve sieve =
+        sieve_open(&of->fine.pattern, pattern_row_of(&of->image.pattern, entry), of->prolongator_signatures, column);
+    double sum[3][MOST_UNKNOWNS + SPARE_COLUMNS] = {{0}};
+    for (int64_t e = sieve_next(&sieve); e != NO_ENTRY; e = sieve_next(&sieve)) {
+        const int64_t found = pattern_find(&of->prolongator.pattern, sieve.nodes[e], column);
         if (found == NO_ENTRY)
             continue;
         const double *left = (const double *)of->fine.values + (e * size + first_row) * size;
         const float *right = (const float *)of->prolongator.values + found * size * width;
-        FOR_UNKNOWNS (k, size)
-            FOR_UNKNOWNS (i, 3)
-                FOR_UNKNOWNS (j, width)
-                    sum[i][j] += left[i * size + k] * (double)right[k * width + j];
+        ADD_PRODUCT(sum, left[i * size + k], right, size, width)
     }
     FOR_UNKNOWNS (i, 3)
         FOR_UNKNOWNS (j, width)
@@ -37,19 +80,19 @@ PORTABLE void sum_image(const Galerkin *of, int64_t index, int size, int width)
 /* Only the lower triangle. */
 PORTABLE void sum_coarse(const Galerkin *of, int64_t index, int size, int width)
 {
-    const Pattern *supports = &of->restrictor.pattern;
     const int32_t entry = (int32_t)(index / (width / 3));
     const int64_t first_row = index % (width / 3) * 3;
     const int32_t row = pattern_row_of(&of->coarse.pattern, entry);
     const int32_t column = of->coarse.pattern.columns[entry];
     const int32_t *image_start = of->image.pattern.row_start;
-    const int32_t end = supports->row_start[row + 1];
-    if (column > row || image_start[supports->columns[end - 1] + 1] <= of->first)
+    Sieve sieve = sieve_open(&of->restrictor.pattern, row, of->image_signatures, column);
+    if (column > row || image_start[sieve.nodes[sieve.end - 1] + 1] <= of->first ||
+        image_start[sieve.nodes[sieve.next]] >= of->end)
         return;
-    double sum[3][MOST_UNKNOWNS] = {{0}};
-    bool touched = false;
-    for (int32_t e = supports->row_start[row]; e < end && image_start[supports->columns[e]] < of->end; e++) {
-        const int32_t node = supports->columns[e];
+    double sum[3][MOST_UNKNOWNS + SPARE_COLUMNS] = {{0}};
+    for (int32_t e = sieve_next(&sieve); e != NO_ENTRY && image_start[sieve.nodes[e]] < of->end;
+         e = sieve_next(&sieve)) {
+        const int32_t node = sieve.nodes[e];
         const int64_t found =
             image_start[node + 1] > of->first ? pattern_find(&of->image.pattern, node, column) : NO_ENTRY;
         if (found < of->first || found >= of->end)
@@ -57,14 +100,8 @@ PORTABLE void sum_coarse(const Galerkin *of, int64_t index, int size, int width)
         const float *left = (const float *)of->prolongator.values +
                             (int64_t)of->restrictor.source_entries[e] * size * width + first_row;
         const double *right = (const double *)of->image.values + (found - of->first) * size * width;
-        touched = true;
-        FOR_UNKNOWNS (k, size)
-            FOR_UNKNOWNS (i, 3)
-                FOR_UNKNOWNS (j, width)
-                    sum[i][j] += (double)left[k * width + i] * right[k * width + j];
+        ADD_PRODUCT(sum, left[k * width + i], right, size, width)
     }
-    if (!touched)
-        return;
     FOR_UNKNOWNS (i, 3)
         FOR_UNKNOWNS (j, width)
             ((double *)of->coarse.values)[(3 * index + i) * width + j] += sum[i][j];

@@ -87,9 +87,10 @@ static void fill_prolongator(Backend *backend, const Level *level, const double 
         4.0 / 3 / level->spectral_radius);
 }
 
+/* With one block more, for SPARE_COLUMNS. */
 static void *allocate_values(Arena *arena, const NodalMatrix *matrix, int32_t entry_count)
 {
-    return arena_allocate(arena, entry_count,
+    return arena_allocate(arena, (int64_t)entry_count + 1,
                           (matrix->single ? sizeof(float) : sizeof(double)) * matrix->height * matrix->width);
 }
 
@@ -101,6 +102,8 @@ static void multiply_galerkin(Backend *backend, const Level *level, NodalMatrix 
     const int32_t window = MIN(total, MAX(LEAST_WINDOW, DIVIDE_UP(total, WINDOWS)));
     ARENA(scratch, backend);
     Galerkin work = {level->matrix, plan->prolongator, plan->restrictor, plan->image, .coarse = coarse};
+    work.prolongator_signatures = pattern_sign(&scratch, plan->prolongator.pattern);
+    work.image_signatures = pattern_sign(&scratch, plan->image.pattern);
     work.image.values = allocate_values(&scratch, &work.image, window);
     for (; work.first < total; work.first = work.end) {
         work.end = work.first + MIN(window, total - work.first);

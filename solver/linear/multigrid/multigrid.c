@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Every level has at most 0.6 of the nodes of the one above. */
-enum { MOST_LEVELS = 48, MOST_INVERTED_UNKNOWNS = 400 };
+enum { MOST_LEVELS = 48, MOST_INVERTED_UNKNOWNS = 400, PATIENCE = 500 };
 
 typedef struct {
     Preconditioner preconditioner;
@@ -108,7 +108,7 @@ Status multigrid_create(Backend *backend, const BlockMatrix *matrix, const Space
                         Preconditioner **preconditioner, Error *err)
 {
     Multigrid *multigrid = NULL;
-    CREATE(multigrid, .preconditioner = {apply, refresh, release}, .arena.backend = backend, .space = *space,
+    CREATE(multigrid, .preconditioner = {apply, refresh, release, PATIENCE}, .arena.backend = backend, .space = *space,
            .level_count = 1);
     *preconditioner = &multigrid->preconditioner;
     const Pattern pattern = {matrix->row_count, matrix->block_count, matrix->row_start, matrix->columns};

@@ -53,3 +53,10 @@ Pattern pattern_transpose(Arena *arena, Pattern source, int32_t column_count, co
         *source_entries = work.entries;
     return (Pattern){column_count, entry_count, work.row_start, work.columns};
 }
+
+const uint64_t *pattern_sign(Arena *arena, Pattern pattern)
+{
+    uint64_t *signatures = arena_allocate(arena, pattern.row_count, sizeof *signatures);
+    RUN(arena->backend, sign_row, pattern.row_count, pattern, signatures);
+    return signatures;
+}

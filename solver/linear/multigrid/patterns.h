@@ -13,4 +13,6 @@ Pattern pattern_product(Arena *arena, Pattern left, Pattern right);
 /* `source_entries` gets, for each entry, the one of the source that it came from. It may be NULL. */
 Pattern pattern_transpose(Arena *arena, Pattern source, int32_t column_count, const int32_t **source_entries);
 
+const uint64_t *pattern_sign(Arena *arena, Pattern pattern);
+
 #endif

@@ -1,0 +1,11 @@
+/* Finds mechanisms among the pieces of a mesh. */
+#ifndef SOLVER_MODEL_HINGES_H
+#define SOLVER_MODEL_HINGES_H
+
+#include "base/grouping.h"
+#include "solver/model/model.h"
+
+/* `pieces` and `first_elements` are as mesh_find_pieces gives them. */
+Status model_refuse_hinges(const Model *model, const Lists *pieces, const int32_t *first_elements, Error *err);
+
+#endif
