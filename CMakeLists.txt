@@ -38,6 +38,11 @@ target_compile_definitions(valence_app PUBLIC VALENCE_VERSION="${PROJECT_VERSION
 add_executable(valence app/main.c)
 target_link_libraries(valence PRIVATE valence_app)
 
+if(VALENCE_HAS_GPU)
+  add_executable(bench_sparse bench/sparse.c)
+  target_link_libraries(bench_sparse PRIVATE valence_app)
+endif()
+
 if(VALENCE_TESTS AND CMOCKA_FOUND)
   enable_testing()
   add_subdirectory(tests)

@@ -5,10 +5,12 @@ import argparse
 import json
 import os
 import subprocess
+import time
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import calculix
 import chart
 from tables import print_heading, print_row
 
@@ -16,6 +18,18 @@ Report = dict[str, Any]
 MODELS = Path(__file__).parent
 PRECISIONS = ("double", "single")
 EXPLICIT_MODELS = ("explicit-tet4", "explicit-unstructured", "explicit-hex8", "explicit-small")
+STATIC_MODELS = {
+    "cube, 32 cells": ("static-cube", "mesh.box.cells=[32,32,32]"),
+    "cube": ("static-cube",),
+    "cube, 149 cells": ("static-cube", "mesh.box.cells=[149,149,149]"),
+    "beam": ("static-beam",),
+    "bracket": ("static-bracket",),
+    "layers, stiffness ratio 1e4": ("static-layers",),
+    "cube, Poisson's ratio 0.49": ("static-cube", "materials[0].poisson=0.49"),
+    "plate, 100 times wider than thick": ("static-plate",),
+    "cube, block Jacobi": ("static-cube", "solver.preconditioner=block_jacobi"),
+}
+PARTS = ("solves", "sparse", "runs", "strategies", "calculix")
 
 
 @dataclass
@@ -27,8 +41,10 @@ class Bench:
 
     def call(self, command: str, model: str, *options: str) -> Report:
         words = [command, str(MODELS / f"{model}.cfg"), "--backend", self.backend, *options]
+        start = time.perf_counter()
         printed = subprocess.check_output([self.program, *words, "--json", "--quiet", "--output", self.output])
-        self.reports.append({"command": words, **json.loads(printed)})
+        self.reports.append({"command": words, "process_seconds": time.perf_counter() - start, **json.loads(printed)})
+        (self.output / "reports.json").write_text(json.dumps(self.reports))
         return self.reports[-1]
 
 
@@ -44,6 +60,15 @@ def measure_runs(bench: Bench) -> None:
             step = report["seconds"]["solve"] / report["steps"]
             count = element_count(report)
             print_row(model, precision, f"{count:,}", step * 1e3, count / step / 1e9, report["seconds"]["prepare"])
+
+
+def measure_solves(bench: Bench) -> None:
+    print_heading("Model", "Unknowns", "Iterations", "Set-up, s", "Solve, s", "GiB", "Process, s")
+    for name, (model, *changes) in STATIC_MODELS.items():
+        report = bench.call("run", model, *(f"--set={change}" for change in changes))
+        seconds = report["seconds"]
+        effort = (report["solver"]["iterations"], seconds["setup"], seconds["solve"], report["peak_bytes"] / 2**30)
+        print_row(name, f"{report['unknowns']:,}", *effort, report["process_seconds"])
 
 
 def print_strategies(report: Report) -> None:
@@ -84,26 +109,38 @@ def add_baseline(sweep: chart.Sweep, sizes: list[int], backend: str) -> None:
         print(f"JAX, {precision} precision: {lines['JAX'][-1][1] / 1e9:.3g} billion a second")
 
 
+def measure_strategies(bench: Bench, sizes: list[int]) -> None:
+    print("\nStiffness matrix, static-cube:")
+    print_strategies(bench.call("compare", "static-cube"))
+    sweep = measure_sweep(bench, sizes)
+    print()
+    add_baseline(sweep, sizes, bench.backend)
+    chart.draw(sweep, bench.reports[0]["device"], bench.output / "rates.svg")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=MODELS.parent / "build/valence")
     parser.add_argument("--output", type=Path, default=Path("results/benchmark"))
     parser.add_argument("--backend", choices=("gpu", "cpu"), default="gpu")
     parser.add_argument("--cells", type=int, nargs="+", default=[12, 26, 56, 128], help="box sizes for the chart")
-    parser.add_argument("--chart-only", action="store_true", help="leave out the models of fixed size")
+    parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
     options = parser.parse_args()
-
     bench = Bench(options.program, options.output, options.backend)
     options.output.mkdir(parents=True, exist_ok=True)
-    sweep = measure_sweep(bench, options.cells)
-    if not options.chart_only:
+
+    if "solves" in options.only:
+        measure_solves(bench)
+    if "sparse" in options.only and options.backend == "gpu":
+        print(flush=True)
+        program = options.program.with_name("bench_sparse")
+        subprocess.run([program, MODELS / "static-cube.cfg", "mesh.box.cells=[50,50,50]"], check=True)
+    if "runs" in options.only:
         measure_runs(bench)
-        print("\nStiffness matrix, static-cube:")
-        print_strategies(bench.call("compare", "static-cube"))
-    print()
-    add_baseline(sweep, options.cells, options.backend)
-    (options.output / "reports.json").write_text(json.dumps({"sweep": sweep, "reports": bench.reports}))
-    chart.draw(sweep, bench.reports[0]["device"], options.output / "rates.svg")
+    if "strategies" in options.only:
+        measure_strategies(bench, options.cells)
+    if "calculix" in options.only:
+        calculix.compare(options.program)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
-#!/usr/bin/env python3
 """Times whole runs of static-cube.cfg in valence and in CalculiX, on the same cores. Needs `ccx`."""
 
-import argparse
 import itertools
 import json
 import os
@@ -62,9 +60,3 @@ def compare(program: Path, cells: int = 50, threads: int = 2) -> None:
             cost = measure(["ccx", "cube"], folder, threads)
             sinking = -float((folder / "cube.dat").read_text().split()[-1])
             print_row(f"CalculiX, {solver.lower()}", *cost, f"{sinking:.6f}")
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", type=Path, default=MODELS.parent / "build/valence")
-    compare(parser.parse_args().program)

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 
-static void release(Backend *backend, void *memory); // SCRATCH
 static void *allocate(Backend *backend, size_t bytes)
 {
     Gpu *gpu = gpu_of(backend);
@@ -32,8 +31,6 @@ static Status require(Backend *backend, double bytes, Error *err)
     CUDA(gpu, cudaMemPoolGetAttribute(gpu->memory_pool, cudaMemPoolAttrReservedMemCurrent, &kept));
     TRY(backend_finish(backend, err));
     const double available = (double)free_bytes + (double)kept - (double)backend->bytes;
-    if (getenv("RESERVE"))
-        release(backend, allocate(backend, (size_t)(bytes * atof(getenv("RESERVE"))))); // SCRATCH
     if (bytes <= available)
         return STATUS_OK;
     return FAIL(err, STATUS_MACHINE,

@@ -185,7 +185,8 @@ TEST(patterns_multiply_and_transpose)
             for (int j = 0; j < ROWS && matrix[i][k]; j++)
                 square[i][j] |= matrix[k][j];
     const Pattern pattern = upload_pattern(&arena, matrix);
-    expect_pattern(&arena, pattern_product(&arena, pattern, pattern), square);
+    for (int32_t columns = ROWS; columns <= 100 * ROWS; columns *= 100) /* few enough to mark, and too many */
+        expect_pattern(&arena, pattern_product(&arena, pattern, pattern, columns), square);
     expect_pattern(&arena, pattern_transpose(&arena, pattern, ROWS, NULL), transposed);
 }
 

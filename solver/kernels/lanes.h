@@ -28,6 +28,13 @@ PORTABLE int32_t count_atomically(int32_t *counter)
 {
     return atomicAdd(counter, 1);
 }
+
+/* Sets a bit in a word that only this warp writes. A stale look can only cause a needless write. */
+PORTABLE void mark_in_warp(uint32_t *word, uint32_t bit)
+{
+    if (!(*(volatile uint32_t *)word & bit))
+        atomicOr(word, bit);
+}
 #else
 enum { WARP_LANES = 1 };
 #define READ_ONCE(address) (*(address))
@@ -38,6 +45,7 @@ enum { WARP_LANES = 1 };
 #define UNROLL_BY_3
 #define sum_over_team(value, team) (value)
 #define count_atomically(counter) __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED)
+#define mark_in_warp(word, bit) (*(word) |= (bit))
 #endif
 
 #endif

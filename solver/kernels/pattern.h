@@ -19,6 +19,11 @@ PORTABLE int32_t pattern_start(const Pattern *pattern, int64_t row)
     return pattern->row_start ? pattern->row_start[row] : (int32_t)row;
 }
 
+PORTABLE int32_t pattern_column(const Pattern *pattern, int32_t entry)
+{
+    return pattern->columns ? pattern->columns[entry] : entry;
+}
+
 PORTABLE int32_t pattern_length(const Pattern *pattern, int64_t row)
 {
     return pattern->row_start[row + 1] - pattern->row_start[row];
@@ -51,6 +56,13 @@ PORTABLE void sign_row(SignedPattern of, int64_t row)
         signature |= 1ULL << (of.pattern.columns[e] & 63);
     of.signatures[row] = signature;
 }
+
+/* With WARP_LANES indices for each row, goes through the share of one. */
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the entry
+#define FOR_LANE_ENTRIES(entry, pattern, index)                                             \
+    for (int64_t entry = (pattern)->row_start[(index) / WARP_LANES] + (index) % WARP_LANES; \
+         entry < (pattern)->row_start[(index) / WARP_LANES + 1]; entry += WARP_LANES)
+// NOLINTEND(bugprone-macro-parentheses)
 
 enum { SCAN_CHUNK = 128 };
 typedef struct {
@@ -112,7 +124,7 @@ PORTABLE int columns_above(const PatternProduct *of, int64_t row, int32_t floor,
         const int32_t middle = of->left.columns[e];
         const int32_t end = middle < 0 ? 0 : pattern_start(&of->right, middle + 1);
         for (int32_t k = middle < 0 ? 0 : pattern_start(&of->right, middle); k < end; k++) {
-            const int32_t column = of->right.columns ? of->right.columns[k] : k;
+            const int32_t column = pattern_column(&of->right, k);
             if (column <= floor || recent[(uint32_t)column % RECENT] == column)
                 continue;
             recent[(uint32_t)column % RECENT] = column;
@@ -134,6 +146,39 @@ PORTABLE void multiply_patterns(PatternProduct of, int64_t row)
     }
     if (!of.columns)
         of.row_start[row] = length;
+}
+
+/* The same through a bit for every place. It suits few columns, and a warp can share each row. */
+typedef struct {
+    PatternProduct product;
+    int64_t row_words;
+    uint32_t *marks;
+} MarkedProduct;
+
+/* A row has WARP_LANES indices. */
+PORTABLE void mark_columns(MarkedProduct of, int64_t index)
+{
+    const Pattern *right = &of.product.right;
+    uint32_t *marks = of.marks + index / WARP_LANES * of.row_words;
+    FOR_LANE_ENTRIES (e, &of.product.left, index) {
+        const int32_t middle = of.product.left.columns[e];
+        const int32_t end = middle < 0 ? 0 : pattern_start(right, middle + 1);
+        for (int32_t k = middle < 0 ? 0 : pattern_start(right, middle); k < end; k++) {
+            const uint32_t column = (uint32_t)pattern_column(right, k);
+            mark_in_warp(&marks[column / 32], 1U << column % 32);
+        }
+    }
+}
+
+PORTABLE void read_marks(MarkedProduct of, int64_t row)
+{
+    int32_t length = 0;
+    for (int32_t word = 0; word < of.row_words; word++)
+        for (uint32_t bits = of.marks[row * of.row_words + word]; bits; bits &= bits - 1, length++)
+            if (of.product.columns)
+                of.product.columns[of.product.row_start[row] + length] = 32 * word + lowest_bit(bits);
+    if (!of.product.columns)
+        of.product.row_start[row] = length;
 }
 
 /* Entries take places in their column in any order, and are then ranked, so the result always comes out the same. */

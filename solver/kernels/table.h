@@ -20,6 +20,9 @@
     ROW(invert_diagonal, DiagonalInversion) \
     ROW(scan_chunk, Scan)                   \
     ROW(multiply_patterns, PatternProduct)  \
+    ROW(mark_columns, MarkedProduct)        \
+    ROW(read_marks, MarkedProduct)          \
+    ROW(prune_links, Targeting)             \
     ROW(sign_row, SignedPattern)            \
     ROW(claim_place, Transposition)         \
     ROW(take_place, Transposition)          \
@@ -31,6 +34,7 @@
     ROW(join_root, Aggregation)             \
     ROW(join_core, Aggregation)             \
     ROW(centre_aggregate, Centring)         \
+    ROW(weigh_links, Targeting)             \
     ROW(find_targets, Targeting)            \
     ROW(interpolate_edges, Prolongation)    \
     ROW(smooth_aggregate, Prolongation)     \

@@ -20,18 +20,59 @@ PORTABLE void centre_aggregate(Centring of, int64_t aggregate)
         of.centres[3 * aggregate + i] = sum[i] / pattern_length(&of.members, aggregate);
 }
 
+/* A row has WARP_LANES indices in these kernels. */
 typedef struct {
-    Pattern pattern;
-    const uint8_t *links;
+    NodalMatrix matrix;
+    uint8_t *links;
     const int32_t *aggregates;
     int32_t *targets; /* for each entry, the aggregate that its column moves with, as its row sees it */
+    float *weights;   /* of each entry, against the diagonal */
+    float least_weight;
 } Targeting;
 
 /* A far neighbour is taken to move with the node's own aggregate, which keeps rigid motions exact. */
-PORTABLE void find_targets(Targeting of, int64_t node)
+PORTABLE void find_targets(Targeting of, int64_t index)
 {
-    for (int32_t e = of.pattern.row_start[node]; e < of.pattern.row_start[node + 1]; e++)
-        of.targets[e] = of.aggregates[of.links[e] == LINK_FAR ? node : of.pattern.columns[e]];
+    const Pattern *pattern = &of.matrix.pattern;
+    FOR_LANE_ENTRIES (e, pattern, index)
+        of.targets[e] = of.aggregates[of.links[e] == LINK_FAR ? index / WARP_LANES : pattern->columns[e]];
+}
+
+PORTABLE double square_of_translations(const double *block, int size)
+{
+    double sum = 0;
+    UNROLL
+    for (int64_t i = 0; i < 3; i++)
+        sum += row_times(block + i * size, block + i * size);
+    return sum;
+}
+
+PORTABLE void weigh_links(Targeting of, int64_t index)
+{
+    const int size = of.matrix.width;
+    const double *diagonal = nodal_diagonal(&of.matrix, (int32_t)(index / WARP_LANES));
+    const double square = diagonal ? square_of_translations(diagonal, size) : 0;
+    const double inverse = square > 0 ? 1 / square : 0;
+    FOR_LANE_ENTRIES (e, &of.matrix.pattern, index)
+        of.weights[e] =
+            sqrtf((float)(inverse * square_of_translations((const double *)of.matrix.values + e * size * size, size)));
+}
+
+/* An aggregate that barely touches a node would cost a whole block of the prolongator, so it counts as far. */
+PORTABLE void prune_links(Targeting of, int64_t index)
+{
+    const Pattern *pattern = &of.matrix.pattern;
+    const int32_t first = pattern->row_start[index / WARP_LANES];
+    const int32_t end = pattern->row_start[index / WARP_LANES + 1];
+    FOR_LANE_ENTRIES (e, pattern, index) {
+        if (of.targets[e] == of.aggregates[index / WARP_LANES])
+            continue;
+        float sum = of.weights[e];
+        for (int32_t k = first; k < end && sum < of.least_weight; k++)
+            sum += of.weights[k] * (float)(of.targets[k] == of.targets[e] && k != e);
+        if (sum < of.least_weight)
+            of.links[e] = LINK_FAR;
+    }
 }
 
 typedef struct {

@@ -6,8 +6,12 @@
 #include "solver/kernels/multigrid/nodal_matrix.h"
 
 typedef struct __attribute__((aligned(16))) {
-    float axes[3], unused;
+    float axes[4]; /* the last is 0 */
 } Triple;
+
+/* A CPU takes a row of a tile as a vector of four, which ends in the next tile's column. The tag keeps those bits
+ * from reading as a denormal, which would be slow. */
+enum { TRIPLE_SPAN = WARP_LANES > 1 ? 3 : 4, COLUMN_TAG = 1 << 30 };
 
 /* One tile for each lane of a slice. */
 typedef struct {
@@ -56,7 +60,7 @@ PORTABLE void fill_lane(Slicing of, int64_t lane)
     Tiles *tiles = (Tiles *)of.sliced.tiles + of.sliced.slice_start[lane / WARP_LANES];
     for (int32_t index = (int32_t)lane & (team - 1); index < row.tile_count; index += team, tiles++) {
         double tile[9];
-        tiles->columns[lane % WARP_LANES] = tile_row_read(&of.source, &row, index, tile);
+        tiles->columns[lane % WARP_LANES] = COLUMN_TAG | tile_row_read(&of.source, &row, index, tile);
         UNROLL
         for (int k = 0; k < 9; k++)
             tiles->values[k][lane % WARP_LANES] = (float)tile[k];
@@ -77,15 +81,17 @@ typedef struct {
     Share shares[2];
 } SlicedProduct;
 
-PORTABLE void add_tile(const Tiles *tiles, int lane, const Triple *x, float sum[3])
+PORTABLE void add_tile(const Tiles *tiles, int lane, const Triple *x, float sums[3][TRIPLE_SPAN])
 {
     READ_SOON(tiles);
-    const Triple value = x[READ_ONCE(&tiles->columns[lane])];
+    const float *values = (const float *)tiles + WARP_LANES + lane;
+    const Triple value = x[READ_ONCE(&tiles->columns[lane]) & (COLUMN_TAG - 1)];
     UNROLL
-    for (int64_t i = 0; i < 3; i++)
-        sum[i] += READ_ONCE(&tiles->values[3 * i][lane]) * value.axes[0] +
-                  READ_ONCE(&tiles->values[3 * i + 1][lane]) * value.axes[1] +
-                  READ_ONCE(&tiles->values[3 * i + 2][lane]) * value.axes[2];
+    for (int64_t i = 0; i < 3; i++) {
+        SIDE_BY_SIDE
+        for (int j = 0; j < TRIPLE_SPAN; j++)
+            sums[i][j] += READ_ONCE(values + (3 * i + j) * WARP_LANES) * value.axes[j];
+    }
 }
 
 PORTABLE void multiply_lane(SlicedProduct of, int64_t index)
@@ -94,14 +100,14 @@ PORTABLE void multiply_lane(SlicedProduct of, int64_t index)
     const int32_t place = (int32_t)(lane >> of.matrix.team_bits);
     const int32_t end = of.matrix.slice_start[lane / WARP_LANES + 1];
     const int32_t row = place < of.matrix.row_count ? of.matrix.rows[place] : NO_ENTRY;
-    float sum[3] = {0, 0, 0};
+    float sums[3][TRIPLE_SPAN] = {{0}};
     UNROLL_BY_3
     for (int32_t k = of.matrix.slice_start[lane / WARP_LANES]; k < end; k++)
-        add_tile((const Tiles *)of.matrix.tiles + k, (int)(lane % WARP_LANES), of.x, sum);
-    Triple result = {{0, 0, 0}, 0};
+        add_tile((const Tiles *)of.matrix.tiles + k, (int)(lane % WARP_LANES), of.x, sums);
+    Triple result = {{0}};
     UNROLL
     for (int i = 0; i < 3; i++)
-        result.axes[i] = of.factor * sum_over_team(sum[i], 1 << of.matrix.team_bits);
+        result.axes[i] = of.factor * sum_over_team(sums[i][0] + sums[i][1] + sums[i][2], 1 << of.matrix.team_bits);
     if (row == NO_ENTRY || lane != (uint32_t)place << of.matrix.team_bits)
         return;
     UNROLL

@@ -31,7 +31,7 @@ PORTABLE void enter_cycle(Passage of, int64_t node)
     double scaled[3];
     scale_residual(&of, node, scaled);
     const double factor = 1 / of.size;
-    const Triple triple = {{(float)(factor * scaled[0]), (float)(factor * scaled[1]), (float)(factor * scaled[2])}, 0};
+    const Triple triple = {{(float)(factor * scaled[0]), (float)(factor * scaled[1]), (float)(factor * scaled[2]), 0}};
     of.triples[node] = triple;
 }
 

@@ -11,10 +11,10 @@ static void plan_products(Arena *arena, Pattern prolongator, int32_t coarse_coun
     plan->prolongator = (NodalMatrix){prolongator, height, width, .single = true};
     plan->restrictor = (NodalMatrix){.height = width, .width = height, .single = true};
     plan->restrictor.pattern = pattern_transpose(arena, prolongator, coarse_count, &plan->restrictor.source_entries);
-    plan->image =
-        (NodalMatrix){pattern_product(arena, level->matrix.pattern, prolongator), height, width, .single = false};
-    plan->coarse = (NodalMatrix){pattern_product(arena, plan->restrictor.pattern, plan->image.pattern), width, width,
-                                 .single = false};
+    plan->image = (NodalMatrix){pattern_product(arena, level->matrix.pattern, prolongator, coarse_count), height, width,
+                                .single = false};
+    plan->coarse = (NodalMatrix){pattern_product(arena, plan->restrictor.pattern, plan->image.pattern, coarse_count),
+                                 width, width, .single = false};
 }
 
 void coarsening_plan_linear(Arena *arena, const Space *space, Level *level)
@@ -44,14 +44,32 @@ static int32_t find_aggregates(Backend *backend, Aggregation work)
     return root_count;
 }
 
-static Pattern find_all_targets(Arena *arena, const Level *level)
+static int64_t lanes_of_rows(const Backend *backend, const Level *level)
 {
+    return (int64_t)level->matrix.pattern.row_count * backend_lanes(backend);
+}
+
+static Targeting find_all_targets(Arena *arena, const Level *level)
+{
+    Targeting work = {level->matrix, level->coarsening.links, .aggregates = level->coarsening.aggregates};
+    NEW_ARRAY(arena, work.targets, level->matrix.pattern.entry_count);
+    backend_run(arena->backend, KERNEL_find_targets, lanes_of_rows(arena->backend, level), &work);
+    return work;
+}
+
+static Pattern plan_prolongator(Arena *arena, const Level *level, int32_t coarse_count)
+{
+    Backend *backend = arena->backend;
+    ARENA(scratch, backend);
+    Targeting work = find_all_targets(&scratch, level);
+    work.least_weight = level->held ? 0.2F : 0.02F; /* the finest level decides the memory */
+    NEW_ARRAY(&scratch, work.weights, level->matrix.pattern.entry_count);
+    backend_run(backend, KERNEL_weigh_links, lanes_of_rows(backend, level), &work);
+    backend_run(backend, KERNEL_prune_links, lanes_of_rows(backend, level), &work);
+    backend_run(backend, KERNEL_find_targets, lanes_of_rows(backend, level), &work);
     Pattern targets = level->matrix.pattern;
-    int32_t *columns = arena_allocate(arena, targets.entry_count, sizeof *columns);
-    RUN(arena->backend, find_targets, targets.row_count, targets, level->coarsening.links, level->coarsening.aggregates,
-        columns);
-    targets.columns = columns;
-    return targets;
+    targets.columns = work.targets;
+    return pattern_product(arena, targets, (Pattern){0}, coarse_count);
 }
 
 void coarsening_plan_aggregates(Arena *arena, Level *level)
@@ -68,10 +86,8 @@ void coarsening_plan_aggregates(Arena *arena, Level *level)
         work.near = work.strong = work.contrast = INFINITY; /* or the levels would hardly shrink */
         coarse_count = find_aggregates(arena->backend, work);
     }
-    ARENA(scratch, arena->backend);
     if (coarse_count)
-        plan_products(arena, pattern_product(arena, find_all_targets(&scratch, level), (Pattern){0}), coarse_count,
-                      MOST_UNKNOWNS, level);
+        plan_products(arena, plan_prolongator(arena, level, coarse_count), coarse_count, MOST_UNKNOWNS, level);
 }
 
 static void fill_prolongator(Backend *backend, const Level *level, const double *centres)
@@ -83,7 +99,7 @@ static void fill_prolongator(Backend *backend, const Level *level, const double 
     }
     ARENA(scratch, backend);
     RUN(backend, smooth_aggregate, plan->prolongator.pattern.entry_count, plan->prolongator, level->held, level->matrix,
-        plan->aggregates, find_all_targets(&scratch, level).columns, level->positions, centres, level->scales,
+        plan->aggregates, find_all_targets(&scratch, level).targets, level->positions, centres, level->scales,
         4.0 / 3 / level->spectral_radius);
 }
 

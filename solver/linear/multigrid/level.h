@@ -7,7 +7,7 @@
 
 /* How a level is made into the next. Only the patterns of the matrices are kept. */
 typedef struct {
-    const uint8_t *links; /* NULL where quadratic elements become linear ones */
+    uint8_t *links; /* NULL where quadratic elements become linear ones */
     const int32_t *aggregates;
     Pattern members;
     NodalMatrix prolongator, restrictor, image, coarse;
@@ -34,6 +34,9 @@ static inline int32_t level_triples(const Level *level)
 {
     return level->matrix.pattern.row_count * (level->matrix.width / 3);
 }
+
+/* multigrid.c */
+Level *multigrid_finest_level(Preconditioner *multigrid);
 
 /* coarsening.c. Planning by aggregates may find none. */
 void coarsening_plan_linear(Arena *arena, const Space *space, Level *level);

@@ -1,7 +1,6 @@
 /* Smoothed aggregation (Vanek, Mandel and Brezina, 1996) on the six rigid motions, as a preconditioner. */
 #include "solver/linear/multigrid/level.h"
 
-#include <stdio.h> // SCRATCH
 #include <stdlib.h>
 
 /* Every level has at most 0.6 of the nodes of the one above. */
@@ -69,9 +68,6 @@ static Status fill_levels(Multigrid *multigrid, bool planning, Error *err)
     scale_level(arena, &current, multigrid->levels);
     for (int depth = 0; depth < multigrid->level_count && backend->status == STATUS_OK; depth++) {
         Level *level = &multigrid->levels[depth];
-        if (getenv("SHOW"))
-            fprintf(stderr, "[%d: %d x %.1f", depth, level->matrix.pattern.row_count,
-                    (double)level->matrix.pattern.entry_count / level->matrix.pattern.row_count); // SCRATCH
         if (3 * level_triples(level) <= MOST_INVERTED_UNKNOWNS) {
             level_invert(arena, level);
             break;
@@ -80,10 +76,6 @@ static Status fill_levels(Multigrid *multigrid, bool planning, Error *err)
         level_prepare_smoother(backend, depth, level);
         if (planning)
             plan_coarsening(multigrid, level);
-        if (getenv("SHOW"))
-            fprintf(stderr, " l%.2f P%.1f AP%.1f] ", level->spectral_radius,
-                    (double)level->coarsening.prolongator.pattern.entry_count / level->matrix.pattern.row_count,
-                    (double)level->coarsening.image.pattern.entry_count / level->matrix.pattern.row_count); // SCRATCH
         Arena next = {.backend = backend};
         if (depth + 1 < multigrid->level_count)
             fill_transfers(arena, &next, level);
@@ -91,6 +83,11 @@ static Status fill_levels(Multigrid *multigrid, bool planning, Error *err)
         current = next;
     }
     return backend_finish(backend, err);
+}
+
+Level *multigrid_finest_level(Preconditioner *multigrid)
+{
+    return ((Multigrid *)multigrid)->levels;
 }
 
 static Status refresh(Preconditioner *preconditioner, Error *err)

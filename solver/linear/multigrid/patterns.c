@@ -24,15 +24,30 @@ int32_t scan_lengths(Backend *backend, int32_t *values, int32_t count)
     return backend->status == STATUS_OK ? (int32_t)total : 0;
 }
 
-Pattern pattern_product(Arena *arena, Pattern left, Pattern right)
+static void list_columns(Backend *backend, const MarkedProduct *work)
 {
+    if (work->marks)
+        backend_run(backend, KERNEL_read_marks, work->product.left.row_count, work);
+    else
+        backend_run(backend, KERNEL_multiply_patterns, work->product.left.row_count, &work->product);
+}
+
+Pattern pattern_product(Arena *arena, Pattern left, Pattern right, int32_t column_count)
+{
+    enum { MOST_WORDS_FOR_ENTRY = 4 };
     Backend *backend = arena->backend;
-    int32_t *row_start = arena_allocate(arena, left.row_count + 1, sizeof *row_start);
-    RUN(backend, multiply_patterns, left.row_count, left, right, row_start, NULL);
-    const int32_t entry_count = scan_lengths(backend, row_start, left.row_count);
-    int32_t *columns = arena_allocate(arena, entry_count, sizeof *columns);
-    RUN(backend, multiply_patterns, left.row_count, left, right, row_start, columns);
-    return (Pattern){left.row_count, entry_count, row_start, columns};
+    ARENA(scratch, backend);
+    MarkedProduct work = {{.left = left, .right = right}, .row_words = DIVIDE_UP(column_count, 32)};
+    if (left.row_count * work.row_words <= MOST_WORDS_FOR_ENTRY * (int64_t)left.entry_count) {
+        NEW_ARRAY(&scratch, work.marks, left.row_count * work.row_words);
+        backend_run(backend, KERNEL_mark_columns, (int64_t)left.row_count * backend_lanes(backend), &work);
+    }
+    NEW_ARRAY(arena, work.product.row_start, left.row_count + 1);
+    list_columns(backend, &work);
+    const int32_t entry_count = scan_lengths(backend, work.product.row_start, left.row_count);
+    NEW_ARRAY(arena, work.product.columns, entry_count);
+    list_columns(backend, &work);
+    return (Pattern){left.row_count, entry_count, work.product.row_start, work.product.columns};
 }
 
 Pattern pattern_transpose(Arena *arena, Pattern source, int32_t column_count, const int32_t **source_entries)

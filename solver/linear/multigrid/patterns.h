@@ -8,7 +8,7 @@
 int32_t scan_lengths(Backend *backend, int32_t *values, int32_t count);
 
 /* Negative columns of `left` are skipped. */
-Pattern pattern_product(Arena *arena, Pattern left, Pattern right);
+Pattern pattern_product(Arena *arena, Pattern left, Pattern right, int32_t column_count);
 
 /* `source_entries` gets, for each entry, the one of the source that it came from. It may be NULL. */
 Pattern pattern_transpose(Arena *arena, Pattern source, int32_t column_count, const int32_t **source_entries);

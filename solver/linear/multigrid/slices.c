@@ -26,7 +26,7 @@ static SlicedMatrix lay_out(Arena *arena, ScaledMatrix source)
     NEW_ARRAY(arena, sliced.slice_start, slice_count + 1);
     RUN(backend, rank_row, sliced.row_count, source, sliced);
     RUN(backend, measure_slice, slice_count, source, sliced);
-    sliced.tiles = arena_allocate(arena, scan_lengths(backend, sliced.slice_start, slice_count),
+    sliced.tiles = arena_allocate(arena, scan_lengths(backend, sliced.slice_start, slice_count) + 1LL,
                                   sizeof(Tiles) / WARP_LANES * lanes);
     return sliced;
 }
