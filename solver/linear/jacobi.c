@@ -33,7 +33,7 @@ Status jacobi_create(Backend *backend, const BlockMatrix *matrix, bool whole_blo
 {
     Jacobi *jacobi = NULL;
     CREATE(jacobi, .preconditioner = {apply, refresh, release, 0}, .arena.backend = backend,
-           .diagonal = {*matrix, whole_blocks});
+           .diagonal = {*matrix, whole_blocks, NULL});
     *preconditioner = &jacobi->preconditioner;
     NEW_ARRAY(&jacobi->arena, jacobi->diagonal.inverses, 9 * (int64_t)matrix->row_count);
     return refresh(*preconditioner, err);

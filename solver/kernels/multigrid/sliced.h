@@ -50,7 +50,7 @@ PORTABLE void measure_slice(Slicing of, int64_t slice)
     of.sliced.slice_start[slice] = DIVIDE_UP(tile_row_length(&of.source.matrix, longest), 1 << of.sliced.team_bits);
 }
 
-PORTABLE void fill_lane(Slicing of, int64_t lane)
+PORTABLE void fill_tiles(Slicing of, int64_t lane)
 {
     const int team = 1 << of.sliced.team_bits;
     if (lane >> of.sliced.team_bits >= of.sliced.row_count)
@@ -64,6 +64,19 @@ PORTABLE void fill_lane(Slicing of, int64_t lane)
         UNROLL
         for (int k = 0; k < 9; k++)
             tiles->values[k][lane % WARP_LANES] = (float)tile[k];
+    }
+}
+
+/* Most tiles are the finest matrix's, and with its form known the loops unroll. */
+PORTABLE void fill_lane(Slicing of, int64_t lane)
+{
+    const NodalMatrix *matrix = &of.source.matrix;
+    const NodalMatrix finest = {matrix->pattern, 3, 3, false, matrix->values, 0};
+    if (matrix->height + matrix->width == 6 && !matrix->single) {
+        of.source.matrix = finest;
+        fill_tiles(of, lane);
+    } else {
+        fill_tiles(of, lane);
     }
 }
 

@@ -112,7 +112,7 @@ static void *allocate_values(Arena *arena, const NodalMatrix *matrix, int32_t en
 
 static void multiply_galerkin(Backend *backend, const Level *level, NodalMatrix coarse)
 {
-    enum { WINDOWS = 4, LEAST_WINDOW = 1 << 19 };
+    enum { WINDOWS = 6, LEAST_WINDOW = 1 << 17 };
     const Coarsening *plan = &level->coarsening;
     const int32_t total = plan->image.pattern.entry_count;
     const int32_t window = MIN(total, MAX(LEAST_WINDOW, DIVIDE_UP(total, WINDOWS)));

@@ -12,12 +12,13 @@ static void swap(Triple **a, Triple **b)
 }
 
 /* Lanczos iterations, which approach it from below. The vectors keep their lengths. */
-static double estimate_spectral_radius(Backend *backend, Level *level)
+static double estimate_spectral_radius(Backend *backend, const Level *level)
 {
     enum { ITERATIONS = 8 };
     const int32_t count = level_triples(level);
-    Triple *vector = level->solution;
-    Triple *other = level->spare;
+    ARENA(scratch, backend);
+    Triple *vector = arena_allocate(&scratch, count, sizeof *vector);
+    Triple *other = arena_allocate(&scratch, count, sizeof *other);
     Tridiagonal matrix = {0};
     double length = sqrt(RUN(backend, draw_triples, count, .y = vector));
     double length_before = 1;

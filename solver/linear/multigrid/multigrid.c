@@ -30,12 +30,8 @@ static void scale_level(Arena *arena, Arena *scratch, Level *level)
 {
     const int32_t count = level->matrix.pattern.row_count;
     const size_t block_size = sizeof(double) * level->matrix.width * level->matrix.width;
-    if (!level->scales) {
+    if (!level->scales)
         level->scales = arena_allocate(arena, count, block_size);
-        NEW_ARRAY(arena, level->load, level_triples(level));
-        NEW_ARRAY(arena, level->solution, level_triples(level));
-        NEW_ARRAY(arena, level->spare, level_triples(level));
-    }
     level->factors = arena_allocate(scratch, count, block_size);
     RUN(arena->backend, scale_node, count, level->matrix, level->scales, level->factors);
 }
@@ -111,5 +107,11 @@ Status multigrid_create(Backend *backend, const BlockMatrix *matrix, const Space
     const Pattern pattern = {matrix->row_count, matrix->block_count, matrix->row_start, matrix->columns};
     multigrid->levels[0] = (Level){
         .matrix = {pattern, 3, 3, .values = matrix->values}, .positions = space->positions, .held = space->held};
-    return fill_levels(multigrid, true, err);
+    TRY(fill_levels(multigrid, true, err));
+    for (Level *level = multigrid->levels; level < multigrid->levels + multigrid->level_count; level++) {
+        NEW_ARRAY(&multigrid->arena, level->load, level_triples(level));
+        NEW_ARRAY(&multigrid->arena, level->solution, level_triples(level));
+        NEW_ARRAY(&multigrid->arena, level->spare, level_triples(level));
+    }
+    return backend_finish(backend, err);
 }
