@@ -34,7 +34,7 @@ def deck_lines(cells: int, solver: str) -> Iterator[str]:
     yield f"*STEP\n*STATIC,SOLVER={solver}\n*DLOAD\nBODY,GRAV,1.,0.,0.,-1.\n*NODE PRINT,NSET=CORNER\nU\n*END STEP\n"
 
 
-def measure(command: list[str], folder: Path, threads: int) -> tuple[float, int]:
+def measure_once(command: list[str], folder: Path, threads: int) -> tuple[float, int]:
     """Gives the seconds and the most MiB resident."""
     start = time.perf_counter()
     environment = {**os.environ, "OMP_NUM_THREADS": str(threads)}
@@ -44,6 +44,11 @@ def measure(command: list[str], folder: Path, threads: int) -> tuple[float, int]
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command)
     return time.perf_counter() - start, usage.ru_maxrss >> 10
+
+
+def measure(command: list[str], folder: Path, threads: int) -> tuple[float, int]:
+    """The median of three runs."""
+    return sorted(measure_once(command, folder, threads) for _ in range(3))[1]
 
 
 def compare(program: Path, cells: int = 50, threads: int = 2) -> None:

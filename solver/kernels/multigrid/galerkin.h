@@ -61,8 +61,11 @@ PORTABLE void sum_image(const Galerkin *of, int64_t index, int size, int width)
     const int32_t entry = of->first + (int32_t)(index / (size / 3));
     const int64_t first_row = index % (size / 3) * 3;
     const int32_t column = of->image.pattern.columns[entry];
-    Sieve sieve =
-        sieve_open(&of->fine.pattern, pattern_row_of(&of->image.pattern, entry), of->prolongator_signatures, column);
+    const int32_t node = pattern_row_of(&of->image.pattern, entry);
+    const Pattern *shares = &of->prolongator.pattern;
+    if (!pattern_length(shares, node) || column > shares->columns[shares->row_start[node + 1] - 1])
+        return; /* it would reach only the upper triangle */
+    Sieve sieve = sieve_open(&of->fine.pattern, node, of->prolongator_signatures, column);
     double sum[3][MOST_UNKNOWNS + SPARE_COLUMNS] = {{0}};
     for (int64_t e = sieve_next(&sieve); e != NO_ENTRY; e = sieve_next(&sieve)) {
         const int64_t found = pattern_find(&of->prolongator.pattern, sieve.nodes[e], column);
