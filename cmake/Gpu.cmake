@@ -24,7 +24,8 @@ endif()
 # NVRTC compiles the kernels when they are first needed, from sources that the program carries.
 file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} gpu/kernels/* solver/kernels/*
      solver/physics/*)
-list(APPEND kernel_sources base/hash.h base/portable.h base/real.h base/tensor.h mesh/elements/side_table.h)
+list(APPEND kernel_sources base/hash.h base/portable.h base/real.h base/tensor.h
+     mesh/elements/point_table.h mesh/elements/side_table.h)
 set(embedded ${PROJECT_BINARY_DIR}/generated/kernel_sources.c)
 add_custom_command(OUTPUT ${embedded}
                    COMMAND ${CMAKE_COMMAND} "-DSOURCES=${kernel_sources}" -DOUTPUT=${embedded} -P cmake/Embed.cmake

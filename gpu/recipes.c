@@ -16,6 +16,9 @@ const ItemShape *item_shape(ElementKind kind)
         [ELEMENT_TET10] = {"tabulated", 1, 10, 1, 128, {1, 1}, {168, 96}, true},
         [ELEMENT_HEX8] = {"layer", 2, 4, 1, 128, {3, 4}, {168, 96}, false},
         [ELEMENT_HEX20] = {"tabulated", 1, 20, 1, 64, {1, 1}, {255, 168}, true},
+        [ELEMENT_WEDGE6] = {"tabulated", 1, 6, 1, 128, {2, 2}, {168, 96}, true},
+        [ELEMENT_WEDGE15] = {"tabulated", 1, 15, 1, 64, {1, 1}, {255, 128}, true},
+        [ELEMENT_PYRAMID5] = {"tabulated", 1, 5, 1, 128, {2, 2}, {168, 96}, true},
     };
     return &shapes[kind];
 }
@@ -78,7 +81,7 @@ Recipe node_recipe(Precision precision)
 int stiffness_team_size(ElementKind kind)
 {
     int size = 1;
-    while (size < element_type(kind)->node_count)
+    while (size < MAX(element_type(kind)->node_count, element_table(kind)->stress.rule.count))
         size *= 2;
     return size;
 }

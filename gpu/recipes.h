@@ -27,7 +27,7 @@ Recipe force_recipe(ElementKind kind, Law law, const AssemblySettings *settings)
 Recipe resident_recipe(ElementKind kind, Law law, const AssemblySettings *settings);
 Recipe node_recipe(Precision precision);
 
-/* The lanes that share an element's matrix: a power of two, with one for each node. */
+/* The lanes that share an element's matrix: a power of two, with one for each node and for each point. */
 int stiffness_team_size(ElementKind kind);
 int stiffness_block_size(const AssemblySettings *settings);
 Recipe stiffness_recipe(ElementKind kind, const AssemblySettings *settings);

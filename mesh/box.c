@@ -3,12 +3,21 @@
 #include "base/hash.h"
 #include "mesh/refine.h"
 
-enum { SEED_JITTER = 1, SEED_NODES, SEED_ELEMENTS, TETS_PER_CELL = 6 };
+enum { SEED_JITTER = 1, SEED_NODES, SEED_ELEMENTS };
 
-/* Cell corners as bits: 1 for x, 2 for y, 4 for z. The tets share the diagonal from corner 0 to 7. */
-static const int hex_corners[8] = {0, 1, 3, 2, 4, 5, 7, 6};
-static const int tet_corners[TETS_PER_CELL][4] = {{0, 1, 3, 7}, {0, 3, 2, 7}, {0, 2, 6, 7},
-                                                  {0, 6, 4, 7}, {0, 4, 5, 7}, {0, 5, 1, 7}};
+/* How a cell is cut. Its corners are bits: 1 for x, 2 for y, 4 for z. */
+typedef struct {
+    int count;
+    int corners[6][MAX_CORNERS];
+    bool mirrored; /* every other cell is, so that its sides match its neighbours' */
+} CellPattern;
+
+static const CellPattern patterns[ELEMENT_KIND_COUNT] = {
+    [ELEMENT_HEX8] = {1, {{0, 1, 3, 2, 4, 5, 7, 6}}, false},
+    [ELEMENT_TET4] = {6, {{0, 1, 3, 7}, {0, 3, 2, 7}, {0, 2, 6, 7}, {0, 6, 4, 7}, {0, 4, 5, 7}, {0, 5, 1, 7}}, false},
+    [ELEMENT_WEDGE6] = {2, {{0, 1, 3, 4, 5, 7}, {0, 3, 2, 4, 7, 6}}, false},
+    [ELEMENT_PYRAMID5] = {3, {{0, 1, 3, 2, 7}, {0, 2, 6, 4, 7}, {0, 4, 5, 1, 7}}, true},
+};
 
 static void permute(int32_t *order, int32_t count, bool shuffle, uint64_t seed)
 {
@@ -40,18 +49,22 @@ static void place_nodes(const BoxSpec *spec, const int32_t *node_at, Mesh *mesh,
     }
 }
 
-static void connect_elements(const BoxSpec *spec, int per_cell, const int32_t *source, const int32_t *node_at,
-                             Mesh *mesh)
+static void connect_elements(const BoxSpec *spec, const CellPattern *pattern, const int32_t *source,
+                             const int32_t *node_at, Mesh *mesh)
 {
     const int32_t *cells = spec->cells;
+    const Shape *shape = mesh_element_shape(mesh, 0);
 #pragma omp parallel for
     for (int32_t e = 0; e < mesh->element_count; e++) {
-        const int32_t cell = source[e] / per_cell;
-        const int *corners = per_cell == 1 ? hex_corners : tet_corners[source[e] % per_cell];
-        for (int a = 0; a < (per_cell == 1 ? 8 : 4); a++) {
-            const int32_t i = cell % cells[0] + (corners[a] & 1);
-            const int32_t j = cell / cells[0] % cells[1] + (corners[a] >> 1 & 1);
-            const int32_t k = cell / cells[0] / cells[1] + (corners[a] >> 2);
+        const int32_t cell = source[e] / pattern->count;
+        const int32_t place[3] = {cell % cells[0], cell / cells[0] % cells[1], cell / cells[0] / cells[1]};
+        const int flips = pattern->mirrored ? place[0] % 2 | place[1] % 2 << 1 | place[2] % 2 << 2 : 0;
+        for (int a = 0; a < shape->corner_count; a++) {
+            const int corner =
+                flips ^ pattern->corners[source[e] % pattern->count][__builtin_parity(flips) ? shape->mirror[a] : a];
+            const int32_t i = place[0] + (corner & 1);
+            const int32_t j = place[1] + (corner >> 1 & 1);
+            const int32_t k = place[2] + (corner >> 2);
             mesh->element_nodes[mesh->first_node[e] + a] = node_at[i + (cells[0] + 1) * (j + (cells[1] + 1) * k)];
         }
         mesh->element_ids[e] = e + 1;
@@ -80,9 +93,8 @@ Status mesh_make_box(const BoxSpec *spec, Mesh *mesh, Error *err)
 {
     const ElementType *type = element_type(spec->kind);
     const ElementKind linear = type->shape->linear;
-    const int per_cell = linear == ELEMENT_TET4 ? TETS_PER_CELL : 1;
     const double nodes = (spec->cells[0] + 1.0) * (spec->cells[1] + 1.0) * (spec->cells[2] + 1.0);
-    const double elements = (double)per_cell * spec->cells[0] * spec->cells[1] * spec->cells[2];
+    const double elements = (double)patterns[linear].count * spec->cells[0] * spec->cells[1] * spec->cells[2];
     TRY(mesh_require_room(nodes, elements, elements * type->node_count, err));
 
     SCRATCH(scratch);
@@ -105,7 +117,7 @@ Status mesh_make_box(const BoxSpec *spec, Mesh *mesh, Error *err)
     permute(node_at, mesh->node_count, spec->shuffle, SEED_NODES);
     permute(source, mesh->element_count, spec->shuffle, SEED_ELEMENTS);
     place_nodes(spec, node_at, mesh, sides);
-    connect_elements(spec, per_cell, source, node_at, mesh);
+    connect_elements(spec, &patterns[linear], source, node_at, mesh);
     TRY(add_side_sets(mesh, sides, err));
     return spec->kind == linear ? STATUS_OK : mesh_set_order(mesh, 2, err);
 }

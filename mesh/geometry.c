@@ -59,7 +59,7 @@ double mesh_element_quality(const Mesh *mesh, int32_t element)
             along[i] = mesh->coords[nodes[ends[1]]][i] - mesh->coords[nodes[ends[0]]][i];
         const double scale = 1 / sqrt(vector_dot(along, along));
         for (int k = 0; k < 2; k++)
-            for (int i = 0; i < 3; i++)
+            for (int i = 0; i < 3 && found[ends[k]] < 9; i++) /* a pyramid's apex has four */
                 edges[ends[k]][found[ends[k]]++] = scale * along[i];
     }
     double least = 1;
@@ -115,7 +115,7 @@ static const char *element_fault(const Mesh *mesh, int32_t element)
     for (int a = 0; a < count; a++)
         for (int b = 0; b < a; b++)
             if (nodes[a] == nodes[b])
-                return "names one node twice; collapsed elements are not supported";
+                return "names one node twice; of collapsed elements, only hexahedra that make a wedge are supported";
 
     double coords[MAX_NODES][3];
     mesh_element_coords(mesh, element, coords);

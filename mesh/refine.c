@@ -1,5 +1,6 @@
 #include "mesh/refine.h"
 
+#include "mesh/geometry.h"
 #include "mesh/sites.h"
 
 #include <string.h>
@@ -86,9 +87,21 @@ static Status raise_order(Mesh *mesh, const Mesh *parents, Error *err)
     return rebuild_elements(mesh, &edges, err);
 }
 
+static Status refuse_pyramids(const Mesh *mesh, const char *change, Error *err)
+{
+    for (int32_t e = 0; e < mesh->element_count; e++)
+        if (!mesh_element_shape(mesh, e)->split) {
+            error_format(err, "pyramids cannot be %s, and the mesh has some, such as ", change);
+            mesh_describe_element(mesh, e, err);
+            return STATUS_BAD_INPUT;
+        }
+    return STATUS_OK;
+}
+
 Status mesh_set_order(Mesh *mesh, int order, Error *err)
 {
     if (order == 2) {
+        TRY(refuse_pyramids(mesh, "made quadratic", err));
         TRY(raise_order(mesh, NULL, err));
     } else {
         TRY(rebuild_elements(mesh, NULL, err));
@@ -185,6 +198,7 @@ static Status refine_once(Mesh *mesh, Error *err)
 
 Status mesh_refine(Mesh *mesh, int levels, Error *err)
 {
+    TRY(refuse_pyramids(mesh, "refined", err));
     const double growth = pow(CHILD_COUNT, levels);
     const double connections = growth * mesh->first_node[mesh->element_count];
     /* Surface nodes multiply more slowly than elements, so the least ratio of any element type is used. */

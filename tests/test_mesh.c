@@ -1,5 +1,6 @@
 /* Reading, making and refining meshes. */
 #include "mesh/box.h"
+#include "mesh/elements/collapse.h"
 #include "mesh/io/read.h"
 #include "mesh/locate.h"
 #include "mesh/refine.h"
@@ -100,6 +101,12 @@ TEST(refining_keeps_the_volume_the_sets_and_a_closed_surface)
         const int64_t elements = mesh.element_count;
         const int64_t boundary = boundary_face_count(&mesh);
         const int64_t top = find_set(&mesh, "zmax")->faces.count;
+        if (kind == ELEMENT_PYRAMID5) {
+            assert_int_equal(mesh_refine(&mesh, 1, &test_error), STATUS_BAD_INPUT);
+            assert_int_equal(mesh_set_order(&mesh, 2, &test_error), STATUS_BAD_INPUT);
+            EXPECT_TEXT(test_error.message, "pyramids cannot be made quadratic");
+            continue;
+        }
         OK(mesh_refine(&mesh, 2, &test_error));
         OK(mesh_check_elements(&mesh, &faulty, &test_error));
         assert_int_equal(mesh.element_count, 64 * elements);
@@ -118,6 +125,29 @@ TEST(refining_keeps_curved_elements_curved)
     OK(mesh_read("tests/meshes/tet10_gmsh_order.msh", &mesh, &test_error));
     OK(mesh_refine(&mesh, 1, &test_error));
     EXPECT_NEAR(mesh_survey(&mesh).volume, 2.5, 1e-12);
+}
+
+/* Two wedges that fill a cube, the second written with its shrunk edges elsewhere. */
+TEST(collapsed_hexahedra_become_wedges)
+{
+    MESH(mesh);
+    const char *text = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$PhysicalNames\n1\n2 1 \"base\"\n$EndPhysicalNames\n"
+                       "$Nodes\n8\n1 0 0 0\n2 1 0 0\n3 1 1 0\n4 0 1 0\n5 0 0 1\n6 1 0 1\n7 1 1 1\n8 0 1 1\n$EndNodes\n"
+                       "$Elements\n3\n1 5 0 1 2 3 3 5 6 7 7\n2 5 0 1 5 7 3 4 8 8 4\n3 3 1 1 1 2 3 3\n$EndElements\n";
+    OK(mesh_read(scratch_file("collapsed.msh", text), &mesh, &test_error));
+    assert_int_equal(mesh_survey(&mesh).element_counts[ELEMENT_WEDGE6], 2);
+    EXPECT_NEAR(mesh_survey(&mesh).volume, 1, 1e-14);
+    assert_int_equal(find_set(&mesh, "base")->faces.count, 1);
+
+    const int64_t twenty[20] = {1, 2, 3, 3, 4, 5, 6, 6, 12, 23, 3, 13, 45, 56, 6, 46, 14, 25, 36, 36};
+    int places[MAX_NODES];
+    assert_int_equal(element_uncollapse(ELEMENT_HEX20, twenty, places), ELEMENT_WEDGE15);
+    for (int e = 0; e < 9; e++) {
+        const int *ends = element_type(ELEMENT_WEDGE15)->shape->edges[e];
+        const int64_t a = twenty[places[ends[0]]];
+        const int64_t b = twenty[places[ends[1]]];
+        assert_int_equal(twenty[places[6 + e]], 10 * MIN(a, b) + MAX(a, b));
+    }
 }
 
 TEST(the_order_goes_up_and_down)
@@ -173,6 +203,7 @@ int main(void)
         cmocka_unit_test(a_file_cut_short_anywhere_is_refused),
         cmocka_unit_test(refining_keeps_the_volume_the_sets_and_a_closed_surface),
         cmocka_unit_test(refining_keeps_curved_elements_curved),
+        cmocka_unit_test(collapsed_hexahedra_become_wedges),
         cmocka_unit_test(the_order_goes_up_and_down),
         cmocka_unit_test(points_are_found_in_their_elements),
         cmocka_unit_test(a_mesh_past_the_limits_is_refused_before_it_is_made),

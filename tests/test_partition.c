@@ -9,7 +9,9 @@ enum { PATCH_SIZE = 50, REGIONS = 2 };
 
 static void lay_out(const Mesh *mesh, Layout *layout)
 {
-    const int32_t sizes[ELEMENT_KIND_COUNT] = {PATCH_SIZE, PATCH_SIZE, PATCH_SIZE, PATCH_SIZE};
+    int32_t sizes[ELEMENT_KIND_COUNT];
+    for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
+        sizes[kind] = PATCH_SIZE;
     int32_t *region = lasting(mesh->element_count, sizeof *region);
     for (int32_t e = 0; e < mesh->element_count; e++)
         region[e] = mesh->coords[mesh_element_nodes(mesh, e)[3]][0] > 0.7;

@@ -7,10 +7,9 @@
 #include <string.h>
 
 static const char *const box_element_names[] = {
-    [ELEMENT_TET4] = "tet4",
-    [ELEMENT_TET10] = "tet10",
-    [ELEMENT_HEX8] = "hex8",
-    [ELEMENT_HEX20] = "hex20",
+    [ELEMENT_TET4] = "tet4",         [ELEMENT_TET10] = "tet10",   [ELEMENT_HEX8] = "hex8",
+    [ELEMENT_HEX20] = "hex20",       [ELEMENT_WEDGE6] = "wedge6", [ELEMENT_WEDGE15] = "wedge15",
+    [ELEMENT_PYRAMID5] = "pyramid5",
 };
 
 static const char *const formulation_names[] = {"standard"};
@@ -33,7 +32,7 @@ const Key keys[] = {
     {"mesh.box.cells", KEY_WHOLE, .length = 3, .range = {.low = 1, .high = 1e8}, REQUIRED,
      .meaning = "The cells along each side."},
     {"mesh.box.element", ONE_OF(box_element_names), .fallback = "\"hex8\"",
-     .meaning = "A cell is one hexahedron or six tetrahedra."},
+     .meaning = "A cell is one hexahedron, two wedges, three pyramids or six tetrahedra."},
     {"mesh.box.jitter", KEY_NUMBER, .range = {.low = 0, .high = 0.5}, .fallback = "0",
      .meaning = "Moves inner corner nodes by up to this share of a cell, the same way each time."},
     {"mesh.box.shuffle", KEY_FLAG, .fallback = "false",

@@ -4,13 +4,13 @@
 #include "base/tensor.h"
 #include "mesh/elements/quadrature.h"
 
-extern const ElementType element_tet4, element_tet10, element_hex8, element_hex20;
+extern const ElementType element_tet4, element_tet10, element_hex8, element_hex20, element_wedge6, element_wedge15,
+    element_pyramid5;
 
 static const ElementType *const types[ELEMENT_KIND_COUNT] = {
-    [ELEMENT_TET4] = &element_tet4,
-    [ELEMENT_TET10] = &element_tet10,
-    [ELEMENT_HEX8] = &element_hex8,
-    [ELEMENT_HEX20] = &element_hex20,
+    [ELEMENT_TET4] = &element_tet4,         [ELEMENT_TET10] = &element_tet10,   [ELEMENT_HEX8] = &element_hex8,
+    [ELEMENT_HEX20] = &element_hex20,       [ELEMENT_WEDGE6] = &element_wedge6, [ELEMENT_WEDGE15] = &element_wedge15,
+    [ELEMENT_PYRAMID5] = &element_pyramid5,
 };
 
 static ElementTable tables[ELEMENT_KIND_COUNT];
@@ -33,6 +33,16 @@ int shape_find_edge(const Shape *shape, int a, int b)
             return e;
     }
     return -1;
+}
+
+void shape_yield_to_edges(const Shape *shape, double value[], double gradient[][3])
+{
+    for (int e = 0; e < shape->edge_count; e++)
+        for (int k = 0; k < 2; k++) {
+            value[shape->edges[e][k]] -= value[shape->corner_count + e] / 2;
+            for (int i = 0; i < 3; i++)
+                gradient[shape->edges[e][k]][i] -= gradient[shape->corner_count + e][i] / 2;
+        }
 }
 
 double element_point_volume(int node_count, const PointTable *table, int q, const double coords[][3])
@@ -170,6 +180,7 @@ __attribute__((constructor)) static void tabulate_elements(void)
         tabulate_nodes(type, table);
         tabulate_points(type, type->stress_rule, &table->stress);
         tabulate_points(type, type->volume_rule, &table->volume);
+        tabulate_points(type, type->mass_rule, &table->mass);
         tabulate_extrapolation(type, table);
         for (int side = 0; side < type->shape->side_count; side++)
             tabulate_side(type, side, table->side_nodes[side], &table->sides[side]);

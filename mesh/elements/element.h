@@ -3,20 +3,25 @@
 #ifndef MESH_ELEMENTS_ELEMENT_H
 #define MESH_ELEMENTS_ELEMENT_H
 
+#include "mesh/elements/point_table.h"
 #include "mesh/elements/side_table.h"
 
-typedef enum { ELEMENT_TET4, ELEMENT_TET10, ELEMENT_HEX8, ELEMENT_HEX20, ELEMENT_KIND_COUNT } ElementKind;
+typedef enum {
+    ELEMENT_TET4,
+    ELEMENT_TET10,
+    ELEMENT_HEX8,
+    ELEMENT_HEX20,
+    ELEMENT_WEDGE6,
+    ELEMENT_WEDGE15,
+    ELEMENT_PYRAMID5,
+    ELEMENT_KIND_COUNT,
+} ElementKind;
 
-enum { MAX_CORNERS = 8, MAX_NODES = 20, MAX_EDGES = 12, MAX_SIDES = 6, MAX_POINTS = 27, CHILD_COUNT = 8 };
-
-typedef struct {
-    int count;
-    double position[MAX_POINTS][3], weight[MAX_POINTS];
-} Quadrature;
+enum { MAX_CORNERS = 8, MAX_EDGES = 12, MAX_SIDES = 6, CHILD_COUNT = 8 };
 
 /* What the linear and the quadratic element of one shape have in common. */
 typedef struct {
-    ElementKind linear, quadratic;
+    ElementKind linear, quadratic; /* the same where there is no quadratic element */
     int corner_count, edge_count, side_count;
     double corners[MAX_CORNERS][3]; /* natural coordinates */
     int edges[MAX_EDGES][2];
@@ -24,7 +29,7 @@ typedef struct {
     int mirror[MAX_CORNERS]; /* the order of corners that changes handedness */
     double ideal_corner;     /* the volume that the three unit edges at a corner of the regular shape span */
     /* Cuts an element with these corners into eight. Each child's corner is the midpoint of a pair of the
-     * parent's corners, and a corner that stays is paired with itself. */
+     * parent's corners, and a corner that stays is paired with itself. NULL for a shape that cannot be cut. */
     void (*split)(const double corners[][3], int children[CHILD_COUNT][MAX_CORNERS][2]);
 } Shape;
 
@@ -34,21 +39,15 @@ typedef struct {
     int node_count;
     void (*evaluate)(const double natural[3], double value[], double gradient[][3]);
     void (*stress_rule)(Quadrature *rule); /* for forces and stiffness */
-    void (*volume_rule)(Quadrature *rule); /* for volume, mass and body loads */
+    void (*volume_rule)(Quadrature *rule); /* for volume, lumped mass and body loads */
+    void (*mass_rule)(Quadrature *rule);   /* for the consistent mass */
     double couplings;                      /* the blocks that each adds to the matrix of a mesh without a boundary */
 } ElementType;
-
-/* The shape functions at the points of a rule. */
-typedef struct {
-    Quadrature rule;
-    double value[MAX_POINTS][MAX_NODES];
-    double gradient[MAX_POINTS][MAX_NODES][3];
-} PointTable;
 
 typedef struct {
     double natural[MAX_NODES][3];
     int mirror[MAX_NODES];
-    PointTable stress, volume;
+    PointTable stress, volume, mass;
     double extrapolation[MAX_NODES][MAX_POINTS]; /* from the stress points to the nodes */
     int side_nodes[MAX_SIDES][MAX_SIDE_NODES];
     SideTable sides[MAX_SIDES];
@@ -64,6 +63,9 @@ static inline int shape_side_corners(const Shape *shape, int side)
 
 /* The index of the edge between two corners, or -1. */
 int shape_find_edge(const Shape *shape, int a, int b);
+
+/* Makes linear corner functions quadratic: each gives up half of the function of each edge that meets there. */
+void shape_yield_to_edges(const Shape *shape, double value[], double gradient[][3]);
 
 /* Derivatives of a nodal vector field: row j is the derivative along natural coordinate j. */
 static inline void element_derivatives(int node_count, const double gradient[][3], const double field[][3],

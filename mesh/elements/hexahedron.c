@@ -46,7 +46,6 @@ static void evaluate_linear(const double natural[3], double value[], double grad
         value[a] = axis_product(hexahedron.corners[a], natural, gradient[a]);
 }
 
-/* Each corner's trilinear function gives up half of the function of each edge that meets there. */
 static void evaluate_quadratic(const double natural[3], double value[], double gradient[][3])
 {
     evaluate_linear(natural, value, gradient);
@@ -56,12 +55,8 @@ static void evaluate_quadratic(const double natural[3], double value[], double g
         for (int i = 0; i < 3; i++)
             middle[i] = (hexahedron.corners[ends[0]][i] + hexahedron.corners[ends[1]][i]) / 2;
         value[8 + e] = axis_product(middle, natural, gradient[8 + e]);
-        for (int k = 0; k < 2; k++) {
-            value[ends[k]] -= value[8 + e] / 2;
-            for (int i = 0; i < 3; i++)
-                gradient[ends[k]][i] -= gradient[8 + e][i] / 2;
-        }
     }
+    shape_yield_to_edges(&hexahedron, value, gradient);
 }
 
 static void two_cubed(Quadrature *rule)
@@ -74,5 +69,6 @@ static void three_cubed(Quadrature *rule)
     quadrature_gauss(rule, 3, 3);
 }
 
-const ElementType element_hex8 = {"hex8", &hexahedron, 8, evaluate_linear, two_cubed, two_cubed, 27};
-const ElementType element_hex20 = {"hex20", &hexahedron, 20, evaluate_quadratic, three_cubed, three_cubed, 234};
+const ElementType element_hex8 = {"hex8", &hexahedron, 8, evaluate_linear, two_cubed, two_cubed, two_cubed, 27};
+const ElementType element_hex20 = {"hex20",     &hexahedron, 20,          evaluate_quadratic,
+                                   three_cubed, three_cubed, three_cubed, 234};

@@ -15,11 +15,13 @@ void quadrature_gauss(Quadrature *rule, int dimensions, int order)
     const double weights[2][3] = {{1, 1}, {5.0 / 9, 8.0 / 9, 5.0 / 9}};
     const double *x = positions[order - 2];
     const double *w = weights[order - 2];
+    const bool flat = dimensions >= 2;
     const bool solid = dimensions == 3;
     for (int k = 0; k < (solid ? order : 1); k++)
-        for (int j = 0; j < order; j++)
+        for (int j = 0; j < (flat ? order : 1); j++)
             for (int i = 0; i < order; i++)
-                quadrature_add(rule, x[i], x[j], solid ? x[k] : 0, w[i] * w[j] * (solid ? w[k] : 1));
+                quadrature_add(rule, x[i], flat ? x[j] : 0, solid ? x[k] : 0,
+                               w[i] * (flat ? w[j] : 1) * (solid ? w[k] : 1));
 }
 
 void quadrature_triangle(Quadrature *rule, bool curved)

@@ -5,7 +5,7 @@
 
 void quadrature_add(Quadrature *rule, double x, double y, double z, double weight);
 
-/* Gauss points over [-1, 1] in two or three dimensions, two or three along each. */
+/* Gauss points over [-1, 1] in up to three dimensions, two or three along each. */
 void quadrature_gauss(Quadrature *rule, int dimensions, int order);
 
 /* Over the unit triangle: one point for a flat one, seven (degree 5) for a curved one. */

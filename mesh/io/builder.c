@@ -1,6 +1,7 @@
 #include "mesh/io/builder.h"
 
 #include "base/hash.h"
+#include "mesh/elements/collapse.h"
 #include "mesh/geometry.h"
 #include "mesh/topology.h"
 
@@ -15,9 +16,11 @@ void builder_release(MeshBuilder *builder)
 
 Status builder_add_element(MeshBuilder *builder, FileElement element, const int64_t *node_ids, Error *err)
 {
+    int places[MAX_NODES];
+    element.kind = element_uncollapse(element.kind, node_ids, places);
     APPEND(&builder->pool, builder->elements, element);
     for (int a = 0; a < element_type(element.kind)->node_count; a++)
-        APPEND(&builder->pool, builder->element_nodes, node_ids[a]);
+        APPEND(&builder->pool, builder->element_nodes, node_ids[places[a]]);
     return STATUS_OK;
 }
 
@@ -216,7 +219,11 @@ static Status take_pieces(const MeshBuilder *builder, const IdTable *table, Mesh
         } else if (piece->corner_count == 2) {
             APPEND(&mesh->pool, set->edges, (Edge){{nodes[0], nodes[1]}, nodes[2]});
         } else {
-            APPEND(&scratch, faces.keys, corners_key(nodes, piece->corner_count));
+            /* The faces of a collapsed hexahedron repeat corners, and one of them is only a line. */
+            const int corner_count = sort_unique(nodes, piece->corner_count);
+            if (corner_count < 3)
+                continue;
+            APPEND(&scratch, faces.keys, corners_key(nodes, corner_count));
             APPEND(&scratch, faces.sets, piece->set);
         }
     }

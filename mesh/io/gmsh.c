@@ -13,15 +13,18 @@ typedef struct {
 } GmshType;
 
 static const int tet10_order[] = {0, 1, 2, 3, 4, 5, 6, 7, 9, 8};
+static const int wedge15_order[] = {0, 1, 2, 3, 4, 5, 6, 9, 7, 12, 14, 13, 8, 10, 11};
 static const int hex20_order[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 11, 13, 9, 16, 18, 19, 17, 10, 12, 14, 15};
 
 static const GmshType gmsh_types[] = {
-    {4, 3, 4, 4, ELEMENT_TET4, NULL}, {11, 3, 10, 4, ELEMENT_TET10, tet10_order},
-    {5, 3, 8, 8, ELEMENT_HEX8, NULL}, {17, 3, 20, 8, ELEMENT_HEX20, hex20_order},
-    {2, 2, 3, 3, NOT_SOLID, NULL},    {9, 2, 6, 3, NOT_SOLID, NULL},
-    {3, 2, 4, 4, NOT_SOLID, NULL},    {16, 2, 8, 4, NOT_SOLID, NULL},
-    {10, 2, 9, 4, NOT_SOLID, NULL},   {1, 1, 2, 2, NOT_SOLID, NULL},
-    {8, 1, 3, 2, NOT_SOLID, NULL},    {15, 0, 1, 1, NOT_SOLID, NULL},
+    {4, 3, 4, 4, ELEMENT_TET4, NULL},     {11, 3, 10, 4, ELEMENT_TET10, tet10_order},
+    {5, 3, 8, 8, ELEMENT_HEX8, NULL},     {17, 3, 20, 8, ELEMENT_HEX20, hex20_order},
+    {6, 3, 6, 6, ELEMENT_WEDGE6, NULL},   {18, 3, 15, 6, ELEMENT_WEDGE15, wedge15_order},
+    {7, 3, 5, 5, ELEMENT_PYRAMID5, NULL}, {2, 2, 3, 3, NOT_SOLID, NULL},
+    {9, 2, 6, 3, NOT_SOLID, NULL},        {3, 2, 4, 4, NOT_SOLID, NULL},
+    {16, 2, 8, 4, NOT_SOLID, NULL},       {10, 2, 9, 4, NOT_SOLID, NULL},
+    {1, 1, 2, 2, NOT_SOLID, NULL},        {8, 1, 3, 2, NOT_SOLID, NULL},
+    {15, 0, 1, 1, NOT_SOLID, NULL},
 };
 
 typedef struct {
@@ -276,12 +279,14 @@ static Status find_type(Reader *reader, int64_t code, const GmshType **type, Err
     const char *what = "";
     if (code == 12)
         what = " (a 27-node hexahedron; set Mesh.SecondOrderIncomplete = 1 in Gmsh)";
-    else if (code == 6 || code == 13 || code == 18)
-        what = " (a wedge)";
-    else if (code == 7 || code == 14 || code == 19)
-        what = " (a pyramid)";
+    else if (code == 13)
+        what = " (an 18-node wedge; set Mesh.SecondOrderIncomplete = 1 in Gmsh)";
+    else if (code == 14 || code == 19)
+        what = " (a quadratic pyramid)";
     return SCAN_FAIL(reader->scanner, err,
-                     "Gmsh element type %" PRId64 "%s is not supported; use tet4, tet10, hex8 or hex20", code, what);
+                     "Gmsh element type %" PRId64
+                     "%s is not supported; use tet4, tet10, hex8, hex20, wedge6, wedge15 or pyramid5",
+                     code, what);
 }
 
 /* Reads the nodes of one element, which belongs to `set_count` sets. */

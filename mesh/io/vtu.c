@@ -18,10 +18,8 @@ static const struct {
 };
 
 static const uint8_t cell_types[ELEMENT_KIND_COUNT] = {
-    [ELEMENT_TET4] = 10,
-    [ELEMENT_TET10] = 24,
-    [ELEMENT_HEX8] = 12,
-    [ELEMENT_HEX20] = 25,
+    [ELEMENT_TET4] = 10,   [ELEMENT_TET10] = 24,   [ELEMENT_HEX8] = 12,     [ELEMENT_HEX20] = 25,
+    [ELEMENT_WEDGE6] = 13, [ELEMENT_WEDGE15] = 26, [ELEMENT_PYRAMID5] = 14,
 };
 
 typedef struct {

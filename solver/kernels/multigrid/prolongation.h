@@ -51,7 +51,9 @@ PORTABLE void weigh_links(Targeting of, int64_t index)
 {
     const int size = of.matrix.width;
     const double *diagonal = nodal_diagonal(&of.matrix, (int32_t)(index / WARP_LANES));
-    const double square = diagonal ? square_of_translations(diagonal, size) : 0;
+    if (!diagonal)
+        return;
+    const double square = square_of_translations(diagonal, size);
     const double inverse = square > 0 ? 1 / square : 0;
     FOR_LANE_ENTRIES (e, &of.matrix.pattern, index)
         of.weights[e] =
