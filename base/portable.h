@@ -17,11 +17,16 @@ typedef unsigned long long uint64_t;
 
 #ifdef __CUDACC__
 #define PORTABLE static __device__ __forceinline__
+#define BULKY PORTABLE
 #define UNROLL _Pragma("unroll")
+#define KEEP_ROLLED _Pragma("unroll 1")
 #else
 /* Loops over elements vectorise only when everything inside them is inlined and unrolled. */
 #define PORTABLE static inline __attribute__((always_inline))
+/* For functions that gain nothing from that, and would take long to compile at every call. */
+#define BULKY static __attribute__((noinline, unused))
 #define UNROLL _Pragma("GCC unroll 9")
+#define KEEP_ROLLED _Pragma("GCC unroll 1")
 #endif
 
 #define JOIN_EXPANDED(a, b) a##b

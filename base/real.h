@@ -32,6 +32,16 @@ PORTABLE real square_root(real x)
     return sizeof(real) == sizeof(float) ? (real)sqrtf((float)x) : (real)sqrt((double)x);
 }
 
+PORTABLE real real_expm1(real x)
+{
+    return sizeof(real) == sizeof(float) ? (real)expm1f((float)x) : (real)expm1((double)x);
+}
+
+PORTABLE real real_log1p(real x)
+{
+    return sizeof(real) == sizeof(float) ? (real)log1pf((float)x) : (real)log1p((double)x);
+}
+
 /* One step of third order towards x^(-1/3). */
 PORTABLE real refine_inverse_cbrt(real x, real root)
 {

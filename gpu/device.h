@@ -3,7 +3,7 @@
 #define GPU_DEVICE_H
 
 #include "gpu/recipes.h"
-#include "solver/arena.h"
+#include "solver/backend.h"
 
 #include <cuda_runtime_api.h>
 

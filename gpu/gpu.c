@@ -73,6 +73,25 @@ static const struct {
     Reduction reduction;
 } rows[KERNEL_COUNT] = {EACH_MAP(MAP_ROW) EACH_REDUCTION(REDUCTION_ROW)};
 
+static void bind_table(Gpu *gpu, bool solids)
+{
+#define SOLID_ROW(name, ...) [KERNEL_##name] = true,
+    static const bool for_solids[KERNEL_COUNT] = {EACH_SOLID_MAP(SOLID_ROW) EACH_SOLID_REDUCTION(SOLID_ROW)};
+    const Recipe recipe = table_recipe(solids);
+    for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {
+        if (for_solids[kernel] != solids || gpu->table[kernel])
+            continue;
+        Launcher launcher = {0};
+        gpu_bind(gpu, &recipe, rows[kernel].name, &launcher);
+        gpu->table[kernel] = launcher.kernel;
+    }
+}
+
+static void load_solid_kernels(Backend *backend)
+{
+    bind_table(gpu_of(backend), true);
+}
+
 static double run(Backend *backend, Kernel kernel, int64_t count, const void *arguments)
 {
     Gpu *gpu = gpu_of(backend);
@@ -111,6 +130,7 @@ static const BackendOperations operations = {
     .copy = copy,
     .clear = clear,
     .run = run,
+    .load_solid_kernels = load_solid_kernels,
     .wait = wait_for_work,
     .require = require,
     .patch_size = gpu_patch_size,
@@ -129,12 +149,7 @@ static void start_device(Gpu *gpu)
     CUDA(gpu, cudaDeviceGetDefaultMemPool(&gpu->memory_pool, 0));
     CUDA(gpu, cudaMemPoolSetAttribute(gpu->memory_pool, cudaMemPoolAttrReleaseThreshold, &keep_all));
     CUDA(gpu, cudaMallocHost((void **)&gpu->partial_results, REDUCTION_BLOCKS * sizeof(double)));
-    const Recipe recipe = table_recipe();
-    for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {
-        Launcher launcher = {0};
-        gpu_bind(gpu, &recipe, rows[kernel].name, &launcher);
-        gpu->table[kernel] = launcher.kernel;
-    }
+    bind_table(gpu, false);
     snprintf(gpu->backend.description, sizeof gpu->backend.description, "%s", gpu->properties.name);
 }
 

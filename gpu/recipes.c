@@ -4,9 +4,11 @@
 
 enum { BLOCK_REGISTERS = 65536, MOST_REGISTERS = 255, RESIDENT_REGISTERS = 168, STIFFNESS_BLOCK_SIZE = 128 };
 
-Recipe table_recipe(void)
+Recipe table_recipe(bool solids)
 {
-    return (Recipe){.text = "#include \"gpu/kernels/table.cu\"\n"};
+    Recipe recipe = {0};
+    recipe_add(&recipe, "%s#include \"gpu/kernels/table.cu\"\n", solids ? "#define SOLID_KERNELS\n" : "");
+    return recipe;
 }
 
 const ItemShape *item_shape(ElementKind kind)
@@ -46,12 +48,13 @@ int force_block_size(ElementKind kind, const AssemblySettings *settings)
     return settings->block_size ? settings->block_size : item_shape(kind)->block_size;
 }
 
-static Recipe patch_recipe(const char *source, ElementKind kind, Law law, const AssemblySettings *settings,
+static Recipe patch_recipe(const char *source, ElementKind kind, Behaviour behaviour, const AssemblySettings *settings,
                            int registers)
 {
     const ItemShape *shape = item_shape(kind);
     Recipe recipe = start_element_recipe(kind, settings, force_block_size(kind, settings), registers);
-    recipe_add(&recipe, "#define LAW ((Law)%d) /* %s */\n", law, law_names[law]);
+    recipe_add(&recipe, "#define BEHAVIOUR (Behaviour{(Law)%d, (Formulation)%d, %d}) /* %s */\n", behaviour.law,
+               behaviour.formulation, behaviour.viscous, law_names[behaviour.law]);
     recipe_add(&recipe, "#define ITEM_LANES %d\n#define CORNERS %d\n#define ITEM_ELEMENTS %d\n", shape->lanes,
                shape->corners, shape->elements);
     recipe_add(&recipe, "#include \"gpu/kernels/strategies/%s.cuh\"\n", strategy_names[settings->strategy]);
@@ -60,15 +63,23 @@ static Recipe patch_recipe(const char *source, ElementKind kind, Law law, const 
     return recipe;
 }
 
-Recipe force_recipe(ElementKind kind, Law law, const AssemblySettings *settings)
+/* The table is tuned for the two lightest laws. The others would spill. */
+static int force_registers(ElementKind kind, Behaviour behaviour, Precision precision)
 {
-    return patch_recipe("forces", kind, law, settings, item_shape(kind)->registers[settings->precision]);
+    const bool light =
+        behaviour.law <= LAW_NEO_HOOKEAN && behaviour.formulation == FORMULATION_STANDARD && !behaviour.viscous;
+    return MIN(MOST_REGISTERS, item_shape(kind)->registers[precision] * (light ? 2 : 3) / 2);
 }
 
-Recipe resident_recipe(ElementKind kind, Law law, const AssemblySettings *settings)
+Recipe force_recipe(ElementKind kind, Behaviour behaviour, const AssemblySettings *settings)
 {
-    return patch_recipe("resident", kind, law, settings,
-                        MAX(RESIDENT_REGISTERS, item_shape(kind)->registers[settings->precision]));
+    return patch_recipe("forces", kind, behaviour, settings, force_registers(kind, behaviour, settings->precision));
+}
+
+Recipe resident_recipe(ElementKind kind, Behaviour behaviour, const AssemblySettings *settings)
+{
+    return patch_recipe("resident", kind, behaviour, settings,
+                        MAX(RESIDENT_REGISTERS, force_registers(kind, behaviour, settings->precision)));
 }
 
 Recipe node_recipe(Precision precision)

@@ -4,11 +4,11 @@
 
 #include "gpu/compiler.h"
 #include "mesh/elements/element.h"
-#include "solver/physics/laws.h"
+#include "solver/physics/response.h"
 #include "solver/settings.h"
 
-/* The kernels of solver/kernels/table.h. */
-Recipe table_recipe(void);
+/* The kernels of solver/kernels/table.h: the common ones, or those for solids. */
+Recipe table_recipe(bool solids);
 
 /* How a kind of element is spread over threads. An item is what a few neighbouring lanes work on. */
 typedef struct {
@@ -23,8 +23,8 @@ typedef struct {
 
 const ItemShape *item_shape(ElementKind kind);
 int force_block_size(ElementKind kind, const AssemblySettings *settings);
-Recipe force_recipe(ElementKind kind, Law law, const AssemblySettings *settings);
-Recipe resident_recipe(ElementKind kind, Law law, const AssemblySettings *settings);
+Recipe force_recipe(ElementKind kind, Behaviour behaviour, const AssemblySettings *settings);
+Recipe resident_recipe(ElementKind kind, Behaviour behaviour, const AssemblySettings *settings);
 Recipe node_recipe(Precision precision);
 
 /* The lanes that share an element's matrix: a power of two, with one for each node and for each point. */

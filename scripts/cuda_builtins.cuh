@@ -21,6 +21,8 @@ __device__ unsigned __match_any_sync(unsigned lanes, unsigned value);
 __device__ int __popc(unsigned bits);
 __device__ int __ffs(int bits);
 __device__ float fabsf(float x);
+__device__ float expm1f(float x);
+__device__ float log1pf(float x);
 __device__ float sqrtf(float x);
 __device__ double sqrt(double x);
 __device__ double fabs(double x);

@@ -1,5 +1,7 @@
 #include "solver/arena.h"
 
+#include "solver/backend.h"
+
 void arena_release(Arena *arena)
 {
     Backend *backend = arena->backend;

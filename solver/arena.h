@@ -3,7 +3,10 @@
 #ifndef SOLVER_ARENA_H
 #define SOLVER_ARENA_H
 
-#include "solver/backend.h"
+#include "base/pool.h"
+#include "solver/settings.h"
+
+typedef struct Backend Backend;
 
 typedef struct {
     Backend *backend;

@@ -1,7 +1,6 @@
 #include "solver/backend.h"
 
 #include "base/clock.h"
-#include "solver/arena.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -24,7 +24,7 @@ foreach(name ${host_tests})
 endforeach()
 
 # One body for both back ends.
-foreach(name analyses assembly cases linear)
+foreach(name analyses assembly cases contact convergence explicit linear materials modal nonlinear)
   add_program(${name})
   add_run(${name}_cpu test_${name} cpu)
   add_run(${name}_gpu test_${name} gpu)

@@ -1,55 +1,8 @@
 /* The analyses against closed forms, and their failures, on one back end. */
-#include "solver/analysis/results.h"
-#include "solver/analysis/stable_step.h"
 #include "solver/checks/validate.h"
-#include "tests/support/models.h"
-#include "tests/support/support.h"
+#include "tests/support/runs.h"
 
 #include <stdlib.h>
-
-/* A unit cube on three rollers, so that uniform loads give uniform strain. */
-static const char cube_on_rollers[] =
-    "mesh = { box = { size = [1, 1, 1]; cells = [2, 2, 2]; jitter = 0.1; }; };\n"
-    "materials = ( { region = \"all\"; model = \"neo_hookean\"; shear = 1; bulk = 4; density = 1; } );\n"
-    "constraints = ( { on = \"xmin\"; fix = \"x\"; }, { on = \"ymin\"; fix = \"y\"; }, { on = \"zmin\"; fix = \"z\"; } "
-    ");\n"
-    "curves = ( { name = \"ramp\"; points = ( [0, 0], [5, 1] ); } );\n"
-    "analysis = { type = \"explicit\"; end_time = 30; damping = 3; };\n"
-    "output = { probes = ( { name = \"corner\"; point = [1, 1, 1]; } ); };\n";
-
-typedef struct {
-    Status status;
-    Fixture fixture;
-    Solution solution;
-    Results results;
-} Run;
-
-static void run_release(Run *run)
-{
-    results_release(&run->results);
-    solution_release(&run->solution);
-    fixture_release(&run->fixture);
-}
-
-static void start_run(Run *run, const char *config, const char *const overrides[])
-{
-    fixture_open(config, overrides, &run->fixture);
-    run->status = solve(&run->fixture.problem, &run->solution, &test_error);
-    if (run->status == STATUS_OK)
-        run->status = results_compute(&run->fixture.problem, &run->solution, &run->results, &test_error);
-}
-
-#define RUN_MODEL(name, config, ...)    \
-    SCOPED(run_release) Run name = {0}; \
-    start_run(&(name), config, WORDS(__VA_ARGS__))
-
-static void expect_failure(const char *config, const char *const overrides[], Status status, const char *cause)
-{
-    SCOPED(run_release) Run run = {0};
-    start_run(&run, config, overrides);
-    assert_int_equal(run.status, status);
-    EXPECT_TEXT(test_error.message, cause);
-}
 
 /* Under a pressure p all round, bulk (J - 1) = -p, but only if the pressure follows the surface. */
 TEST(pressure_follows_the_surface)
@@ -74,7 +27,7 @@ TEST(small_strain_materials_keep_pressure_on_the_undeformed_surface)
     OK(run.status);
     EXPECT_NEAR(run.results.probes[0].displacement[0], -0.1, 1e-7);
     EXPECT_NEAR(run.results.reactions[0][0], 0.3, 1e-7);
-    EXPECT_NEAR(run.results.strain_energy, 0.015, 1e-7);
+    EXPECT_NEAR(run.results.energies.strain, 0.015, 1e-7);
 }
 
 TEST(damping_decays_a_free_velocity_exponentially)
@@ -246,8 +199,5 @@ int main(int argc, char **argv)
         cmocka_unit_test(static_failures_name_their_cause),
         cmocka_unit_test(validation_names_the_first_wrong_step_and_the_worst_node),
     };
-    open_test_backend(argc, argv);
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    backend_close(&test_backend);
-    return failures;
+    return RUN_ON_BACKEND(tests, argc, argv);
 }

@@ -54,11 +54,6 @@ static void expect_reference_forces(const char *config, const char *const overri
     fixture_release(&fixture);
 }
 
-static const char *box_of(int kind)
-{
-    return format_text("mesh.box.element=%s", element_type(kind)->name);
-}
-
 TEST(forces_and_matrices_match_the_reference)
 {
     for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
@@ -189,7 +184,7 @@ static void expect_top_layer_inverted(int kind, const char *loads, int32_t expec
         if (!select_strategy(&fixture.problem, strategy))
             continue;
         OK(dynamics_open(&fixture.problem, &dynamics, &test_error));
-        OK(dynamics_start(&dynamics, (Schedule){5, 1e-3, 5e-3}, &test_error));
+        OK(dynamics_start(&dynamics, (Schedule){5, 1e-3, .end_time = 5e-3}, &test_error));
         dynamics_advance(&dynamics, 5);
         dynamics.assembly->take_faults(dynamics.assembly, &faults);
         assert_int_equal(faults.step, 0);
@@ -240,8 +235,5 @@ int main(int argc, char **argv)
         cmocka_unit_test(inverted_elements_are_listed),
         cmocka_unit_test(every_set_of_vector_instructions_agrees),
     };
-    open_test_backend(argc, argv);
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    backend_close(&test_backend);
-    return failures;
+    return RUN_ON_BACKEND(tests, argc, argv);
 }

@@ -81,8 +81,5 @@ int main(int argc, char **argv)
         cmocka_unit_test(examples_pass_validation),
         cmocka_unit_test(compare_measures_every_strategy),
     };
-    open_test_backend(argc, argv);
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    backend_close(&test_backend);
-    return failures;
+    return RUN_ON_BACKEND(tests, argc, argv);
 }

@@ -19,14 +19,21 @@ static void expect_clean_compile(Recipe recipe, int architecture)
     EXPECT(binary.size > 0 && !test_error.message[0], "%s\n%s", recipe.text, test_error.message);
 }
 
-/* Every strategy with every element; each of those with both laws and precisions, and on every architecture. */
+static Behaviour behaviour_for(ElementKind kind, Strategy strategy)
+{
+    const Law law = (3 * kind + strategy) % LAW_COUNT;
+    const int formulations = kind == ELEMENT_TET4 ? 1 : kind == ELEMENT_HEX8 ? FORMULATION_COUNT : 2;
+    return (Behaviour){law, strategy % formulations, law == LAW_NEO_HOOKEAN && kind != ELEMENT_TET4};
+}
+
+/* Every strategy with every element, and among those every law, formulation, precision and architecture. */
 TEST(force_kernels_compile)
 {
     static const int architectures[] = {HOPPER, TURING, BLACKWELL};
     for (ElementKind kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
         for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
             const AssemblySettings settings = {.strategy = strategy, .precision = (kind + strategy) % PRECISION_COUNT};
-            expect_clean_compile(force_recipe(kind, (kind / 2 + strategy) % LAW_COUNT, &settings),
+            expect_clean_compile(force_recipe(kind, behaviour_for(kind, strategy), &settings),
                                  architectures[(kind + strategy) % COUNT_OF(architectures)]);
         }
 }
@@ -37,10 +44,11 @@ TEST(other_kernels_compile)
         expect_clean_compile(stiffness_recipe(kind, &(AssemblySettings){.precision = kind % PRECISION_COUNT}), HOPPER);
     expect_clean_compile(node_recipe(PRECISION_DOUBLE), HOPPER);
     expect_clean_compile(node_recipe(PRECISION_SINGLE), TURING);
-    expect_clean_compile(table_recipe(), HOPPER);
+    expect_clean_compile(table_recipe(false), HOPPER);
+    expect_clean_compile(table_recipe(true), HOPPER);
     const AssemblySettings resident = {.strategy = STRATEGY_PARTITION};
-    expect_clean_compile(resident_recipe(ELEMENT_TET4, LAW_NEO_HOOKEAN, &resident), HOPPER);
-    expect_clean_compile(resident_recipe(ELEMENT_HEX8, LAW_LINEAR_ELASTIC, &resident), TURING);
+    expect_clean_compile(resident_recipe(ELEMENT_TET4, (Behaviour){.law = LAW_NEO_HOOKEAN}, &resident), HOPPER);
+    expect_clean_compile(resident_recipe(ELEMENT_HEX8, (Behaviour){.law = LAW_J2_PLASTICITY}, &resident), TURING);
 }
 
 TEST(a_damaged_cache_entry_is_compiled_again)

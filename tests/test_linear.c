@@ -254,8 +254,5 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_model_beyond_the_memory_is_refused_with_both_figures),
         cmocka_unit_test(a_hopeless_model_fails_without_spinning),
     };
-    open_test_backend(argc, argv);
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    backend_close(&test_backend);
-    return failures;
+    return RUN_ON_BACKEND(tests, argc, argv);
 }

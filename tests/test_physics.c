@@ -5,11 +5,75 @@
 static const double step = 1e-6;
 static const double large_gradient[9] = {0.3, -0.2, 0.1, 0.25, -0.15, 0.05, -0.1, 0.2, 0.4};
 
-static Material make_material(Law law)
+/* Every law has the same shear and bulk modulus. */
+static Material make_material(Law law, Formulation formulation, bool viscous)
 {
-    Material material = {.law = law};
-    material_set_young(&material, 3, 0.3);
-    return material;
+    static const double own[LAW_COUNT][7] = {
+        [LAW_MOONEY_RIVLIN] = {0.2},
+        [LAW_OGDEN] = {3, 0.8, 1.3, 0.15, 5, 0.25, -2},
+        [LAW_FIBER_REINFORCED] = {2, 0.7, 0.6, 0, 0.8},
+        [LAW_J2_PLASTICITY] = {0.02, 0.3},
+    };
+    static const double prony[] = {2, 0.3, 0.5, 0.2, 4};
+    static const Orthotropy orthotropy = {{3, 2, 1.5}, {0.3, 0.25, 0.2}, {1, 0.7, 0.5}, {{1, 2, 0}, {0, 1, 1}}};
+    Material material = {{law, formulation, viscous}, .parameters = {1.2, 2.5}};
+    memcpy(material.parameters + PARAMETER_OWN, own[law], sizeof own[law]);
+    if (viscous)
+        memcpy(material.parameters + PARAMETER_PRONY, prony, sizeof prony);
+    if (law == LAW_ORTHOTROPIC)
+        OK(material_set_orthotropy(&material, &orthotropy, &test_error));
+    return material_in_use(&material, false);
+}
+
+static Material plain_material(Law law)
+{
+    return make_material(law, FORMULATION_STANDARD, false);
+}
+
+static void expect_consistent_tangent(Law law, const double gradient[9])
+{
+    const Material material = plain_material(law);
+    Tangent tangent = {{0}};
+    law_tangent(law, material.parameters, gradient, 1, tangent);
+    for (int k = 0; k < 9; k++) {
+        double h[9];
+        double stresses[2][9];
+        for (int side = 0; side < 2; side++) {
+            memcpy(h, gradient, sizeof h);
+            h[k] += side ? -step : step;
+            law_stress(law, material.parameters, h, 1, stresses[side]);
+        }
+        for (int j = 0; j < 9; j++)
+            EXPECT_NEAR(tangent[j][k], (stresses[0][j] - stresses[1][j]) / (2 * step), 1e-7);
+    }
+}
+
+TEST(tangents_are_the_derivative_of_stress)
+{
+    for (Law law = 0; law < LAW_COUNT; law++)
+        expect_consistent_tangent(law, large_gradient);
+}
+
+TEST(ogden_is_sound_at_equal_stretches)
+{
+    static const double gradients[][9] = {{0},
+                                          {0.2, 0, 0, 0, 0.2, 0, 0, 0, 0.2},
+                                          {0.5, 0, 0, 0, -0.1, 0, 0, 0, -0.1},
+                                          {0.3, 1e-9, 0, 0, 0.3 + 1e-12, 0, 0, 1e-15, -0.2}};
+    for (int g = 0; g < COUNT_OF(gradients); g++)
+        expect_consistent_tangent(LAW_OGDEN, gradients[g]);
+}
+
+TEST(ogden_with_exponents_of_two_is_mooney_rivlin)
+{
+    const double ogden[PARAMETER_COUNT] = {1.2, 2.5, [PARAMETER_OGDEN] = 2, 0.8, 2, 0.4, -2};
+    const Material mooney = plain_material(LAW_MOONEY_RIVLIN);
+    double found[9];
+    double expected[9];
+    ogden_stress(ogden, large_gradient, 1, found);
+    mooney_rivlin_stress(mooney.parameters, large_gradient, 1, expected);
+    for (int k = 0; k < 9; k++)
+        EXPECT_NEAR(found[k], expected[k], 1e-14);
 }
 
 /* A sheared element whose edges are a little curved. */
@@ -25,7 +89,7 @@ static void distort_element(ElementKind kind, double coords[][3])
 TEST(stress_is_the_derivative_of_energy)
 {
     for (Law law = 0; law < LAW_COUNT; law++) {
-        const Material material = make_material(law);
+        const Material material = plain_material(law);
         double stress[9];
         law_stress(law, material.parameters, large_gradient, 1, stress);
         for (int k = 0; k < 9; k++) {
@@ -52,10 +116,29 @@ TEST(a_rotation_gives_no_stress_at_finite_strain)
 {
     const double h[9] = {cos(2) - 1, -sin(2), 0, sin(2), cos(2) - 1};
     for (Law law = 0; law < LAW_COUNT; law++) {
-        const Material material = make_material(law);
+        const Material material = plain_material(law);
         double stress[9];
         law_stress(law, material.parameters, h, 1, stress);
         assert_int_equal(tensor_contract(stress, stress) < 1e-28, law_is_finite_strain(law));
+    }
+}
+
+TEST(stress_turns_with_the_body)
+{
+    const double turn[9] = {cos(2), -sin(2), 0, sin(2), cos(2), 0, 0, 0, 1};
+    const Deformation of = deformation_of(large_gradient);
+    double h[9];
+    tensor_times(turn, of.f, h);
+    tensor_add(h, -1, (const double[])TENSOR_IDENTITY);
+    for (Law law = 0; law < LAW_COUNT; law++) {
+        const Material material = plain_material(law);
+        double stress[9];
+        double expected[9];
+        law_stress(law, material.parameters, large_gradient, 1, stress);
+        tensor_times(turn, stress, expected);
+        law_stress(law, material.parameters, h, 1, stress);
+        for (int k = 0; k < 9 && law_is_finite_strain(law); k++)
+            EXPECT_NEAR(stress[k], expected[k], 1e-13);
     }
 }
 
@@ -67,8 +150,10 @@ TEST(tiny_strains_keep_their_digits)
     for (int k = 0; k < 9; k++)
         h[k] = scale * large_gradient[k];
     for (Law law = 0; law < LAW_COUNT; law++) {
-        const Material material = make_material(law);
+        const Material material = plain_material(law);
         double stress[9];
+        if (law == LAW_FIBER_REINFORCED || law == LAW_ORTHOTROPIC)
+            continue;
         law_stress(LAW_LINEAR_ELASTIC, material.parameters, large_gradient, 1, linear);
         law_stress(law, material.parameters, h, 1 / scale, stress);
         for (int k = 0; k < 9; k++)
@@ -107,49 +192,88 @@ TEST(shape_functions_interpolate_and_match_their_gradients)
     }
 }
 
-TEST(element_forces_are_the_derivative_of_energy)
+typedef struct {
+    Material material;
+    double coords[MAX_NODES][3], displacement[MAX_NODES][3];
+    double history[MAX_POINTS * 18];
+    ElementState state;
+    int unknowns;
+} Sample;
+
+/* Strained one way, and then another. */
+static void make_sample(ElementKind kind, Material material, Sample *sample)
 {
-    const Material material = make_material(LAW_NEO_HOOKEAN);
-    for (ElementKind kind = 0; kind < ELEMENT_KIND_COUNT; kind++) {
-        const int unknowns = 3 * element_type(kind)->node_count;
-        double coords[MAX_NODES][3];
-        double displacement[MAX_NODES][3];
-        double forces[MAX_NODES][3];
-        double stresses[MAX_NODES][STRESS_COMPONENTS];
-        distort_element(kind, coords);
-        for (int k = 0; k < unknowns; k++)
-            displacement[k / 3][k % 3] = 0.05 * cos(3 * k);
-        assert_true(element_forces(kind, &material, coords, displacement, forces));
-        for (int k = 0; k < unknowns; k++) {
-            displacement[k / 3][k % 3] += step;
-            const double above = element_stresses(kind, &material, coords, displacement, stresses);
-            displacement[k / 3][k % 3] -= 2 * step;
-            const double below = element_stresses(kind, &material, coords, displacement, stresses);
-            displacement[k / 3][k % 3] += step;
-            EXPECT_NEAR(forces[k / 3][k % 3], (above - below) / (2 * step), 1e-8);
-        }
+    double forces[MAX_NODES][3];
+    *sample = (Sample){material, .unknowns = 3 * element_type(kind)->node_count};
+    sample->state =
+        (ElementState){kind, &sample->material, sample->coords, sample->displacement, {sample->history, 0.3, true}};
+    distort_element(kind, sample->coords);
+    for (int round = 1; round <= 2; round++) {
+        for (int k = 0; k < sample->unknowns; k++)
+            sample->displacement[k / 3][k % 3] = 0.04 * cos(3 * k * round);
+        sample->state.past.commits = round == 1;
+        assert_true(element_forces(&sample->state, forces));
     }
 }
 
-TEST(stiffness_is_the_derivative_of_forces)
+static double sample_energy(const Sample *sample)
 {
-    const Material material = make_material(LAW_LINEAR_ELASTIC);
-    for (ElementKind kind = 0; kind < ELEMENT_KIND_COUNT; kind++) {
-        const int count = element_type(kind)->node_count;
-        double coords[MAX_NODES][3];
-        double blocks[MAX_NODES * MAX_NODES][9];
-        distort_element(kind, coords);
-        element_stiffness(kind, &material, coords, blocks);
-        for (int column = 0; column < 3 * count; column++) {
-            double displacement[MAX_NODES][3] = {{0}};
-            double forces[MAX_NODES][3];
-            displacement[column / 3][column % 3] = 1;
-            element_forces(kind, &material, coords, displacement, forces);
-            for (int row = 0; row < 3 * count; row++)
-                EXPECT_NEAR(blocks[row / 3 * count + column / 3][row % 3 * 3 + column % 3], forces[row / 3][row % 3],
-                            1e-12);
+    double stresses[MAX_NODES][STRESS_COMPONENTS];
+    double strains[MAX_NODES];
+    const Energies energies = element_stresses(&sample->state, stresses, strains);
+    return energies.strain + energies.hourglass + energies.plastic;
+}
+
+static void expect_consistent_element(ElementKind kind, Material material)
+{
+    static Sample sample;
+    static double blocks[MAX_NODES * MAX_NODES][9];
+    double forces[3][MAX_NODES][3];
+    make_sample(kind, material, &sample);
+    element_forces(&sample.state, forces[2]);
+    element_stiffness(&sample.state, blocks);
+    for (int k = 0; k < sample.unknowns; k++) {
+        double energies[2];
+        for (int side = 0; side < 2; side++) {
+            sample.displacement[k / 3][k % 3] += side ? -step : step;
+            energies[side] = sample_energy(&sample);
+            element_forces(&sample.state, forces[side]);
+            sample.displacement[k / 3][k % 3] -= side ? -step : step;
         }
+        if (!material.behaviour.viscous)
+            EXPECT_NEAR(forces[2][k / 3][k % 3], (energies[0] - energies[1]) / (2 * step), 1e-7);
+        for (int row = 0; row < sample.unknowns; row++)
+            EXPECT_NEAR(blocks[row / 3 * (sample.unknowns / 3) + k / 3][row % 3 * 3 + k % 3],
+                        (forces[0][row / 3][row % 3] - forces[1][row / 3][row % 3]) / (2 * step), 1e-6);
     }
+}
+
+TEST(forces_and_stiffness_are_the_derivatives_of_energy)
+{
+    for (ElementKind kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
+        for (Formulation formulation = 0; formulation < FORMULATION_COUNT; formulation++) {
+            for (Law law = 0; law < LAW_COUNT; law++)
+                expect_consistent_element(kind, make_material(law, formulation, false));
+            expect_consistent_element(kind, make_material(LAW_MOONEY_RIVLIN, formulation, true));
+        }
+}
+
+/* Without the control, which the shear modulus scales, the element would not resist this mode at all. */
+TEST(only_hourglass_control_resists_an_hourglass_mode)
+{
+    Material material = make_material(LAW_ORTHOTROPIC, FORMULATION_REDUCED, false);
+    const double(*coords)[3] = element_table(ELEMENT_HEX8)->natural;
+    double displacement[MAX_NODES][3] = {{0}};
+    double forces[MAX_NODES][3];
+    for (int a = 0; a < 8; a++)
+        displacement[a][0] = coords[a][0] * coords[a][1];
+    const ElementState element = {ELEMENT_HEX8, &material, coords, .displacement = displacement};
+    element_forces(&element, forces);
+    EXPECT_NEAR(forces[0][0], hourglass_modulus(material.parameters) * 2 / 3, 1e-14);
+    assert_true(forces[0][0] > 0.01);
+    material.parameters[PARAMETER_SHEAR] = 0;
+    element_forces(&element, forces);
+    EXPECT_NEAR(forces[0][0], 0, 1e-14);
 }
 
 TEST(lumped_masses_are_positive_and_whole)
@@ -173,14 +297,18 @@ TEST(lumped_masses_are_positive_and_whole)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tangents_are_the_derivative_of_stress),
+        cmocka_unit_test(ogden_is_sound_at_equal_stretches),
+        cmocka_unit_test(ogden_with_exponents_of_two_is_mooney_rivlin),
         cmocka_unit_test(stress_is_the_derivative_of_energy),
         cmocka_unit_test(neo_hookean_energy_has_its_closed_form),
         cmocka_unit_test(a_rotation_gives_no_stress_at_finite_strain),
+        cmocka_unit_test(stress_turns_with_the_body),
         cmocka_unit_test(tiny_strains_keep_their_digits),
         cmocka_unit_test(the_inverse_cube_root_is_exact_to_rounding),
         cmocka_unit_test(shape_functions_interpolate_and_match_their_gradients),
-        cmocka_unit_test(element_forces_are_the_derivative_of_energy),
-        cmocka_unit_test(stiffness_is_the_derivative_of_forces),
+        cmocka_unit_test(forces_and_stiffness_are_the_derivatives_of_energy),
+        cmocka_unit_test(only_hourglass_control_resists_an_hourglass_mode),
         cmocka_unit_test(lumped_masses_are_positive_and_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -36,7 +36,7 @@ static void print_model(const Model *model, const Totals *totals)
     printf(LABEL "%s\n", "analysis", analysis_names[model->analysis.type]);
     for (int64_t m = 0; m < model->materials.count; m++) {
         const Material *material = &model->materials.items[m];
-        printf(LABEL "%s, shear modulus %g, bulk modulus %g\n", "material", law_names[material->law],
+        printf(LABEL "%s, shear modulus %g, bulk modulus %g\n", "material", law_names[material->behaviour.law],
                material->parameters[PARAMETER_SHEAR], material->parameters[PARAMETER_BULK]);
     }
     printf(LABEL "%lld, of which %lld are held\n", "unknowns", 3LL * model->mesh.node_count,
@@ -53,7 +53,7 @@ Status command_check(const Options *options, const Log *log, Error *err)
     Totals totals = {0};
     const Model *model = &job.model;
     TRY(launch_load_job(options, log, &job, err));
-    if (model->analysis.type == ANALYSIS_STATIC)
+    if (!analysis_has_inertia(model->analysis.type))
         TRY(model_require_restraint(model, err));
     TRY(mesh_report(&model->mesh, &mesh, err));
     TRY(find_totals(model, &totals, err));

@@ -1,43 +1,12 @@
 #include "app/config/check.h"
+#include "app/config/combination.h"
 #include "app/config/entries.h"
 #include "app/config/keys.h"
+#include "app/config/materials.h"
+#include "app/config/obstacles.h"
 #include "base/text.h"
 
 #include <string.h>
-
-static Status forbid_both(const Item *group, const char *a, const char *b, Error *err)
-{
-    const Item *first = item_member(group, a);
-    const Item *second = item_member(group, b);
-    if (!first || !second)
-        return STATUS_OK;
-    return REFUSE(item_is_override(first) ? first : second, "%s takes '%s' or '%s', not both", key_of(group)->path, a,
-                  b);
-}
-
-static Status require_beside(const Item *group, const char *given, const char *needed, Error *err)
-{
-    const Item *item = item_member(group, given);
-    if (!item || item_member(group, needed))
-        return STATUS_OK;
-    return REFUSE(item, "%s needs '%s' beside it", key_of(item)->path, needed);
-}
-
-static Status require_one(const Item *group, const char *const *names, int count, Error *err)
-{
-    bool found = false;
-    for (int a = 0; a < count; a++) {
-        found = found || item_member(group, names[a]);
-        for (int b = a + 1; b < count; b++)
-            TRY(forbid_both(group, names[a], names[b], err));
-    }
-    if (found)
-        return STATUS_OK;
-    error_format(err, "%s needs ", key_of(group)->path);
-    for (int k = 0; k < count; k++)
-        error_append(err, "%s'%s'", k == 0 ? "" : k == count - 1 ? " or " : ", ", names[k]);
-    return item_locate(group, STATUS_BAD_INPUT, err);
-}
 
 static Status check_suits_analysis(const Item *item, AnalysisType analysis, Error *err)
 {
@@ -61,21 +30,32 @@ static Status check_set(const Item *entry, Error *err)
     return STATUS_OK;
 }
 
-static Status check_material(const Item *entry, Error *err)
+static Status check_materials(const Item *list, AnalysisType analysis, Error *err)
 {
-    static const char *const pairs[2][2] = {{"young", "poisson"}, {"shear", "bulk"}};
-    for (int a = 0; a < 2; a++)
-        for (int b = 0; b < 2; b++)
-            TRY(forbid_both(entry, pairs[0][a], pairs[1][b], err));
-    for (int p = 0; p < 2; p++)
-        for (int a = 0; a < 2; a++)
-            TRY(require_beside(entry, pairs[p][a], pairs[p][1 - a], err));
-    if (!item_member(entry, "young") && !item_member(entry, "shear"))
-        return REFUSE(entry, "a material needs 'young' and 'poisson', or 'shear' and 'bulk'");
-    const Material material = entry_material(entry);
-    for (int p = 0; p < PARAMETER_COUNT; p++)
-        if (!isfinite(material.parameters[p]))
-            return REFUSE(entry, "the moduli of this material are too large to compute with");
+    Material material;
+    for (int k = 0; k < item_count(list); k++)
+        TRY(entry_material(item_at(list, k), analysis, &material, err));
+    return STATUS_OK;
+}
+
+static Status check_obstacle(const Item *entry, Error *err)
+{
+    Obstacle obstacle;
+    return entry_obstacle(entry, &obstacle, err);
+}
+
+static Status check_analysis(const Item *group, AnalysisType type, Error *err)
+{
+    static const char *const durations[] = {"end_time", "steps"};
+    static const char *const needed[ANALYSIS_COUNT] = {[ANALYSIS_IMPLICIT] = "time_step", [ANALYSIS_MODAL] = "modes"};
+    if (analysis_is_transient(type))
+        TRY(require_one(group, durations, COUNT_OF(durations), err));
+    if (needed[type] && !item_member(group, needed[type]))
+        return REFUSE(group, "the %s analysis needs '%s'", analysis_names[type], needed[type]);
+    if (item_flag(group, "mass_scaling", false))
+        TRY(require_beside(group, "mass_scaling", "time_step", err));
+    if (item_member(group, "rest_tolerance") && item_number(group, "damping", 0) == 0)
+        return REFUSE(item_member(group, "rest_tolerance"), "a body comes to rest only with analysis.damping");
     return STATUS_OK;
 }
 
@@ -126,7 +106,7 @@ static Status check_densities(const Item *root, AnalysisType analysis, Error *er
 {
     const Item *loads = item_member(root, "loads");
     const Item *materials = item_member(root, "materials");
-    const char *reason = analysis == ANALYSIS_STATIC ? NULL : "a dynamic analysis";
+    const char *reason = analysis_has_inertia(analysis) ? "a dynamic analysis" : NULL;
     for (int k = 0; k < item_count(loads); k++)
         if (item_member(item_at(loads, k), "gravity"))
             reason = "gravity";
@@ -151,21 +131,22 @@ static Status check_curves(const Item *root, Error *err)
     TRY(model_begin(&trial, err));
     TRY(entries_add_curves(root, &trial, err));
     TRY(check_curve_names(&trial, item_member(root, "constraints"), err));
+    TRY(check_curve_names(&trial, item_member(root, "obstacles"), err));
     return check_curve_names(&trial, item_member(root, "loads"), err);
 }
 
 Status check_combinations(const Item *root, Error *err)
 {
     static const char *const mesh_sources[] = {"file", "box"};
-    static const char *const durations[] = {"end_time", "steps"};
     const Item *analysis = item_member(root, "analysis");
     const AnalysisType type = key_choice(analysis, "type", ANALYSIS_STATIC);
     TRY(require_one(item_member(root, "mesh"), mesh_sources, COUNT_OF(mesh_sources), err));
     TRY(check_suits_analysis(root, type, err));
-    if (type == ANALYSIS_EXPLICIT)
-        TRY(require_one(analysis, durations, COUNT_OF(durations), err));
+    TRY(check_analysis(analysis, type, err));
     TRY(check_each(item_member(root, "sets"), check_set, err));
-    TRY(check_each(item_member(root, "materials"), check_material, err));
+    TRY(check_materials(item_member(root, "materials"), type, err));
+    TRY(check_each(item_member(root, "obstacles"), check_obstacle, err));
+    TRY(check_names_differ(item_member(root, "obstacles"), err));
     TRY(check_each(item_member(root, "constraints"), check_constraint, err));
     TRY(check_each(item_member(root, "loads"), check_load, err));
     TRY(check_names_differ(item_member(root, "sets"), err));

@@ -47,8 +47,10 @@ static Status check_number(const Item *item, const Key *key, Error *err)
 
 static Status check_vector(const Item *list, int length, const Key *key, Error *err)
 {
-    TRY(expect(config_setting_is_list(list) && item_count(list) == length, list, key, err));
-    for (int k = 0; k < length; k++)
+    TRY(expect(config_setting_is_list(list) && (item_count(list) == length ||
+                                                (key->or_fewer && item_count(list) >= 1 && item_count(list) < length)),
+               list, key, err));
+    for (int k = 0; k < item_count(list); k++)
         TRY(check_number(item_at(list, k), key, err));
     return STATUS_OK;
 }

@@ -1,7 +1,10 @@
 #include "app/config/entries.h"
 
 #include "app/config/keys.h"
+#include "app/config/materials.h"
+#include "app/config/obstacles.h"
 #include "base/text.h"
+#include "solver/model/suitability.h"
 
 #include <string.h>
 
@@ -43,21 +46,12 @@ static void warn_of_hidden_set(const Builder *builder, const Log *log)
     }
 }
 
-Material entry_material(const Item *entry)
-{
-    Material material = {.law = key_choice(entry, "model", 0), .density = item_number(entry, "density", 0)};
-    material.parameters[PARAMETER_SHEAR] = item_number(entry, "shear", 0);
-    material.parameters[PARAMETER_BULK] = item_number(entry, "bulk", 0);
-    if (item_member(entry, "young"))
-        material_set_young(&material, item_number(entry, "young", 0), item_number(entry, "poisson", 0));
-    return material;
-}
-
 static Status add_material(Builder *builder, const Item *entry, Error *err)
 {
     const Item *name = item_member(entry, "region");
     const MeshSet *region = NULL;
-    const Material material = entry_material(entry);
+    Material material;
+    TRY(entry_material(entry, builder->model->analysis.type, &material, err));
     TRY(find_set(builder, name, &region, err));
     return item_locate(name, model_add_material(builder->model, region, &material, err), err);
 }
@@ -115,6 +109,14 @@ static Status add_load(Builder *builder, const Item *entry, Error *err)
     return item_locate(on ? on : entry, model_add_load(builder->model, set, load, err), err);
 }
 
+static Status add_obstacle(Builder *builder, const Item *entry, Error *err)
+{
+    Obstacle obstacle;
+    TRY(entry_obstacle(entry, &obstacle, err));
+    TRY(entry_curve(entry, builder->model, &obstacle.curve, err));
+    return item_locate(entry, model_add_obstacle(builder->model, item_text(entry, "name", NULL), &obstacle, err), err);
+}
+
 static Status add_probes(Model *model, const Item *list, Error *err)
 {
     const int count = item_count(list);
@@ -161,6 +163,9 @@ Status entries_build_model(const Item *root, const Log *log, Model *model, Error
     /* Also after a failure, which the hidden set may well explain. */
     warn_of_hidden_set(&builder, log);
     TRY(status);
+    TRY(add_each(&builder, item_member(root, "obstacles"), add_obstacle, err));
     TRY(add_probes(model, item_member(item_member(root, "output"), "probes"), err));
-    return item_locate(item_member(root, "materials"), model_finish(model, err), err);
+    TRY_AT(item_member(root, "materials"), model_finish(model, err));
+    model_warn_of_locking(model, log);
+    return STATUS_OK;
 }

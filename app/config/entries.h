@@ -8,8 +8,6 @@
 /* The key that gives each LoadKind. */
 extern const char *const load_keys[LOAD_GRAVITY + 1];
 
-Material entry_material(const Item *entry);
-
 /* The curve that a constraint or load names, or else the constant one. */
 Status entry_curve(const Item *entry, const Model *model, int32_t *curve, Error *err);
 

@@ -30,6 +30,11 @@ static Analysis read_analysis(const Item *root)
         .time_step = item_number(group, "time_step", 0),
         .damping = item_number(group, "damping", 0),
         .steps = (int64_t)item_number(group, "steps", 0),
+        .increments = (int32_t)item_number(group, "increments", 10),
+        .alpha = item_number(group, "alpha", -0.05),
+        .modes = (int32_t)item_number(group, "modes", 0),
+        .mass_scaling = item_flag(group, "mass_scaling", false),
+        .rest_tolerance = item_number(group, "rest_tolerance", 0),
     };
     item_numbers(item_member(item_member(root, "initial"), "velocity"), analysis.initial_velocity);
     return analysis;

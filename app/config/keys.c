@@ -12,13 +12,24 @@ static const char *const box_element_names[] = {
     [ELEMENT_PYRAMID5] = "pyramid5",
 };
 
-static const char *const formulation_names[] = {"standard"};
+static const char *const obstacle_shape_names[OBSTACLE_SHAPE_COUNT] = {
+    [OBSTACLE_PLANE] = "plane",
+    [OBSTACLE_SPHERE] = "sphere",
+    [OBSTACLE_CAPSULE] = "capsule",
+};
 
 // clang-format off
 #define ONE_OF(names) KEY_CHOICE, .choices = {names, COUNT_OF(names)}
 #define POSITIVE .range = {.low = 0, .high = INFINITY, .open = true}
 #define REQUIRED .required = true
-#define EXPLICIT_ONLY .analyses = 1U << ANALYSIS_EXPLICIT
+#define NOT_NEGATIVE .range = {.low = 0, .high = INFINITY}
+#define IN(analysis) 1U << ANALYSIS_##analysis
+#define EXPLICIT_ONLY .analyses = IN(EXPLICIT)
+#define TRANSIENT_ONLY .analyses = IN(EXPLICIT) | IN(IMPLICIT)
+#define NOT_MODAL .analyses = ~(IN(MODAL))
+#define FOR(law) 1U << LAW_##law
+#define NEEDED_BY(law) .laws = FOR(law), .laws_in_need = FOR(law)
+#define WITH_TWO_MODULI .laws = ~(FOR(MOONEY_RIVLIN) | FOR(OGDEN) | FOR(ORTHOTROPIC))
 
 const Key keys[] = {
     {"mesh", KEY_GROUP, REQUIRED,
@@ -57,21 +68,53 @@ const Key keys[] = {
      .meaning = "The set whose elements are of this material."},
     {"materials.model", ONE_OF(law_names), REQUIRED,
      .meaning = "The material law."},
-    {"materials.young", KEY_NUMBER, POSITIVE,
+    {"materials.young", KEY_NUMBER, POSITIVE, WITH_TWO_MODULI,
      .meaning = "Young's modulus; goes with `poisson`."},
-    {"materials.poisson", KEY_NUMBER, .range = {.low = -1, .high = 0.5, .open = true},
+    {"materials.poisson", KEY_NUMBER, .range = {.low = -1, .high = 0.5, .open = true}, WITH_TWO_MODULI,
      .meaning = "Poisson's ratio."},
-    {"materials.shear", KEY_NUMBER, POSITIVE,
+    {"materials.shear", KEY_NUMBER, POSITIVE, WITH_TWO_MODULI,
      .meaning = "The shear modulus; goes with `bulk`, in place of `young` and `poisson`."},
-    {"materials.bulk", KEY_NUMBER, POSITIVE,
+    {"materials.bulk", KEY_NUMBER, POSITIVE, .laws = ~(FOR(ORTHOTROPIC)),
+     .laws_in_need = FOR(MOONEY_RIVLIN) | FOR(OGDEN),
      .meaning = "The bulk modulus."},
+    {"materials.c10", KEY_NUMBER, NEEDED_BY(MOONEY_RIVLIN),
+     .meaning = "`mooney_rivlin`: the factor of the first invariant."},
+    {"materials.c01", KEY_NUMBER, NEEDED_BY(MOONEY_RIVLIN),
+     .meaning = "`mooney_rivlin`: the factor of the second invariant."},
+    {"materials.mu", KEY_NUMBER, .length = MOST_OGDEN_TERMS, .or_fewer = true, NEEDED_BY(OGDEN),
+     .meaning = "`ogden`: each term's share of the shear modulus."},
+    {"materials.alpha", KEY_NUMBER, .length = MOST_OGDEN_TERMS, .or_fewer = true, NEEDED_BY(OGDEN),
+     .meaning = "`ogden`: each term's exponent."},
+    {"materials.fiber", KEY_NUMBER, .length = 3, NEEDED_BY(FIBER_REINFORCED),
+     .meaning = "`fiber_reinforced`: the direction of the fibres in the undeformed body."},
+    {"materials.k1", KEY_NUMBER, POSITIVE, NEEDED_BY(FIBER_REINFORCED),
+     .meaning = "`fiber_reinforced`: the stiffness of the fibres."},
+    {"materials.k2", KEY_NUMBER, POSITIVE, NEEDED_BY(FIBER_REINFORCED),
+     .meaning = "`fiber_reinforced`: how fast they stiffen."},
+    {"materials.moduli", KEY_NUMBER, .length = 3, POSITIVE, NEEDED_BY(ORTHOTROPIC),
+     .meaning = "`orthotropic`: E1, E2 and E3."},
+    {"materials.poissons", KEY_NUMBER, .length = 3, NEEDED_BY(ORTHOTROPIC),
+     .meaning = "`orthotropic`: nu12, nu13 and nu23."},
+    {"materials.shears", KEY_NUMBER, .length = 3, POSITIVE, NEEDED_BY(ORTHOTROPIC),
+     .meaning = "`orthotropic`: G12, G13 and G23."},
+    {"materials.axis1", KEY_NUMBER, .length = 3, .laws = FOR(ORTHOTROPIC), .fallback = "[1, 0, 0]",
+     .meaning = "`orthotropic`: the direction of axis 1."},
+    {"materials.axis2", KEY_NUMBER, .length = 3, .laws = FOR(ORTHOTROPIC), .fallback = "[0, 1, 0]",
+     .meaning = "`orthotropic`: a direction in the plane of axes 1 and 2."},
+    {"materials.yield", KEY_NUMBER, POSITIVE, NEEDED_BY(J2_PLASTICITY),
+     .meaning = "`j2_plasticity`: the first yield stress."},
+    {"materials.hardening", KEY_NUMBER, NOT_NEGATIVE, .laws = FOR(J2_PLASTICITY), .fallback = "0",
+     .meaning = "`j2_plasticity`: the rise of the yield stress with plastic strain."},
+    {"materials.prony", KEY_PAIRS, POSITIVE,
+     .laws = FOR(NEO_HOOKEAN) | FOR(MOONEY_RIVLIN) | FOR(OGDEN) | FOR(FIBER_REINFORCED),
+     .meaning = "Viscoelasticity: up to four shares of the shear stiffness, each with the time in which it relaxes."},
     {"materials.density", KEY_NUMBER, POSITIVE,
      .meaning = "Mass per undeformed volume. Gravity and dynamic analyses need it."},
     {"materials.formulation", ONE_OF(formulation_names), .fallback = "\"standard\"",
-     .meaning = "`standard` integrates fully: 1 point for tet4, 4 for tet10, 8 for hex8, 27 for hex20."},
+     .meaning = "`mixed` is free of volumetric locking; `reduced` is one-point hex8 with hourglass control."},
 
-    {"curves", KEY_ENTRIES,
-     .meaning = "Factors that vary with time, for loads and displacements."},
+    {"curves", KEY_ENTRIES, NOT_MODAL,
+     .meaning = "Factors that vary with time, for loads, displacements and obstacles."},
     {"curves.name", KEY_NAME, REQUIRED,
      .meaning = "A name that no other curve has."},
     {"curves.points", KEY_PAIRS, REQUIRED,
@@ -83,7 +126,7 @@ const Key keys[] = {
      .meaning = "The set whose nodes are held. Its reaction is reported under this name."},
     {"constraints.fix", KEY_AXES,
      .meaning = "The directions held at zero."},
-    {"constraints.displacement", KEY_GROUP,
+    {"constraints.displacement", KEY_GROUP, NOT_MODAL,
      .meaning = "The directions held at given values."},
     {"constraints.displacement.x", KEY_NUMBER,
      .meaning = "The displacement along x."},
@@ -94,7 +137,7 @@ const Key keys[] = {
     {"constraints.curve", KEY_NAME,
      .meaning = "The curve that multiplies `displacement`."},
 
-    {"loads", KEY_ENTRIES,
+    {"loads", KEY_ENTRIES, NOT_MODAL,
      .meaning = "Each has one of `pressure`, `traction`, `force` and `gravity`."},
     {"loads.on", KEY_NAME,
      .meaning = "The set that is loaded. Gravity takes none."},
@@ -109,20 +152,51 @@ const Key keys[] = {
     {"loads.curve", KEY_NAME,
      .meaning = "The curve that multiplies the load."},
 
+    {"obstacles", KEY_ENTRIES, .analyses = IN(EXPLICIT) | IN(NONLINEAR_STATIC),
+     .meaning = "Rigid shapes that the nodes of the surface cannot enter."},
+    {"obstacles.name", KEY_NAME, REQUIRED,
+     .meaning = "A name that no other obstacle has. Its force is reported under it."},
+    {"obstacles.shape", ONE_OF(obstacle_shape_names), REQUIRED,
+     .meaning = "A plane takes `normal`, a sphere `radius`, and a capsule `radius` and `end`."},
+    {"obstacles.point", KEY_NUMBER, .length = 3, REQUIRED,
+     .meaning = "A point of the plane, the centre of the sphere, or one end of the capsule's axis."},
+    {"obstacles.normal", KEY_NUMBER, .length = 3,
+     .meaning = "Points from the plane towards the body."},
+    {"obstacles.radius", KEY_NUMBER, POSITIVE,
+     .meaning = "Of the sphere or the capsule."},
+    {"obstacles.end", KEY_NUMBER, .length = 3,
+     .meaning = "The other end of the capsule's axis."},
+    {"obstacles.displacement", KEY_NUMBER, .length = 3, .fallback = "[0, 0, 0]",
+     .meaning = "How far it moves."},
+    {"obstacles.curve", KEY_NAME,
+     .meaning = "The curve that multiplies `displacement`."},
+    {"obstacles.friction", KEY_NUMBER, NOT_NEGATIVE, EXPLICIT_ONLY, .fallback = "0",
+     .meaning = "Coulomb's coefficient."},
+
     {"analysis", KEY_GROUP, REQUIRED,
      .meaning = "What is computed."},
     {"analysis.type", ONE_OF(analysis_names), REQUIRED,
      .meaning = "The kind of analysis."},
-    {"analysis.end_time", KEY_NUMBER, POSITIVE, EXPLICIT_ONLY,
+    {"analysis.end_time", KEY_NUMBER, POSITIVE, TRANSIENT_ONLY,
      .meaning = "The time at which the run ends, met exactly."},
-    {"analysis.steps", KEY_WHOLE, .range = {.low = 1, .high = 1e15}, EXPLICIT_ONLY,
+    {"analysis.steps", KEY_WHOLE, .range = {.low = 1, .high = 1e15}, TRANSIENT_ONLY,
      .meaning = "The number of time steps, in place of `end_time`."},
-    {"analysis.time_step", KEY_NUMBER, POSITIVE, EXPLICIT_ONLY,
-     .meaning = "Without it a stable step is found."},
-    {"analysis.damping", KEY_NUMBER, .range = {.low = 0, .high = INFINITY}, EXPLICIT_ONLY, .fallback = "0",
+    {"analysis.time_step", KEY_NUMBER, POSITIVE, TRANSIENT_ONLY,
+     .meaning = "Without it an explicit analysis finds a stable step, and follows the deformation with it."},
+    {"analysis.damping", KEY_NUMBER, NOT_NEGATIVE, TRANSIENT_ONLY, .fallback = "0",
      .meaning = "Mass-proportional damping, in 1/time."},
 
-    {"initial", KEY_GROUP, EXPLICIT_ONLY,
+    {"analysis.mass_scaling", KEY_FLAG, EXPLICIT_ONLY, .fallback = "false",
+     .meaning = "Adds inertia, but no weight, to the nodes that `time_step` is too long for."},
+    {"analysis.rest_tolerance", KEY_NUMBER, .range = {.low = 0, .high = 1, .open = true}, EXPLICIT_ONLY,
+     .meaning = "Ends the run early once the kinetic energy stays below this share of the energy supplied."},
+    {"analysis.alpha", KEY_NUMBER, .range = {.low = -1.0 / 3, .high = 0}, .analyses = IN(IMPLICIT), .fallback = "-0.05",
+     .meaning = "The numerical damping of the HHT method; 0 is the trapezoidal rule."},
+    {"analysis.increments", KEY_WHOLE, .range = {.low = 1, .high = 1e6}, .analyses = IN(NONLINEAR_STATIC),
+     .fallback = "10", .meaning = "Equal steps from time 0 to 1. One that fails is cut back."},
+    {"analysis.modes", KEY_WHOLE, .range = {.low = 1, .high = 200}, .analyses = IN(MODAL),
+     .meaning = "How many of the lowest natural frequencies to find."},
+    {"initial", KEY_GROUP, TRANSIENT_ONLY,
      .meaning = "The state at time 0. Without it the body starts at rest."},
     {"initial.velocity", KEY_NUMBER, .length = 3, REQUIRED,
      .meaning = "The velocity of the whole body."},
@@ -155,7 +229,7 @@ const Key keys[] = {
      .meaning = "The folder for the results."},
     {"output.fields", KEY_FLAG, .fallback = "true",
      .meaning = "Whether field files are written."},
-    {"output.probes", KEY_ENTRIES,
+    {"output.probes", KEY_ENTRIES, NOT_MODAL,
      .meaning = "Points at which displacement and stress are reported."},
     {"output.probes.name", KEY_NAME, REQUIRED,
      .meaning = "A name that no other probe has."},
@@ -170,11 +244,6 @@ const int key_count = COUNT_OF(keys);
 static const struct {
     const char *path, *names[6];
 } unsupported[] = {
-    {"analysis", {"increments", "alpha", "modes"}},
-    {"analysis.type", {"nonlinear_static", "implicit", "modal"}},
-    {"materials", {"c10", "c01", "mu", "alpha", "yield", "hardening"}},
-    {"materials.model", {"st_venant_kirchhoff", "mooney_rivlin", "ogden", "j2_plasticity"}},
-    {"materials.formulation", {"mixed", "reduced"}},
     {"output", {"frames", "checkpoint_every"}},
 };
 

@@ -32,12 +32,14 @@ typedef struct {
 typedef struct {
     const char *path; /* without the indices of lists, as in "materials.young" */
     KeyType type;
-    int length; /* of a vector of numbers; 0 for a single one */
+    int length;    /* of a vector of numbers; 0 for a single one */
+    bool or_fewer; /* but at least one */
     Range range;
     Choices choices;
-    bool required;        /* wherever its group is present */
-    unsigned analyses;    /* one bit for each AnalysisType that takes it; 0 for all */
-    const char *fallback; /* the default as a config would write it, if there is one */
+    bool required;               /* wherever its group is present */
+    unsigned analyses;           /* one bit for each AnalysisType that takes it; 0 for all */
+    unsigned laws, laws_in_need; /* likewise for a material: the laws that take it, and those that must have it */
+    const char *fallback;        /* the default as a config would write it, if there is one */
     const char *meaning;
 } Key;
 

@@ -7,7 +7,7 @@ static void describe_numbers(const Key *key, Error *text)
     const char *noun = key->type == KEY_WHOLE ? "whole number" : "number";
     const Range range = key->range;
     if (key->length)
-        error_append(text, "a list of %d %ss", key->length, noun);
+        error_append(text, "a list of %s%d %ss", key->or_fewer ? "up to " : "", key->length, noun);
     else if (range.multiple)
         error_append(text, "a multiple of %d", range.multiple);
     else

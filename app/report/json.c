@@ -41,6 +41,14 @@ static Status write_report(FILE *stream, const void *report, Error *err)
     return STATUS_OK;
 }
 
+void report_append(json_t **list, json_t *addition)
+{
+    if (json_array_append_new(*list, addition) == 0)
+        return;
+    json_decref(*list);
+    *list = NULL;
+}
+
 Status report_print(const json_t *report, Error *err)
 {
     return write_report(stdout, report, err);

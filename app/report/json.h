@@ -13,9 +13,11 @@
 json_t *report_number(double value);
 json_t *report_numbers(const double values[], int count);
 
-/* Both take over `addition`, and on failure leave NULL in place of the report. */
+/* These take over `addition`, and on failure leave NULL in place of the report. */
 void report_merge(json_t **report, json_t *addition);
 void report_set(json_t **report, const char *name, json_t *addition);
+
+void report_append(json_t **list, json_t *addition);
 
 Status report_print(const json_t *report, Error *err);
 Status report_save(const json_t *report, const char *path, Error *err);

@@ -2,13 +2,39 @@
 
 #include <inttypes.h>
 
-static void sum_reactions(const Model *model, const Results *results, double sum[3])
+static void add_modes(const Solution *solution, json_t **report)
 {
-    for (int i = 0; i < 3; i++) {
-        sum[i] = 0;
-        for (int64_t s = 0; s < model->supports.count; s++)
-            sum[i] += results->reactions[s][i];
+    json_t *frequencies = json_array();
+    json_t *masses = json_array();
+    for (int64_t m = 0; m < solution->modes.count; m++) {
+        report_append(&frequencies, json_real(solution->modes.items[m].frequency));
+        report_append(&masses, report_numbers(solution->modes.items[m].effective_mass, 3));
     }
+    report_merge(report, json_pack("{so so}", "frequencies", frequencies, "effective_masses", masses));
+}
+
+/* What only some models and analyses have. */
+static void add_particulars(const Model *model, const Solution *solution, const Results *results, json_t **report)
+{
+    const Account *account = &solution->account;
+    const AnalysisType type = model->analysis.type;
+    json_t *obstacles = json_object();
+    for (int64_t o = 0; o < model->obstacles.count; o++)
+        report_set(&obstacles, model->obstacle_names.items[o], report_numbers(solution->obstacle_forces[o], 3));
+    report_merge(report, json_pack("{so sf sf sf}", "obstacles", obstacles, "hourglass_energy",
+                                   results->energies.hourglass, "plastic_work", results->energies.plastic,
+                                   "max_plastic_strain", results->max_plastic_strain));
+    if (!analysis_has_inertia(type))
+        report_set(report, "balance",
+                   json_pack("{so so}", "loads", report_numbers(solution->load, 3), "reactions",
+                             report_numbers(results->total_reaction, 3)));
+    if (type == ANALYSIS_EXPLICIT)
+        report_merge(report, json_pack("{s{sf sf sf sf sf} sf sb}", "energy", "initial", account->initial,
+                                       "external_work", account->work, "contact_work", account->contact, "damping",
+                                       account->damping, "remainder", results_energy_remainder(solution, results),
+                                       "added_mass", solution->added_mass, "at_rest", solution->came_to_rest));
+    if (type == ANALYSIS_MODAL)
+        add_modes(solution, report);
 }
 
 static json_t *describe_results(const Model *model, const Solution *solution, const Results *results)
@@ -24,15 +50,10 @@ static json_t *describe_results(const Model *model, const Solution *solution, co
     for (int64_t s = 0; s < model->supports.count; s++)
         report_set(&reactions, model->supports.items[s], report_numbers(results->reactions[s], 3));
     json_t *report = json_pack("{sf sf sf sf so so so}", "max_displacement", results->max_displacement, "max_von_mises",
-                               results->max_von_mises, "strain_energy", results->strain_energy, "kinetic_energy",
+                               results->max_von_mises, "strain_energy", results->energies.strain, "kinetic_energy",
                                solution->kinetic_energy, "probes", probes, "reactions", reactions, "checksum",
                                json_sprintf("%016" PRIx64, results->checksum));
-    double reaction[3];
-    sum_reactions(model, results, reaction);
-    if (!solution->velocity)
-        report_set(
-            &report, "balance",
-            json_pack("{so so}", "loads", report_numbers(solution->load, 3), "reactions", report_numbers(reaction, 3)));
+    add_particulars(model, solution, results, &report);
     return report;
 }
 
@@ -46,59 +67,11 @@ static json_t *describe_seconds(const Seconds *seconds)
 json_t *summary_report(const Problem *problem, const Solution *solution, const Results *results)
 {
     const Schedule *schedule = &solution->schedule;
-    return json_pack("{ss so s{si sf} sI sf sf sI so}", "strategy", strategy_names[problem->settings.assembly.strategy],
-                     "results", describe_results(problem->model, solution, results), "solver", "iterations",
-                     solution->iterations, "relative_residual", solution->relative_residual, "steps",
-                     (json_int_t)schedule->steps, "time_step", schedule->time_step, "end_time", schedule->end_time,
-                     "peak_bytes", (json_int_t)problem->backend->peak_bytes, "seconds",
+    return json_pack("{sb ss so s{si si sf} sI sf sf sI so}", "complete", !solution->partial, "strategy",
+                     strategy_names[problem->settings.assembly.strategy], "results",
+                     describe_results(problem->model, solution, results), "solver", "iterations", solution->iterations,
+                     "newton_iterations", solution->newton_iterations, "relative_residual", solution->relative_residual,
+                     "steps", (json_int_t)schedule->steps, "time_step", schedule->time_step, "end_time",
+                     schedule->end_time, "peak_bytes", (json_int_t)problem->backend->peak_bytes, "seconds",
                      describe_seconds(&solution->seconds));
-}
-
-static void print_analysis(const Problem *problem, const Solution *solution)
-{
-    const Schedule *schedule = &solution->schedule;
-    printf(LABEL "%s\n", "strategy", strategy_names[problem->settings.assembly.strategy]);
-    if (schedule->steps)
-        printf(LABEL "%" PRId64 " steps of %g to time %g, %.3g elements a second\n", "explicit", schedule->steps,
-               schedule->time_step, schedule->end_time,
-               (double)schedule->steps * problem->layout.element_count / solution->seconds.solve);
-    else
-        printf(LABEL "%d iterations with %s, residual %.1e\n", "static", solution->iterations,
-               preconditioner_names[problem->settings.solver.preconditioner], solution->relative_residual);
-}
-
-static void print_balance(const Model *model, const Solution *solution, const Results *results)
-{
-    const double *load = solution->load;
-    double rest[3];
-    sum_reactions(model, results, rest);
-    for (int i = 0; i < 3; i++)
-        rest[i] += load[i];
-    printf(LABEL "loads of (%.6g, %.6g, %.6g) and reactions sum to (%.2g, %.2g, %.2g)\n", "balance", load[0], load[1],
-           load[2], rest[0], rest[1], rest[2]);
-}
-
-void summary_print(const Problem *problem, const Solution *solution, const Results *results)
-{
-    const Model *model = problem->model;
-    const Seconds *seconds = &solution->seconds;
-    print_analysis(problem, solution);
-    printf(LABEL "%.6g\n", "max displacement", results->max_displacement);
-    printf(LABEL "%.6g\n", "max von Mises", results->max_von_mises);
-    printf(LABEL "%.6g\n", "strain energy", results->strain_energy);
-    if (solution->velocity)
-        printf(LABEL "%.6g\n", "kinetic energy", solution->kinetic_energy);
-    for (int64_t s = 0; s < model->supports.count; s++) {
-        const double *force = results->reactions[s];
-        printf(LABEL "%s: (%.6g, %.6g, %.6g)\n", "reaction", model->supports.items[s], force[0], force[1], force[2]);
-    }
-    if (!solution->velocity)
-        print_balance(model, solution, results);
-    for (int64_t p = 0; p < model->probes.count; p++) {
-        const double *moved = results->probes[p].displacement;
-        printf(LABEL "%s: displacement (%.6g, %.6g, %.6g), von Mises %.6g\n", "probe", model->probes.items[p].name,
-               moved[0], moved[1], moved[2], results->probes[p].von_mises);
-    }
-    printf(LABEL "%.3g, of which %.3g to read, %.3g to prepare and %.3g to solve\n", "seconds", seconds->total,
-           seconds->read, seconds->prepare, seconds->assemble + seconds->setup + seconds->solve);
 }

@@ -6,6 +6,5 @@
 #include "solver/analysis/results.h"
 
 json_t *summary_report(const Problem *problem, const Solution *solution, const Results *results);
-void summary_print(const Problem *problem, const Solution *solution, const Results *results);
 
 #endif

@@ -36,18 +36,31 @@ static Gpu *gpu_of_work(const GpuForces *work)
     return gpu_of(work->arena.backend);
 }
 
+static int64_t warps_of(const Wave *wave)
+{
+    return (int64_t)wave->patch_count * wave->launcher.block_size / WARP_SIZE;
+}
+
+static int64_t node_blocks(const GpuForces *work)
+{
+    return DIVIDE_UP(3 * (int64_t)work->nodes.count, NODE_BLOCK_SIZE);
+}
+
 static void launch_pass(const GpuForces *work, Pass pass)
 {
     pass.motion = work->request.motion;
     pass.deposits = work->deposits;
+    pass.tallies = work->assembly.tallies;
+    pass.tally_count = work->assembly.tally_count;
     for (const Wave *wave = work->waves.items; wave < work->waves.items + work->waves.count; wave++) {
         PatchArguments arguments = wave->arguments;
         arguments.pass = pass;
         gpu_launch(gpu_of_work(work), &wave->launcher, wave->patch_count, &arguments);
+        pass.tallies += warps_of(wave);
     }
     NodeArguments nodes = work->nodes;
     nodes.pass = pass;
-    gpu_launch(gpu_of_work(work), &work->node_launcher, DIVIDE_UP(3 * (int64_t)nodes.count, NODE_BLOCK_SIZE), &nodes);
+    gpu_launch(gpu_of_work(work), &work->node_launcher, node_blocks(work), &nodes);
 }
 
 static void evaluate(ForceAssembly *assembly, const void *displacement, void *forces)
@@ -59,9 +72,10 @@ static void launch_steps(const GpuForces *work, int count)
 {
     const ForceRequest *request = &work->request;
     for (int s = 0; s < count; s++) {
-        backend_run(work->arena.backend, KERNEL_follow_pressure, request->pressures.count, &request->pressures);
-        launch_pass(work, (Pass){.displacement = request->motion.displacement,
-                                 .step = step_at(work->steps, request->step_size, s)});
+        const Step *step = step_at(work->steps, request->step_size, s);
+        request_start_step(work->arena.backend, request);
+        launch_pass(work, (Pass){.displacement = request->motion.displacement, .step = step});
+        request_end_step(work->arena.backend, request, step);
     }
 }
 
@@ -142,14 +156,15 @@ static Wave plan_group(const GpuForces *work, const Encoding *encoding, const Pa
                        const Group *group)
 {
     const AssemblySettings *settings = &work->request.settings;
-    const Material material = model_material(work->request.model, group->region);
-    const Recipe recipe = force_recipe(group->kind, material.law, settings);
+    const Material material = model_material(work->request.model, group->region, group->kind);
+    const Recipe recipe = force_recipe(group->kind, material.behaviour, settings);
     int32_t slot_count = 0;
     for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++)
         slot_count = MAX(slot_count, encoding->slot_counts[p]);
     Wave wave = {.arguments = *common, .patch_count = group->patch_count};
     wave.arguments.patches += group->first_patch;
     wave.arguments.room = room_plan(work->request.layout, group, settings->strategy, settings->precision, slot_count);
+    wave.arguments.history_size = material_history_size(&material);
     memcpy(wave.arguments.parameters, material.parameters, sizeof material.parameters);
     wave.launcher = (Launcher){.block_size = force_block_size(group->kind, settings),
                                .shared_bytes = (size_t)wave.arguments.room.end,
@@ -201,6 +216,10 @@ static Status upload_patches(GpuForces *work, const Encoding *encoding, PatchArg
     common->coords = arena_upload_reals(arena, settings->precision, *coords, 3 * (int64_t)layout->copy_count);
     if (settings->strategy == STRATEGY_PARTITION)
         common->runs = UPLOAD(arena, encoding->runs, layout->copy_count);
+    common->history = work->request.history;
+    common->history_stride = model_history_stride(work->request.model);
+    if (common->history_stride)
+        common->members = UPLOAD(arena, work->members, layout->element_count);
     common->faults = NEW_ARRAY(arena, work->faults, 1);
     return STATUS_OK;
 }
@@ -236,6 +255,14 @@ static Status plan_nodes(GpuForces *work, const Encoding *encoding, Error *err)
     return STATUS_OK;
 }
 
+static void plan_tallies(GpuForces *work)
+{
+    work->assembly.tally_count = node_blocks(work) * (NODE_BLOCK_SIZE / WARP_SIZE);
+    for (int64_t w = 0; w < work->waves.count; w++)
+        work->assembly.tally_count += warps_of(&work->waves.items[w]);
+    NEW_ARRAY(&work->arena, work->assembly.tallies, 2 * work->assembly.tally_count);
+}
+
 Status gpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssembly **assembly, Error *err)
 {
     GpuForces *work = NULL;
@@ -251,6 +278,9 @@ Status gpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssem
     TRY(plan_waves(work, &encoding, &common, err));
     work->steps = arena_allocate(&work->arena, STEP_BATCH, request->step_size);
     clear_faults(work);
+    plan_tallies(work);
+    work->waves.items[0].arguments.pass =
+        (Pass){.tallies = work->assembly.tallies, .tally_count = work->assembly.tally_count};
     TRY(resident_plan(request, &work->waves.items[0].arguments, &work->arena, &work->resident, err));
     if (work->resident.patch_count)
         gpu_describe_kernel(gpu_of(backend), &work->resident.launcher, &work->assembly.facts);

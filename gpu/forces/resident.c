@@ -4,12 +4,12 @@
 
 #include <string.h>
 
-/* Pressures follow the surface in a kernel of their own, and each group has its own kernel. */
+/* Each extra and each group has a kernel of its own. */
 static bool may_suit(const Gpu *gpu, const ForceRequest *request)
 {
     const struct cudaDeviceProp *properties = &gpu->properties;
     return request->settings.strategy == STRATEGY_PARTITION && request->layout->groups.count == 1 &&
-           request->pressures.count == 0 && properties->cooperativeLaunch &&
+           !request_has_extras(request) && properties->cooperativeLaunch &&
            request->layout->patch_count <= properties->multiProcessorCount * properties->maxBlocksPerMultiProcessor;
 }
 
@@ -42,13 +42,14 @@ Status resident_plan(const ForceRequest *request, const PatchArguments *patches,
     TRY(list_senders(layout, &scratch, &senders, err));
     ResidentArguments *arguments = &resident->arguments;
     *arguments = (ResidentArguments){.patch = *patches, .step_size = (int32_t)request->step_size};
-    arguments->patch.pass = (Pass){.motion = request->motion, .displacement = request->motion.displacement};
+    arguments->patch.pass.motion = request->motion;
+    arguments->patch.pass.displacement = request->motion.displacement;
     room_add_resident(layout, &senders, request->settings.precision, &arguments->patch.room);
     if ((size_t)arguments->patch.room.end > gpu->properties.sharedMemPerBlockOptin)
         return STATUS_OK;
 
-    const Recipe recipe =
-        resident_recipe(group->kind, model_material(request->model, group->region).law, &request->settings);
+    const Recipe recipe = resident_recipe(
+        group->kind, model_material(request->model, group->region, group->kind).behaviour, &request->settings);
     resident->launcher = (Launcher){.block_size = force_block_size(group->kind, &request->settings),
                                     .shared_bytes = (size_t)arguments->patch.room.end,
                                     .cooperative = true};

@@ -72,7 +72,9 @@ typedef struct {
     const Step *step;
     const void *displacement;
     void *forces;
-    void *deposits; /* what patches leave for the node kernel */
+    double *tallies;     /* of this kernel, one slot for each warp */
+    int64_t tally_count; /* from a slot of work to its slot of loss */
+    void *deposits;      /* what patches leave for the node kernel */
 } Pass;
 
 typedef struct {
@@ -83,6 +85,10 @@ typedef struct {
     const void *coords;  /* [copy_count][3] */
     const SlotRun *runs; /* [copy_count] */
     FaultList *faults;
+    /* For a material with history. */
+    void *history;
+    const uint16_t *members;              /* for each item, three elements within its patch */
+    int32_t history_stride, history_size; /* of an element and of a point */
     RoomPlan room;
     double parameters[PARAMETER_COUNT];
 } PatchArguments;

@@ -19,15 +19,18 @@ PORTABLE Place find_place(const NodeArguments *of)
 PORTABLE Unknown load_unknown(const Pass *pass, Place place)
 {
     const Unknown none = {0, 0, 0};
-    return pass->step ? motion_load(&pass->motion, place.node, place.axis) : none;
+    return pass->step && place.exists ? motion_load(&pass->motion, place.node, place.axis) : none;
 }
 
+/* Whole warps call this. */
 PORTABLE void finish_unknown(const Pass *pass, Place place, Unknown now, real force)
 {
-    if (pass->step)
-        motion_advance(&pass->motion, pass->step, place.node, place.axis, now, force);
-    else
+    Tally tally = {};
+    if (place.exists && pass->step)
+        motion_advance(&pass->motion, pass->step, place.node, place.axis, now, force, &tally);
+    else if (place.exists)
         ((real *)pass->forces)[3 * place.node + place.axis] = force;
+    save_tally(pass, tally);
 }
 
 /* Each node has a list of deposits, which it sums in order. */
@@ -43,8 +46,6 @@ KERNEL finish_listed_nodes(const __grid_constant__ NodeArguments of)
     for (int k = 0; k < BATCH; k++)
         sources[k] = next + k < end ? of.sources[next + k] : -1;
     await_earlier_kernels();
-    if (!place.exists)
-        return;
 
     const Unknown now = load_unknown(&of.pass, place);
     const real *deposits = (const real *)of.pass.deposits + place.axis;
@@ -68,11 +69,10 @@ KERNEL finish_summed_nodes(const __grid_constant__ NodeArguments of)
     admit_next_kernel();
     const Place place = find_place(&of);
     await_earlier_kernels();
-    if (!place.exists)
-        return;
     const Unknown now = load_unknown(&of.pass, place);
     real *deposit = (real *)of.pass.deposits + 3 * place.node + place.axis;
-    const real force = *deposit;
-    *deposit = 0;
+    const real force = place.exists ? *deposit : 0;
+    if (place.exists)
+        *deposit = 0;
     finish_unknown(&of.pass, place, now, force);
 }

@@ -27,7 +27,8 @@ StagedNode;
 typedef struct {
     const PatchArguments *arguments;
     PatchHeader header;
-    int lane; /* within the patch */
+    const Step *step; /* NULL where only the forces are wanted */
+    int lane;         /* within the patch */
     uint32_t words[CORNERS];
     real parameters[PARAMETER_COUNT];
 } PatchWork;
@@ -48,6 +49,19 @@ PORTABLE StagedNode *staged_nodes()
 PORTABLE StagedNode staged_corner(const PatchWork *work, int corner)
 {
     return staged_nodes()[word_copy(work->words[corner])];
+}
+
+/* Of one point of the item's element at `place`. An absent item reads the patch's first element. */
+PORTABLE Past past_of(const PatchWork *work, int place, int point)
+{
+    const PatchArguments *of = work->arguments;
+    if (!has_history(BEHAVIOUR))
+        return {};
+    const bool present = word_present(work->words[0]);
+    const int64_t first = work->header.first_element;
+    const int64_t element = first + (present ? of->members[3 * (first + work->lane / ITEM_LANES) + place] : 0);
+    return {(real *)of->history + element * of->history_stride + point * of->history_size,
+            work->step ? (real)work->step->elapsed : 0, work->step && present};
 }
 
 PORTABLE real *deposits_of(const PatchWork *work)

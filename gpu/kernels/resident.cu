@@ -57,22 +57,31 @@ PORTABLE Unknown unknown_of(const CopyState *state, int copy, int axis)
     return {staged_nodes()[copy].fields[3 + axis], (real)state->velocity[axis], (real)state->inverse_mass};
 }
 
-PORTABLE void move_copy(const PatchWork *work, const Step *step, int copy, const real force[3])
+/* Nodes are numbered as they are first met, and the patch that met one saves and counts it. */
+PORTABLE bool saves_node(const PatchWork *work, const CopyState *state)
+{
+    return state->node >= work->header.first_inner;
+}
+
+PORTABLE void move_copy(const PatchWork *work, const Step *step, int copy, const real force[3], Tally *tally)
 {
     CopyState *state = ROOM(CopyState, work, states) + copy;
     Unknown next[3];
+    Tally own = {};
     UNROLL
     for (int i = 0; i < 3; i++)
-        next[i] =
-            motion_next(&work->arguments->pass.motion, step, state->node, i, unknown_of(state, copy, i), force[i]);
+        next[i] = motion_next(&work->arguments->pass.motion, step, state->node, i, unknown_of(state, copy, i), force[i],
+                              &own);
     UNROLL
     for (int i = 0; i < 3; i++) {
         staged_nodes()[copy].fields[3 + i] = next[i].displacement;
         state->velocity[i] = next[i].velocity;
     }
+    if (saves_node(work, state))
+        *tally = {tally->work + own.work, tally->loss + own.loss};
 }
 
-PORTABLE void post_sums(const PatchWork *work, const Step *step, Letter *letters, int stamp)
+PORTABLE void post_sums(const PatchWork *work, const Step *step, Letter *letters, int stamp, Tally *tally)
 {
     FOR_BLOCK (copy, work->header.copy_count) {
         real force[3];
@@ -82,11 +91,11 @@ PORTABLE void post_sums(const PatchWork *work, const Step *step, Letter *letters
             if (copy >= work->header.inner_count)
                 post(letters + 3 * (work->header.first_copy + copy) + i, force[i], stamp);
         if (copy < work->header.inner_count)
-            move_copy(work, step, copy, force);
+            move_copy(work, step, copy, force, tally);
     }
 }
 
-PORTABLE void move_shared_copies(const PatchWork *work, const Step *step)
+PORTABLE void move_shared_copies(const PatchWork *work, const Step *step, Tally *tally)
 {
     FOR_BLOCK (shared, work->header.copy_count - work->header.inner_count) {
         const int copy = work->header.inner_count + shared;
@@ -99,7 +108,7 @@ PORTABLE void move_shared_copies(const PatchWork *work, const Step *step)
             for (int i = 0; i < 3; i++)
                 force[i] += received[3 * k + i];
         }
-        move_copy(work, step, copy, force);
+        move_copy(work, step, copy, force, tally);
     }
 }
 
@@ -125,14 +134,13 @@ PORTABLE int load_states(const ResidentArguments *of, const PatchWork *work)
     return sender_count;
 }
 
-/* Nodes are numbered as they are first met, and the patch that met one saves it. */
 PORTABLE void save_states(const PatchWork *work)
 {
     FOR_BLOCK (copy, work->header.copy_count) {
         const CopyState *state = ROOM(CopyState, work, states) + copy;
         UNROLL
         for (int i = 0; i < 3; i++)
-            if (state->node >= work->header.first_inner)
+            if (saves_node(work, state))
                 motion_store(&work->arguments->pass.motion, state->node, i, unknown_of(state, copy, i));
     }
 }
@@ -141,6 +149,7 @@ KERNEL resident_steps(const __grid_constant__ ResidentArguments of)
 {
     PatchWork work = open_patch(&of.patch);
     const int sender_count = load_states(&of, &work);
+    Tally tally = {};
     /* No patch may save a node before its neighbours have loaded it. */
     __threadfence();
     for (int s = 0; s < of.step_count; s++) {
@@ -151,13 +160,14 @@ KERNEL resident_steps(const __grid_constant__ ResidentArguments of)
         if (work.header.lane_count > BLOCK_SIZE)
             load_words(&work, thread_index());
         __syncthreads();
-        post_sums(&work, step, letters, s + 1);
+        post_sums(&work, step, letters, s + 1, &tally);
         __syncwarp();
         receive(&work, letters, 3 * sender_count, s + 1);
         __syncthreads();
-        move_shared_copies(&work, step);
+        move_shared_copies(&work, step, &tally);
         __syncthreads();
     }
     __threadfence();
     save_states(&work);
+    save_tally(&of.patch.pass, tally);
 }

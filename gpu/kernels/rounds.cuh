@@ -83,6 +83,7 @@ PORTABLE PatchWork open_patch(const PatchArguments *of)
 PORTABLE void run_rounds(PatchWork *work, const Step *step)
 {
     Carry carry = {};
+    work->step = step;
 #pragma unroll 1
     for (int end = BLOCK_SIZE;; end += BLOCK_SIZE) {
         if (work->lane - lane_index() < work->header.lane_count)

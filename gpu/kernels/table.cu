@@ -44,5 +44,10 @@ PORTABLE void reduce_block(Reduction reduction, double value, double *results)
         reduce_block(reduction, value, results);                                                \
     }
 
-EACH_MAP(MAP_KERNEL)
-EACH_REDUCTION(REDUCTION_KERNEL)
+#ifdef SOLID_KERNELS
+EACH_SOLID_MAP(MAP_KERNEL)
+EACH_SOLID_REDUCTION(REDUCTION_KERNEL)
+#else
+EACH_COMMON_MAP(MAP_KERNEL)
+EACH_COMMON_REDUCTION(REDUCTION_KERNEL)
+#endif

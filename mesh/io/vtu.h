@@ -14,7 +14,7 @@ typedef struct {
     const void *values;
 } VtuField;
 
-enum { VTU_MAX_FIELDS = 24 };
+enum { VTU_MAX_FIELDS = 256 };
 
 /* The first field is marked as the vectors to warp by. */
 Status vtu_write(const char *path, const Mesh *mesh, const VtuField *fields, int field_count, Error *err);

@@ -154,3 +154,9 @@ void layout_visit(const Layout *layout, const Group *group, ElementVisitor visit
         }
     }
 }
+
+void layout_visit_all(const Layout *layout, ElementVisitor visit, void *context)
+{
+    for (int64_t g = 0; g < layout->groups.count; g++)
+        layout_visit(layout, &layout->groups.items[g], visit, context);
+}

@@ -77,5 +77,6 @@ void layout_view(const Layout *layout, const Patch *patch, int32_t element, Elem
  * elements in a fixed order. */
 typedef void (*ElementVisitor)(void *context, const ElementView *element);
 void layout_visit(const Layout *layout, const Group *group, ElementVisitor visit, void *context);
+void layout_visit_all(const Layout *layout, ElementVisitor visit, void *context);
 
 #endif

@@ -1,15 +1,22 @@
 #include "solver/analysis/dynamics.h"
 
+#include "solver/analysis/contacts.h"
+#include "solver/analysis/mass_scaling.h"
 #include "solver/analysis/terms.h"
-#include "solver/model/loads.h"
 
 #include <float.h>
 
-void dynamics_release(Dynamics *dynamics)
+static void release_backend_part(Dynamics *dynamics)
 {
     if (dynamics->assembly)
         dynamics->assembly->release(dynamics->assembly);
+    dynamics->assembly = NULL;
     arena_release(&dynamics->arena);
+}
+
+void dynamics_release(Dynamics *dynamics)
+{
+    release_backend_part(dynamics);
     pool_release(&dynamics->pool);
     *dynamics = (Dynamics){0};
 }
@@ -34,17 +41,52 @@ static Status check_range(const Dynamics *dynamics, Error *err)
     return STATUS_OK;
 }
 
+/* `added` may be NULL. */
+static Status upload(Dynamics *dynamics, const double added[], Error *err)
+{
+    const Problem *problem = dynamics->problem;
+    const Layout *layout = &problem->layout;
+    Arena *arena = &dynamics->arena;
+    ForceRequest *request = &dynamics->request;
+    Motion *motion = &request->motion;
+    const size_t size = precision_size(request->settings.precision);
+    motion->displacement = arena_allocate(arena, layout->node_count, 3 * size);
+    motion->velocity = arena_allocate(arena, layout->node_count, 3 * size);
+    request->history =
+        arena_allocate(arena, (int64_t)layout->element_count * model_history_stride(problem->model), size);
+    TRY(terms_upload(problem, dynamics->inertias, added, arena, request, err));
+    request->collision = (Collision){.single = size == sizeof(float), motion->displacement, motion->velocity};
+    TRY(contacts_upload(problem, dynamics->inertias, arena, &request->collision.contacts, err));
+    NEW_ARRAY(arena, request->collision.work, 2 * (int64_t)request->collision.contacts.count);
+    NEW_ARRAY(arena, request->collision.velocities_before, 3 * (int64_t)request->collision.contacts.count);
+    return problem->backend->operations->plan_forces(problem->backend, request, &dynamics->assembly, err);
+}
+
+/* Finding the masses takes the forces, so the body is uploaded a second time. */
+static Status scale_masses(Dynamics *dynamics, Error *err)
+{
+    const int32_t node_count = dynamics->problem->layout.node_count;
+    double *added = NULL;
+    ALLOCATE(&dynamics->pool, added, node_count);
+    TRY(mass_scaling_find(dynamics, added, err));
+    ALLOCATE(&dynamics->pool, dynamics->inertias, node_count);
+    for (int32_t n = 0; n < node_count; n++)
+        dynamics->inertias[n] = dynamics->masses[n] + added[n];
+    release_backend_part(dynamics);
+    return upload(dynamics, added, err);
+}
+
 Status dynamics_open(const Problem *problem, Dynamics *dynamics, Error *err)
 {
     const Model *model = problem->model;
     const int32_t node_count = model->mesh.node_count;
-    Backend *backend = problem->backend;
     ForceRequest *request = &dynamics->request;
-    *dynamics = (Dynamics){.problem = problem, .arena.backend = backend, .thickness = mesh_thickness(&model->mesh)};
+    *dynamics =
+        (Dynamics){.problem = problem, .arena.backend = problem->backend, .thickness = mesh_thickness(&model->mesh)};
     *request = (ForceRequest){.model = model,
                               .layout = &problem->layout,
                               .settings = problem->settings.assembly,
-                              .step_size = sizeof(Step) + (size_t)model->curves.count * sizeof(CurveFactors)};
+                              .step_size = step_size_of(model)};
     if (request->settings.precision == PRECISION_SINGLE)
         TRY(check_range(dynamics, err));
     ALLOCATE(&dynamics->pool, dynamics->masses, node_count);
@@ -53,49 +95,38 @@ Status dynamics_open(const Problem *problem, Dynamics *dynamics, Error *err)
     if (!dynamics->batch)
         return STATUS_MACHINE;
 
-    const size_t vector_size = 3 * precision_size(request->settings.precision);
-    request->motion.displacement = arena_allocate(&dynamics->arena, node_count, vector_size);
-    request->motion.velocity = arena_allocate(&dynamics->arena, node_count, vector_size);
-    TRY(terms_upload(problem, dynamics->masses, &dynamics->arena, request, err));
-    return backend->operations->plan_forces(backend, request, &dynamics->assembly, err);
+    dynamics->inertias = dynamics->masses;
+    TRY(upload(dynamics, NULL, err));
+    return model->analysis.mass_scaling ? scale_masses(dynamics, err) : STATUS_OK;
 }
 
 Status dynamics_start(Dynamics *dynamics, Schedule schedule, Error *err)
 {
     const Problem *problem = dynamics->problem;
-    const Model *model = problem->model;
     const ForceRequest *request = &dynamics->request;
-    SCRATCH(scratch);
-    double(*displacement)[3] = NULL;
-    double(*velocity)[3] = NULL;
-    ALLOCATE(&scratch, displacement, model->mesh.node_count);
-    ALLOCATE(&scratch, velocity, model->mesh.node_count);
-#pragma omp parallel for
-    for (int32_t n = 0; n < model->mesh.node_count; n++)
-        for (int i = 0; i < 3; i++) {
-            const int32_t hold = model->hold_of[n][i];
-            displacement[n][i] = hold == NOT_HELD ? 0 : model_held_value(model, hold, 0);
-            velocity[n][i] = hold == NOT_HELD ? model->analysis.initial_velocity[i] : 0;
-        }
+    const Precision precision = request->settings.precision;
     dynamics->schedule = schedule;
     dynamics->step = 0;
-    TRY(problem_upload(problem, request->settings.precision, displacement, request->motion.displacement, err));
-    return problem_upload(problem, request->settings.precision, velocity, request->motion.velocity, err);
+    backend_clear(problem->backend, request->history,
+                  precision_size(precision) * problem->layout.element_count * model_history_stride(problem->model));
+    return problem_upload_start(problem, precision, request->motion.displacement, request->motion.velocity, err);
 }
 
 /* Damping acts on the mean of the velocities before and after, so it does not shorten the stable step. */
 static void describe_step(const Model *model, const Schedule *schedule, int64_t index, Step *step)
 {
-    const double start = schedule_time(schedule, index);
-    const double end = schedule_time(schedule, index + 1);
-    const double span = index == 0 ? schedule->time_step / 2 : schedule->time_step;
-    const double kick = span / (1 + model->analysis.damping * span / 2);
-    *step =
-        (Step){.kick = kick, .drag = model->analysis.damping * kick, .duration = schedule->time_step, .index = index};
-    model_gravity(model, start, step->gravity);
-    CurveFactors *factors = (CurveFactors *)(step + 1);
-    for (int32_t curve = 0; curve < model->curves.count; curve++)
-        factors[curve] = (CurveFactors){model_factor(model, curve, start), model_factor(model, curve, end)};
+    const double damping = model->analysis.damping;
+    const double elapsed = schedule_step_before(schedule, index);
+    const double span = (elapsed + schedule->time_step) / 2;
+    const double kick = span / (1 + damping * span / 2);
+    *step = (Step){.kick = kick,
+                   .drag = damping * kick,
+                   .duration = schedule->time_step,
+                   .span = span,
+                   .damping = damping,
+                   .elapsed = elapsed,
+                   .index = index};
+    step_set_loads(model, schedule_time(schedule, index), schedule_time(schedule, index + 1), step);
 }
 
 void dynamics_advance(Dynamics *dynamics, int64_t count)
@@ -139,6 +170,33 @@ Status dynamics_check(Dynamics *dynamics, int64_t *step, Error *err)
     return STATUS_FAILED;
 }
 
+static double take_sum(Backend *backend, double *values, int64_t count)
+{
+    const double sum = RUN(backend, add_up, count, .x = values);
+    backend_clear(backend, values, (size_t)count * sizeof *values);
+    return sum;
+}
+
+double dynamics_take_account(const Dynamics *dynamics, Account *account)
+{
+    Backend *backend = dynamics->problem->backend;
+    const ForceAssembly *assembly = dynamics->assembly;
+    const ForceRequest *request = &dynamics->request;
+    account->work += take_sum(backend, assembly->tallies, assembly->tally_count);
+    account->damping += take_sum(backend, assembly->tallies + assembly->tally_count, assembly->tally_count);
+    const int32_t touching = request->collision.contacts.count;
+    account->contact += take_sum(backend, request->collision.work, touching);
+    account->work += take_sum(backend, request->collision.work + touching, touching);
+    return RUN(backend, kinetic_energy, 3 * (int64_t)request->layout->node_count,
+               request->settings.precision == PRECISION_SINGLE, request->motion.velocity, request->motion.inverse_mass);
+}
+
+void dynamics_evaluate(const Dynamics *dynamics, const void *displacement, void *forces)
+{
+    dynamics->assembly->evaluate(dynamics->assembly, displacement, forces);
+    request_add_inner_forces(dynamics->problem->backend, &dynamics->request, displacement, forces);
+}
+
 Status dynamics_forces(const Dynamics *dynamics, const double displacement[][3], double forces[][3], Error *err)
 {
     const Problem *problem = dynamics->problem;
@@ -147,6 +205,6 @@ Status dynamics_forces(const Dynamics *dynamics, const double displacement[][3],
     void *input = arena_allocate(&arena, problem->layout.node_count, 3 * precision_size(precision));
     void *output = arena_allocate(&arena, problem->layout.node_count, 3 * precision_size(precision));
     TRY(problem_upload(problem, precision, displacement, input, err));
-    dynamics->assembly->evaluate(dynamics->assembly, input, output);
+    dynamics_evaluate(dynamics, input, output);
     return problem_download(problem, precision, output, forces, err);
 }

@@ -10,6 +10,7 @@ typedef struct {
     Pool pool;
     Arena arena;
     double *masses;      /* by node, in the mesh's order */
+    double *inertias;    /* the same with what mass scaling adds */
     Thickness thickness; /* of the elements */
     ForceRequest request;
     ForceAssembly *assembly;
@@ -30,6 +31,11 @@ void dynamics_advance(Dynamics *dynamics, int64_t count);
 /* Waits, and fails if elements have turned inside out; `step` is then the first in which any did. */
 Status dynamics_check(Dynamics *dynamics, int64_t *step, Error *err);
 
+/* Adds the work and the losses since it was last called. Returns the kinetic energy of the last half step. */
+double dynamics_take_account(const Dynamics *dynamics, Account *account);
+
+/* Internal forces, for arrays in the back end. */
+void dynamics_evaluate(const Dynamics *dynamics, const void *displacement, void *forces);
 /* Internal forces for a displacement, both on the host in the mesh's order. */
 Status dynamics_forces(const Dynamics *dynamics, const double displacement[][3], double forces[][3], Error *err);
 

@@ -1,36 +1,8 @@
 /* Total Lagrangian central differences with a lumped mass. */
 #include "base/clock.h"
-#include "solver/analysis/stable_step.h"
-
-enum {
-    QUEUED_STEPS = 16 * STEP_BATCH, /* between looks at a device, each of which empties its queue */
-    STABILITY_CHECKS = 4,
-    MOST_RETRIES = 4,
-};
-
-/* On failure `reached` is the last step that was sound. */
-static Status run_schedule(Dynamics *dynamics, int64_t *reached, Seconds *seconds, Error *err)
-{
-    const Problem *problem = dynamics->problem;
-    const int64_t steps = dynamics->schedule.steps;
-    const int64_t stride = problem->backend->on_host ? STEP_BATCH : QUEUED_STEPS;
-    const int64_t check_stride = MAX(QUEUED_STEPS, steps / STABILITY_CHECKS);
-    double start = clock_seconds();
-    for (int64_t checked = 0; dynamics->step < steps;) {
-        dynamics_advance(dynamics, MIN(stride, steps - dynamics->step));
-        *reached = dynamics->step;
-        const Status status = dynamics_check(dynamics, reached, err);
-        seconds->solve += clock_lap(&start);
-        TRY(status);
-        log_progress(problem->log, "step %lld of %lld", (long long)dynamics->step, (long long)steps);
-        if (dynamics->step == steps || dynamics->step - checked >= check_stride) {
-            checked = dynamics->step;
-            TRY(stable_step_check(dynamics, err));
-            seconds->setup += clock_lap(&start);
-        }
-    }
-    return STATUS_OK;
-}
+#include "solver/analysis/contacts.h"
+#include "solver/analysis/pace.h"
+#include "solver/analysis/results.h"
 
 /* One sliver can cost a run a thousand times the steps, and mending it is easy once it is known. */
 static void warn_of_slivers(const Dynamics *dynamics)
@@ -49,61 +21,66 @@ static void warn_of_slivers(const Dynamics *dynamics)
                 text.message, thickness.mean / thickness.least);
 }
 
-/* A step that we chose is ours to mend. A failure that a shorter step does not put off is the model's. */
-static Status integrate(Dynamics *dynamics, Seconds *seconds, Error *err)
+/* There is some only where a constraint jumps to its value at time 0. */
+static Status find_initial_strain_energy(const Problem *problem, Solution *solution, Error *err)
 {
-    const Problem *problem = dynamics->problem;
-    const Analysis *analysis = &problem->model->analysis;
-    double start = clock_seconds();
-    double time_step = 0;
-    double failed_at = 0;
-    TRY(stable_step_choose(dynamics, &time_step, err));
-    for (int retry = 0;; retry++) {
-        Schedule schedule;
-        TRY(schedule_plan(analysis, time_step, &schedule, err));
-        TRY(dynamics_start(dynamics, schedule, err));
-        seconds->setup += clock_lap(&start);
-        int64_t reached = 0;
-        const Status status = run_schedule(dynamics, &reached, seconds, err);
-        const double time = schedule_time(&schedule, reached);
-        const bool inverted = reached < dynamics->step;
-        if (status != STATUS_FAILED || analysis->time_step != 0 || retry == MOST_RETRIES ||
-            (inverted && time <= 1.01 * failed_at))
-            return status;
-        failed_at = inverted ? time : 0;
-        time_step /= 2;
-        log_warning(problem->log, "the time step of %g did not last beyond time %g; starting again with half of it",
-                    schedule.time_step, time);
-        start = clock_seconds();
-    }
+    if (!model_held_displacements(problem->model, 0, solution->displacement))
+        return STATUS_OK;
+    SCOPED(results_release) Results results = {0};
+    TRY(results_compute(problem, solution, &results, err));
+    solution->account.initial = results.energies.strain + results.energies.hourglass + results.energies.plastic;
+    return STATUS_OK;
 }
 
-/* Brings the velocities from the last half step to the end time, and finds the reactions there. */
+/* Brings the velocities and the account from the last half step to the end time, and turns the imbalances into
+ * reactions. `loads` are those on the undeformed body, which is near enough for half a step's work. */
+static void take_last_half_step(const Dynamics *dynamics, const double loads[][3], Solution *solution)
+{
+    const Model *model = dynamics->problem->model;
+    const double half_step = dynamics->schedule.time_step / 2;
+    const double damping = model->analysis.damping;
+    for (int32_t n = 0; n < model->mesh.node_count; n++)
+        for (int i = 0; i < 3; i++) {
+            const double mass = dynamics->inertias[n];
+            const double force = solution->reaction[n][i];
+            const bool held = model->hold_of[n][i] != NOT_HELD;
+            const double before = solution->velocity[n][i];
+            const double after = held ? before : (before + half_step * force / mass) / (1 + damping * half_step);
+            const double way = half_step * (before + after) / 2;
+            solution->velocity[n][i] = after;
+            solution->reaction[n][i] = held ? mass * damping * after - force : 0;
+            solution->kinetic_energy += mass * after * after / 2;
+            solution->account.work += (loads[n][i] + solution->reaction[n][i]) * way;
+            solution->account.contact += solution->contact ? solution->contact[n][i] * way : 0;
+            solution->account.damping += mass * damping * after * way;
+        }
+}
+
 static Status finish(const Dynamics *dynamics, Solution *solution, Error *err)
 {
     const Problem *problem = dynamics->problem;
-    const Model *model = problem->model;
+    const int32_t node_count = problem->layout.node_count;
     const ForceRequest *request = &dynamics->request;
-    const double half_step = dynamics->schedule.time_step / 2;
-    const double damping = model->analysis.damping;
-    ALLOCATE(&solution->pool, solution->velocity, model->mesh.node_count);
-    TRY(problem_download(problem, request->settings.precision, request->motion.displacement, solution->displacement,
-                         err));
-    TRY(problem_download(problem, request->settings.precision, request->motion.velocity, solution->velocity, err));
-    problem_imbalance(problem, dynamics->masses, dynamics->schedule.end_time, solution->displacement,
-                      solution->reaction);
-    for (int32_t n = 0; n < model->mesh.node_count; n++)
-        for (int i = 0; i < 3; i++) {
-            const double mass = dynamics->masses[n];
-            const double force = solution->reaction[n][i];
-            const bool held = model->hold_of[n][i] != NOT_HELD;
-            double *velocity = &solution->velocity[n][i];
-            if (!held)
-                *velocity = (*velocity + half_step * force / mass) / (1 + damping * half_step);
-            solution->reaction[n][i] = held ? mass * damping * *velocity - force : 0;
-            solution->kinetic_energy += mass * *velocity * *velocity / 2;
-        }
-    solution->schedule = dynamics->schedule;
+    const Precision precision = request->settings.precision;
+    SCRATCH(scratch);
+    double(*loads)[3] = NULL;
+    ALLOCATE(&scratch, loads, node_count);
+    ALLOCATE(&solution->pool, solution->velocity, node_count);
+    TRY(problem_download(problem, precision, request->motion.displacement, solution->displacement, err));
+    TRY(problem_download(problem, precision, request->motion.velocity, solution->velocity, err));
+    TRY(solution_download_history(problem, precision, request->history, solution, err));
+    TRY(contacts_download(problem, &request->collision.contacts, solution, err));
+    solution->elapsed = dynamics->schedule.time_step;
+    problem_loads(problem, dynamics->masses, dynamics->schedule.end_time, NULL, loads);
+    TRY(solution_imbalance(problem, dynamics->masses, solution, solution->reaction, err));
+    take_last_half_step(dynamics, loads, solution);
+    if (!problem->model->analysis.mass_scaling)
+        return STATUS_OK;
+    ALLOCATE(&solution->pool, solution->added_masses, node_count);
+    for (int32_t n = 0; n < node_count; n++) {
+        solution->added_mass += solution->added_masses[n] = dynamics->inertias[n] - dynamics->masses[n];
+        solution->mass += dynamics->masses[n];
+    }
     return STATUS_OK;
 }
 
@@ -112,9 +89,11 @@ Status solve_explicit(const Problem *problem, Solution *solution, Error *err)
     double start = clock_seconds();
     SCOPED(dynamics_release) Dynamics dynamics = {0};
     TRY(dynamics_open(problem, &dynamics, err));
+    TRY(find_initial_strain_energy(problem, solution, err));
     solution->seconds.prepare += clock_lap(&start);
-    warn_of_slivers(&dynamics);
-    TRY(integrate(&dynamics, &solution->seconds, err));
+    if (!problem->model->analysis.mass_scaling)
+        warn_of_slivers(&dynamics);
+    TRY(pace_run(&dynamics, solution, err));
     start = clock_seconds();
     TRY(finish(&dynamics, solution, err));
     solution->seconds.results += clock_lap(&start);

@@ -1,6 +1,7 @@
 #include "solver/analysis/problem.h"
 
 #include "base/clock.h"
+#include "solver/assembly/solids.h"
 #include "solver/model/loads.h"
 #include "solver/model/mechanics.h"
 
@@ -33,6 +34,11 @@ Status problem_lay_out(Problem *problem, Error *err)
     Backend *backend = problem->backend;
     AssemblySettings *settings = &problem->settings.assembly;
     TRY(strategy_resolve(backend, problem_target(problem), &settings->strategy, err));
+    if (settings->precision == PRECISION_SINGLE && model->analysis.type != ANALYSIS_EXPLICIT &&
+        (model->analysis.type != ANALYSIS_STATIC || solids_are_needed(model)))
+        return FAIL(err, STATUS_BAD_INPUT,
+                    "single precision is supported in the explicit analysis, and in the static one for isotropic "
+                    "materials of the standard formulation; use double precision");
     TRY(backend->operations->require(backend, least_bytes(problem), err));
     int32_t sizes[ELEMENT_KIND_COUNT];
     for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
@@ -65,16 +71,7 @@ void problem_release(Problem *problem)
 typedef struct {
     const Problem *problem;
     double *masses;
-    const double (*displacement)[3];
-    double (*forces)[3];
 } Sums;
-
-static void visit_all(Sums *sums, ElementVisitor visit)
-{
-    const Layout *layout = &sums->problem->layout;
-    for (int64_t g = 0; g < layout->groups.count; g++)
-        layout_visit(layout, &layout->groups.items[g], visit, sums);
-}
 
 static void add_element_mass(void *context, const ElementView *element)
 {
@@ -88,24 +85,11 @@ static void add_element_mass(void *context, const ElementView *element)
 
 void problem_add_masses(const Problem *problem, double masses[])
 {
-    visit_all(&(Sums){.problem = problem, .masses = masses}, add_element_mass);
+    layout_visit_all(&problem->layout, add_element_mass, &(Sums){problem, masses});
 }
 
-static void add_element_forces(void *context, const ElementView *element)
-{
-    const Sums *sums = context;
-    const Material material = model_material(sums->problem->model, element->region);
-    double displacement[MAX_NODES][3];
-    double forces[MAX_NODES][3];
-    gather_vectors(sums->displacement, element->nodes, element->node_count, displacement);
-    element_forces(element->kind, &material, element->coords, displacement, forces);
-    for (int a = 0; a < element->node_count; a++)
-        for (int i = 0; i < 3; i++)
-            sums->forces[element->nodes[a]][i] -= forces[a][i];
-}
-
-void problem_imbalance(const Problem *problem, const double masses[], double time, const double displacement[][3],
-                       double imbalance[][3])
+void problem_loads(const Problem *problem, const double masses[], double time, const double displacement[][3],
+                   double loads[][3])
 {
     const Model *model = problem->model;
     double gravity[3];
@@ -113,10 +97,20 @@ void problem_imbalance(const Problem *problem, const double masses[], double tim
 #pragma omp parallel for
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         for (int i = 0; i < 3; i++)
-            imbalance[n][i] = masses[n] * gravity[i];
-    model_add_surface_forces(model, time, displacement, imbalance);
-    if (displacement)
-        visit_all(&(Sums){.problem = problem, .displacement = displacement, .forces = imbalance}, add_element_forces);
+            loads[n][i] = masses[n] * gravity[i];
+    model_add_surface_forces(model, time, displacement, loads);
+}
+
+Status problem_upload_start(const Problem *problem, Precision precision, void *displacement, void *velocity, Error *err)
+{
+    const Model *model = problem->model;
+    SCRATCH(scratch);
+    double(*values)[3] = NULL;
+    ALLOCATE(&scratch, values, model->mesh.node_count);
+    model_held_displacements(model, 0, values);
+    TRY(problem_upload(problem, precision, values, displacement, err));
+    model_initial_velocities(model, values);
+    return problem_upload(problem, precision, values, velocity, err);
 }
 
 Status problem_upload(const Problem *problem, Precision precision, const double from[][3], void *to, Error *err)

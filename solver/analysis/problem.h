@@ -2,7 +2,13 @@
 #ifndef SOLVER_ANALYSIS_PROBLEM_H
 #define SOLVER_ANALYSIS_PROBLEM_H
 
-#include "solver/arena.h"
+#include "solver/backend.h"
+
+/* Is shown each state that Newton's method finds, and the one that it starts from. */
+typedef struct {
+    Status (*see)(void *context, double time, const double displacement[][3], Error *err);
+    void *context;
+} Watcher;
 
 /* The caller fills the first four fields, which are borrowed, and calls problem_lay_out. */
 typedef struct {
@@ -10,6 +16,7 @@ typedef struct {
     Backend *backend;
     const Log *log;
     Settings settings;
+    Watcher watcher; /* may be left empty */
     Layout layout;
     double layout_seconds;
 } Problem;
@@ -25,9 +32,13 @@ AssemblyTarget problem_target(const Problem *problem);
 /* Lumped for an explicit analysis, and otherwise the consistent shares that gravity acts on. */
 void problem_add_masses(const Problem *problem, double masses[]);
 
-/* External less internal forces. A NULL displacement is zero. */
-void problem_imbalance(const Problem *problem, const double masses[], double time, const double displacement[][3],
-                       double imbalance[][3]);
+/* The external forces. Pressures follow the displacement, which may be NULL. */
+void problem_loads(const Problem *problem, const double masses[], double time, const double displacement[][3],
+                   double loads[][3]);
+
+/* The displacement and the velocity at time 0. */
+Status problem_upload_start(const Problem *problem, Precision precision, void *displacement, void *velocity,
+                            Error *err);
 
 /* Between the host and a back-end array in the layout's order. */
 Status problem_upload(const Problem *problem, Precision precision, const double from[][3], void *to, Error *err);

@@ -1,11 +1,14 @@
 #include "solver/analysis/results.h"
 
+#include "solver/model/nodal_pressure.h"
+
 #include <string.h>
 
 /* The sums at one node over the elements of one material. */
 typedef struct {
     double stress[STRESS_COMPONENTS];
-    double energy; /* of the elements whose first node this is */
+    double plastic_strain;
+    Energies energies; /* of the elements whose first node this is */
     int32_t count;
 } NodeSum;
 
@@ -13,6 +16,7 @@ typedef struct {
     const Problem *problem;
     const Solution *solution;
     NodeSum *sums;
+    double *tensions; /* by element, where the pressure is averaged at the nodes */
 } Recovery;
 
 void results_release(Results *results)
@@ -21,20 +25,26 @@ void results_release(Results *results)
     *results = (Results){0};
 }
 
-static void add_element(void *context, const ElementView *element)
+static void add_energies(Energies *sum, Energies more)
+{
+    *sum = (Energies){sum->strain + more.strain, sum->hourglass + more.hourglass, sum->plastic + more.plastic};
+}
+
+static void add_element(void *context, const ElementView *view)
 {
     const Recovery *work = context;
-    const Material material = model_material(work->problem->model, element->region);
-    double displacement[MAX_NODES][3];
+    const double tension = work->tensions ? work->tensions[work->problem->layout.mesh_element[view->index]] : 0;
+    SolvedElement element;
     double stresses[MAX_NODES][STRESS_COMPONENTS];
-    gather_vectors(work->solution->displacement, element->nodes, element->node_count, displacement);
-    work->sums[element->nodes[0]].energy +=
-        element_stresses(element->kind, &material, element->coords, displacement, stresses);
-    for (int a = 0; a < element->node_count; a++) {
-        NodeSum *sum = &work->sums[element->nodes[a]];
+    double plastic_strains[MAX_NODES];
+    solution_element(work->problem->model, work->solution, view, &element);
+    add_energies(&work->sums[view->nodes[0]].energies, element_stresses(&element.state, stresses, plastic_strains));
+    for (int a = 0; a < view->node_count; a++) {
+        NodeSum *sum = &work->sums[view->nodes[a]];
         sum->count++;
+        sum->plastic_strain += plastic_strains[a];
         for (int k = 0; k < STRESS_COMPONENTS; k++)
-            sum->stress[k] += stresses[a][k];
+            sum->stress[k] += stresses[a][k] + (k < 3 ? tension : 0);
     }
 }
 
@@ -74,7 +84,9 @@ static void take_sums(const Recovery *work, const Group *group, Results *results
             results->von_mises[node] = equivalent;
             memcpy(results->stress[node], sum->stress, sizeof sum->stress);
         }
-        results->strain_energy += sum->energy;
+        if (results->plastic_strain)
+            results->plastic_strain[node] = fmax(results->plastic_strain[node], sum->plastic_strain / sum->count);
+        add_energies(&results->energies, sum->energies);
         *sum = (NodeSum){0};
     }
 }
@@ -101,19 +113,27 @@ static Status refuse_unsound(const Model *model, const Solution *solution, Error
 {
     const Mesh *mesh = &model->mesh;
     for (int32_t e = 0; e < mesh->element_count; e++) {
-        const Material material = model_material(model, model->material_of[e]);
+        const Material material = model_material(model, model->material_of[e], mesh->kinds[e]);
         double coords[MAX_NODES][3];
         double displacement[MAX_NODES][3];
         double forces[MAX_NODES][3];
         mesh_element_coords(mesh, e, coords);
         gather_vectors(solution->displacement, mesh_element_nodes(mesh, e), mesh_element_size(mesh, e), displacement);
-        if (!element_forces(mesh->kinds[e], &material, coords, displacement, forces)) {
+        if (!element_forces(&(ElementState){mesh->kinds[e], &material, coords, .displacement = displacement}, forces)) {
             error_format(err, "the last step turned inside out ");
             mesh_describe_element(mesh, e, err);
             return STATUS_FAILED;
         }
     }
     return FAIL(err, STATUS_FAILED, "the results are too large to be numbers; check the units of loads and moduli");
+}
+
+double results_energy_remainder(const Solution *solution, const Results *results)
+{
+    const Account *account = &solution->account;
+    const Energies *energies = &results->energies;
+    return account->initial + account->work + account->contact - account->damping - solution->kinetic_energy -
+           energies->strain - energies->hourglass - energies->plastic;
 }
 
 Status results_compute(const Problem *problem, const Solution *solution, Results *results, Error *err)
@@ -127,17 +147,30 @@ Status results_compute(const Problem *problem, const Solution *solution, Results
     ALLOCATE(&results->pool, results->von_mises, node_count);
     ALLOCATE(&results->pool, results->reactions, model->supports.count);
     ALLOCATE(&results->pool, results->probes, model->probes.count);
-    recover_stresses(&work, results);
+    for (int64_t m = 0; m < model->materials.count && !results->plastic_strain; m++)
+        if (model->materials.items[m].behaviour.law == LAW_J2_PLASTICITY)
+            ALLOCATE(&results->pool, results->plastic_strain, node_count);
+    if (model_has_nodal_pressure(model)) {
+        ALLOCATE(&scratch, work.tensions, model->mesh.element_count);
+        TRY(nodal_pressure_find(model, solution->displacement, work.tensions, &results->energies.strain, err));
+    }
+    if (!solution->modes.count)
+        recover_stresses(&work, results);
     for (int32_t n = 0; n < node_count; n++) {
         const double *displacement = solution->displacement[n];
         results->max_displacement = fmax(results->max_displacement, sqrt(vector_dot(displacement, displacement)));
         results->max_von_mises = fmax(results->max_von_mises, results->von_mises[n]);
+        results->max_plastic_strain =
+            fmax(results->max_plastic_strain, results->plastic_strain ? results->plastic_strain[n] : 0);
         for (int i = 0; i < 3; i++)
             if (model->hold_of[n][i] != NOT_HELD)
                 results->reactions[model->holds.items[model->hold_of[n][i]].support][i] += solution->reaction[n][i];
     }
-    results->checksum = hash_bytes(0, solution->displacement, (uint64_t)node_count * sizeof *solution->displacement);
+    for (int64_t k = 0; k < 3 * model->supports.count; k++)
+        results->total_reaction[k % 3] += results->reactions[k / 3][k % 3];
+    results->checksum = hash_bytes(0, solution->modes.count ? solution->modes.items->shape : solution->displacement,
+                                   (uint64_t)node_count * sizeof *solution->displacement);
     const double all =
-        results->strain_energy + solution->kinetic_energy + results->max_displacement + results->max_von_mises;
+        results->energies.strain + solution->kinetic_energy + results->max_displacement + results->max_von_mises;
     return isfinite(all) ? STATUS_OK : refuse_unsound(model, solution, err);
 }

@@ -15,8 +15,11 @@ typedef struct {
     Pool pool;
     double (*stress)[STRESS_COMPONENTS]; /* [node_count] */
     double *von_mises;                   /* [node_count] */
-    double max_displacement, max_von_mises, strain_energy;
+    double *plastic_strain;              /* [node_count], the equivalent one; NULL where nothing can yield */
+    double max_displacement, max_von_mises, max_plastic_strain;
+    Energies energies;
     double (*reactions)[3]; /* for each support */
+    double total_reaction[3];
     ProbeResult *probes;
     uint64_t checksum; /* of the displacement's bytes */
 } Results;
@@ -24,5 +27,8 @@ typedef struct {
 /* Fails where the solution is not a body: not finite, or turned inside out. */
 Status results_compute(const Problem *problem, const Solution *solution, Results *results, Error *err);
 void results_release(Results *results);
+
+/* The energy of an explicit run that nothing else accounts for: viscous loss, and the error of the time steps. */
+double results_energy_remainder(const Solution *solution, const Results *results);
 
 #endif

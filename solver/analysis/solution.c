@@ -1,9 +1,61 @@
 #include "solver/analysis/solution.h"
 
+#include "solver/model/nodal_pressure.h"
+
 void solution_release(Solution *solution)
 {
     pool_release(&solution->pool);
     *solution = (Solution){0};
+}
+
+Status solution_download_history(const Problem *problem, Precision precision, const void *history, Solution *solution,
+                                 Error *err)
+{
+    solution->history_stride = model_history_stride(problem->model);
+    const int64_t count = problem->layout.element_count * solution->history_stride;
+    if (!count)
+        return STATUS_OK;
+    ALLOCATE(&solution->pool, solution->history, count);
+    download_reals(problem->backend, precision, solution->history, history, count);
+    return backend_finish(problem->backend, err);
+}
+
+void solution_element(const Model *model, const Solution *solution, const ElementView *view, SolvedElement *element)
+{
+    const Past past = {solution->history ? solution->history + view->index * solution->history_stride : NULL,
+                       solution->elapsed, false};
+    element->material = model_material(model, view->region, view->kind);
+    gather_vectors(solution->displacement, view->nodes, view->node_count, element->displacement);
+    element->state = (ElementState){view->kind, &element->material, view->coords, element->displacement, past};
+}
+
+typedef struct {
+    const Model *model;
+    const Solution *solution;
+    double (*imbalance)[3];
+} Weighing;
+
+static void subtract_element_forces(void *context, const ElementView *view)
+{
+    const Weighing *work = context;
+    SolvedElement element;
+    double forces[MAX_NODES][3];
+    solution_element(work->model, work->solution, view, &element);
+    element_forces(&element.state, forces);
+    for (int a = 0; a < view->node_count; a++)
+        for (int i = 0; i < 3; i++)
+            work->imbalance[view->nodes[a]][i] -= forces[a][i];
+}
+
+Status solution_imbalance(const Problem *problem, const double masses[], const Solution *solution,
+                          double imbalance[][3], Error *err)
+{
+    problem_loads(problem, masses, solution->schedule.end_time, solution->displacement, imbalance);
+    for (int32_t n = 0; solution->contact && n < problem->layout.node_count; n++)
+        for (int i = 0; i < 3; i++)
+            imbalance[n][i] += solution->contact[n][i];
+    layout_visit_all(&problem->layout, subtract_element_forces, &(Weighing){problem->model, solution, imbalance});
+    return nodal_pressure_add_forces(problem->model, solution->displacement, -1, imbalance, err);
 }
 
 Status solve(const Problem *problem, Solution *solution, Error *err)
@@ -11,6 +63,9 @@ Status solve(const Problem *problem, Solution *solution, Error *err)
     static Status (*const analyses[ANALYSIS_COUNT])(const Problem *, Solution *, Error *) = {
         [ANALYSIS_STATIC] = solve_static,
         [ANALYSIS_EXPLICIT] = solve_explicit,
+        [ANALYSIS_NONLINEAR_STATIC] = solve_in_increments,
+        [ANALYSIS_IMPLICIT] = solve_in_increments,
+        [ANALYSIS_MODAL] = solve_modal,
     };
     const Model *model = problem->model;
     ALLOCATE(&solution->pool, solution->displacement, model->mesh.node_count);

@@ -3,32 +3,44 @@
 #define SOLVER_ANALYSIS_SOLUTION_H
 
 #include "solver/analysis/problem.h"
+#include "solver/analysis/schedule.h"
+#include "solver/model/mechanics.h"
 
 typedef struct {
     double read, prepare, assemble, setup, solve, results, write, total;
 } Seconds;
 
-/* Equal steps from time 0. */
+/* Where the energy of an explicit run came from, and what damping took. */
 typedef struct {
-    int64_t steps;
-    double time_step, end_time;
-} Schedule;
+    double initial, work, contact, damping;
+} Account;
 
-static inline double schedule_time(const Schedule *schedule, int64_t step)
-{
-    return step == schedule->steps ? schedule->end_time : (double)step * schedule->time_step;
-}
+typedef struct {
+    double frequency, effective_mass[3];
+    double (*shape)[3]; /* of unit mass */
+} Mode;
 
+/* What does not apply to the analysis is zero. */
 typedef struct {
     Pool pool;
-    double (*displacement)[3];
-    double (*velocity)[3]; /* NULL in a static analysis */
-    double (*reaction)[3]; /* zero where nothing is held */
+    bool partial; /* the analysis failed, and this is the last state that it reached */
+    double (*displacement)[3], (*velocity)[3];
+    double (*reaction)[3];        /* zero where nothing is held */
+    double (*contact)[3];         /* the force of obstacles */
+    double (*obstacle_forces)[3]; /* on each obstacle */
+    double *history;              /* by element, in the layout's order */
+    int64_t history_stride;
+    double elapsed; /* since the history was written */
     double kinetic_energy;
-    Schedule schedule;
-    int32_t iterations;
+    double load[3];    /* the sum of the loads and contact forces, in a body at rest */
+    Schedule schedule; /* the last */
+    LIST(Schedule) schedules;
+    Account account;
+    bool came_to_rest;
+    double *added_masses, added_mass, mass;
+    LIST(Mode) modes;
+    int32_t iterations, newton_iterations;
     double relative_residual;
-    double load[3]; /* the sum of the loads, in a static analysis */
     Seconds seconds;
 } Solution;
 
@@ -37,8 +49,26 @@ void solution_release(Solution *solution);
 /* Runs the model's analysis. */
 Status solve(const Problem *problem, Solution *solution, Error *err);
 
+Status solution_download_history(const Problem *problem, Precision precision, const void *history, Solution *solution,
+                                 Error *err);
+
+/* One element of a solution. `state` points into the rest. */
+typedef struct {
+    ElementState state;
+    Material material;
+    double displacement[MAX_NODES][3];
+} SolvedElement;
+void solution_element(const Model *model, const Solution *solution, const ElementView *view, SolvedElement *element);
+
+/* External and contact forces less internal ones, at the end time. */
+Status solution_imbalance(const Problem *problem, const double masses[], const Solution *solution,
+                          double imbalance[][3], Error *err);
+
 /* The analyses. Each is given zeroed displacements and reactions. */
 Status solve_static(const Problem *problem, Solution *solution, Error *err);
 Status solve_explicit(const Problem *problem, Solution *solution, Error *err);
+
+Status solve_in_increments(const Problem *problem, Solution *solution, Error *err);
+Status solve_modal(const Problem *problem, Solution *solution, Error *err);
 
 #endif

@@ -37,8 +37,7 @@ static Status upload_corners(const Layout *layout, Arena *arena, Space *space, E
     ALLOCATE(&scratch, corners.start, count + 1);
     ALLOCATE(&scratch, corners.items, 2 * count);
     memset(edges.ends, -1, (size_t)count * sizeof *edges.ends);
-    for (int64_t g = 0; g < layout->groups.count; g++)
-        layout_visit(layout, &layout->groups.items[g], note_edges, &edges);
+    layout_visit_all(layout, note_edges, &edges);
     for (int32_t n = 0; n < count; n++)
         numbers[n] = edges.ends[n][0] == n ? space->corner_count++ : NO_AGGREGATE;
     for (int32_t n = 0, total = 0; n < count; n++) {
@@ -69,8 +68,7 @@ Status space_upload(const Problem *problem, Arena *arena, Space *space, Error *e
     ALLOCATE(&scratch, held, layout->node_count);
 #pragma omp parallel for
     for (int32_t n = 0; n < layout->node_count; n++)
-        for (int i = 0; i < 3; i++)
-            held[n] |= (problem->model->hold_of[layout->mesh_node[n]][i] != NOT_HELD) << i;
+        held[n] = (uint8_t)model_held_axes(problem->model, layout->mesh_node[n]);
     *space = (Space){.held = UPLOAD(arena, held, layout->node_count),
                      .positions = SHARE(arena, layout->coords, layout->node_count)};
     if (has_quadratic_elements(layout))

@@ -16,7 +16,8 @@ typedef struct {
     const Dynamics *dynamics;
     int64_t count;
     bool single;
-    double *scale, *vector, *other;
+    const double *scale;
+    double *vector, *other;
     const void *base; /* the displacement at which the stiffness is taken */
     void *trial, *base_forces, *trial_forces;
 } Lanczos;
@@ -26,51 +27,66 @@ static void lanczos_release(Lanczos *work)
     arena_release(&work->arena);
 }
 
+void gauge_release(StepGauge *gauge)
+{
+    arena_release(&gauge->arena);
+}
+
 /* The noise goes by the mesh's numbering, so every back end finds the same step. */
-static Status lanczos_open(const Dynamics *dynamics, Lanczos *work, Error *err)
+Status gauge_open(const Dynamics *dynamics, const double masses[], StepGauge *gauge, Error *err)
 {
     const Problem *problem = dynamics->problem;
-    const Precision precision = dynamics->request.settings.precision;
-    *work = (Lanczos){.arena.backend = problem->backend,
-                      .dynamics = dynamics,
-                      .count = 3 * (int64_t)problem->layout.node_count,
-                      .single = precision == PRECISION_SINGLE};
+    const int64_t count = 3 * (int64_t)problem->layout.node_count;
+    *gauge = (StepGauge){.arena.backend = problem->backend, .dynamics = dynamics};
     SCRATCH(scratch);
     double *scale = NULL;
     double *noise = NULL;
-    ALLOCATE(&scratch, scale, work->count);
-    ALLOCATE(&scratch, noise, work->count);
+    ALLOCATE(&scratch, scale, count);
+    ALLOCATE(&scratch, noise, count);
 #pragma omp parallel for
-    for (int64_t i = 0; i < work->count; i++) {
+    for (int64_t i = 0; i < count; i++) {
         const int32_t node = problem->layout.mesh_node[i / 3];
         if (problem->model->hold_of[node][i % 3] == NOT_HELD) {
-            scale[i] = 1 / sqrt(dynamics->masses[node]);
+            scale[i] = 1 / sqrt(masses[node]);
             noise[i] = hash_noise((uint64_t)i % 3, (uint64_t)node);
         }
     }
-    work->scale = UPLOAD(&work->arena, scale, work->count);
-    work->vector = UPLOAD(&work->arena, noise, work->count);
+    gauge->scale = UPLOAD(&gauge->arena, scale, count);
+    gauge->noise = UPLOAD(&gauge->arena, noise, count);
+    return backend_finish(problem->backend, err);
+}
+
+static void lanczos_open(const StepGauge *gauge, Lanczos *work)
+{
+    const Problem *problem = gauge->dynamics->problem;
+    const Precision precision = problem->settings.assembly.precision;
+    *work = (Lanczos){.arena.backend = problem->backend,
+                      .dynamics = gauge->dynamics,
+                      .count = 3 * (int64_t)problem->layout.node_count,
+                      .single = precision == PRECISION_SINGLE,
+                      .scale = gauge->scale};
+    NEW_ARRAY(&work->arena, work->vector, work->count);
     NEW_ARRAY(&work->arena, work->other, work->count);
+    backend_copy(problem->backend, work->vector, gauge->noise, (size_t)work->count * sizeof *work->vector,
+                 WITHIN_BACKEND);
     work->trial = arena_allocate(&work->arena, work->count, precision_size(precision));
     work->base_forces = arena_allocate(&work->arena, work->count, precision_size(precision));
     work->trial_forces = arena_allocate(&work->arena, work->count, precision_size(precision));
-    return backend_finish(problem->backend, err);
 }
 
 /* No node is moved further than `nudge` to measure the stiffness. The limit is infinite if nothing can move. */
 static Status estimate_limit(Lanczos *work, double nudge, int iterations, double *limit, Error *err)
 {
     Backend *backend = work->arena.backend;
-    ForceAssembly *assembly = work->dynamics->assembly;
     Tridiagonal matrix = {0};
     double least_length = 0;
     double length = sqrt(RUN(backend, dot, work->count, work->vector, work->vector));
-    assembly->evaluate(assembly, work->base, work->base_forces);
+    dynamics_evaluate(work->dynamics, work->base, work->base_forces);
     for (int k = 0; k < iterations && length > least_length; k++) {
         RUN(backend, combine, work->count, 0, work->vector, 1 / length, work->vector);
         const double size = nudge / RUN(backend, largest_product, work->count, work->scale, work->vector);
         RUN(backend, perturb, work->count, work->single, size, work->scale, work->vector, work->base, work->trial);
-        assembly->evaluate(assembly, work->trial, work->trial_forces);
+        dynamics_evaluate(work->dynamics, work->trial, work->trial_forces);
         matrix.beside[k] = k ? length : 0;
         matrix.diagonal[k] = RUN(backend, difference_forces, work->count, work->single, size, matrix.beside[k],
                                  work->scale, work->vector, work->base_forces, work->trial_forces, work->other);
@@ -87,12 +103,32 @@ static Status estimate_limit(Lanczos *work, double nudge, int iterations, double
                             : FAIL(err, STATUS_FAILED, "the stiffness over the mass is too large to compute with");
 }
 
-static Status limit_at_rest(const Dynamics *dynamics, int iterations, double *limit, Error *err)
+/* Yielding would soften it, so the nudge stays well below any yield strain. */
+static Status limit_at_rest(const StepGauge *gauge, int iterations, double *limit, Error *err)
 {
+    const Dynamics *dynamics = gauge->dynamics;
     SCOPED(lanczos_release) Lanczos work = {0};
-    TRY(lanczos_open(dynamics, &work, err));
+    lanczos_open(gauge, &work);
     work.base = arena_allocate(&work.arena, work.count, precision_size(dynamics->request.settings.precision));
-    return estimate_limit(&work, 1e-6 * dynamics->thickness.least, iterations, limit, err);
+    return estimate_limit(&work, 1e-9 * dynamics->thickness.least, iterations, limit, err);
+}
+
+Status gauge_limit_at_rest(const StepGauge *gauge, double *limit, Error *err)
+{
+    return limit_at_rest(gauge, QUICK_ITERATIONS, limit, err);
+}
+
+Status gauge_limit_now(const StepGauge *gauge, double *limit, Error *err)
+{
+    const Dynamics *dynamics = gauge->dynamics;
+    SCOPED(lanczos_release) Lanczos work = {0};
+    lanczos_open(gauge, &work);
+    work.base = dynamics->request.motion.displacement;
+    /* The nudge must stand out from the rounding of the displacement, yet be a small strain. */
+    const double reach = RUN(work.arena.backend, largest_real, work.count, work.single, work.base);
+    const double nudge = fmax(1e-5 * dynamics->thickness.least, (work.single ? 1e-4 : 1e-11) * reach);
+    return nudge <= 2e-2 * dynamics->thickness.least ? estimate_limit(&work, nudge, QUICK_ITERATIONS, limit, err)
+                                                     : STATUS_OK;
 }
 
 /* Two digits hide the rounding in which back ends and strategies differ. */
@@ -102,61 +138,35 @@ static double round_down(double value)
     return floor(value / unit * (1 + 1e-4)) * unit;
 }
 
-Status stable_step_choose(const Dynamics *dynamics, double *time_step, Error *err)
+double stable_step_margin(const Model *model)
 {
-    const Model *model = dynamics->problem->model;
+    return model_is_finite_strain(model) ? finite_strain_margin : quick_margin;
+}
+
+double stable_step_within(const Model *model, double limit)
+{
+    return round_down(limit * stable_step_margin(model));
+}
+
+Status stable_step_choose(const StepGauge *gauge, double *time_step, Error *err)
+{
+    const Model *model = gauge->dynamics->problem->model;
     const Analysis *analysis = &model->analysis;
     double limit = 0;
-    TRY(limit_at_rest(dynamics, QUICK_ITERATIONS, &limit, err));
+    TRY(gauge_limit_at_rest(gauge, &limit, err));
     *time_step = analysis->time_step;
     if (*time_step == 0 && isinf(limit))
         return FAIL(err, STATUS_BAD_INPUT,
-                    "every node is held, so no time step suggests itself; give "
-                    "analysis.time_step");
+                    "every node is held, so no time step suggests itself; give analysis.time_step");
     if (*time_step == 0)
-        *time_step = round_down(limit * (model_is_finite_strain(model) ? finite_strain_margin : quick_margin));
+        *time_step = stable_step_within(model, limit);
     if (analysis->time_step <= limit * quick_margin)
         return STATUS_OK;
-    TRY(limit_at_rest(dynamics, CAREFUL_ITERATIONS, &limit, err));
+    TRY(limit_at_rest(gauge, CAREFUL_ITERATIONS, &limit, err));
     if (*time_step <= limit * careful_margin)
         return STATUS_OK;
     return FAIL(err, STATUS_BAD_INPUT,
-                "analysis.time_step is %g, but the longest stable time step of this mesh is %g; shorten it, or "
-                "leave it out",
+                "analysis.time_step is %g, but the longest stable time step of this mesh is %g; shorten it, "
+                "leave it out, or set analysis.mass_scaling",
                 *time_step, round_down(limit * careful_margin));
-}
-
-Status stable_step_check(const Dynamics *dynamics, Error *err)
-{
-    const Problem *problem = dynamics->problem;
-    if (!model_is_finite_strain(problem->model))
-        return STATUS_OK;
-    SCOPED(lanczos_release) Lanczos work = {0};
-    TRY(lanczos_open(dynamics, &work, err));
-    work.base = dynamics->request.motion.displacement;
-    /* The nudge must stand out from the rounding of the displacement, yet be a small strain. */
-    const double reach = RUN(problem->backend, largest_real, work.count, work.single, work.base);
-    const double nudge = fmax(1e-5 * dynamics->thickness.least, (work.single ? 1e-4 : 1e-11) * reach);
-    double limit = INFINITY;
-    if (nudge <= 2e-2 * dynamics->thickness.least)
-        TRY(estimate_limit(&work, nudge, QUICK_ITERATIONS, &limit, err));
-    if (dynamics->schedule.time_step <= limit)
-        return STATUS_OK;
-    return FAIL(err, STATUS_FAILED,
-                "by time %g the body has stiffened, so that the time step of %g is past the stable %g; shorten "
-                "analysis.time_step",
-                schedule_time(&dynamics->schedule, dynamics->step), dynamics->schedule.time_step, round_down(limit));
-}
-
-Status schedule_plan(const Analysis *analysis, double time_step, Schedule *schedule, Error *err)
-{
-    static const double most_steps = 1e12;
-    /* A step that divides the end time but for rounding must not gain one more. */
-    const double steps = analysis->steps ? (double)analysis->steps : ceil(analysis->end_time / time_step * (1 - 1e-12));
-    if (steps > most_steps)
-        return FAIL(err, STATUS_BAD_INPUT, "the run would take %.3g steps of %g; the limit is %g", steps, time_step,
-                    most_steps);
-    *schedule = analysis->steps ? (Schedule){analysis->steps, time_step, steps * time_step}
-                                : (Schedule){(int64_t)steps, analysis->end_time / steps, analysis->end_time};
-    return STATUS_OK;
 }

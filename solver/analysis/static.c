@@ -4,9 +4,7 @@
  * to the matrix, so correcting by it also makes up for a matrix that was assembled in single precision. */
 #include "base/clock.h"
 #include "solver/analysis/solution.h"
-#include "solver/analysis/space.h"
-#include "solver/analysis/stiffness.h"
-#include "solver/linear/linear.h"
+#include "solver/analysis/system.h"
 #include "solver/model/freedom.h"
 
 /* Where rounding stops the residual short of the tolerance, this much is still an answer. */
@@ -17,85 +15,61 @@ static const double single_reduction = 1e-5;
 typedef struct {
     const Problem *problem;
     Pool pool;
-    Stiffness stiffness;
-    LinearSystem system;
+    System system;
     double *masses;
     double (*residual)[3]; /* on the host, zero where held */
 } Equilibrium;
 
 static void equilibrium_release(Equilibrium *work)
 {
-    preconditioner_release(&work->system.preconditioner);
-    product_release(&work->system.product);
-    stiffness_release(&work->stiffness);
+    system_release(&work->system);
     pool_release(&work->pool);
 }
 
 static Status build_system(Equilibrium *work, Seconds *seconds, Error *err)
 {
     const Problem *problem = work->problem;
-    const SolverSettings *settings = &problem->settings.solver;
-    const BlockMatrix *matrix = &work->stiffness.matrix;
-    Backend *backend = problem->backend;
+    Stiffness *stiffness = &work->system.stiffness;
     double start = clock_seconds();
     TRY(model_require_restraint(problem->model, err));
     ALLOCATE(&work->pool, work->masses, problem->layout.node_count);
     ALLOCATE(&work->pool, work->residual, problem->layout.node_count);
     problem_add_masses(problem, work->masses);
-    TRY(stiffness_open(problem, &work->stiffness, err));
+    TRY(system_open(problem, &work->system, err));
     seconds->prepare += clock_lap(&start);
 
-    work->stiffness.assembly->assemble(work->stiffness.assembly);
-    TRY(backend_finish(backend, err));
+    stiffness->assembly->assemble(stiffness->assembly);
+    TRY(backend_finish(problem->backend, err));
     seconds->assemble = clock_lap(&start);
-    stiffness_drop_plan(&work->stiffness);
-    Space space;
-    TRY(space_upload(problem, &work->stiffness.arena, &space, err));
-    RUN(backend, hold_row, matrix->row_count, *matrix, space.held);
-    work->system = (LinearSystem){.backend = backend,
-                                  .log = problem->log,
-                                  .size = 3 * (int64_t)matrix->row_count,
-                                  .max_iterations = settings->max_iterations};
-    TRY(backend->operations->plan_product(backend, matrix, &work->system.product, err));
+
+    stiffness_drop_plan(stiffness);
+    system_hold(&work->system);
+    TRY(backend_finish(problem->backend, err));
     seconds->prepare += clock_lap(&start);
 
-    if (settings->preconditioner == PRECONDITIONER_AMG)
-        TRY(multigrid_create(backend, matrix, &space, &work->system.preconditioner, err));
-    else
-        TRY(jacobi_create(backend, matrix, settings->preconditioner == PRECONDITIONER_BLOCK_JACOBI,
-                          &work->system.preconditioner, err));
+    TRY(system_precondition(&work->system, err));
     seconds->setup = clock_lap(&start);
     return STATUS_OK;
 }
 
-/* Returns whether any is not zero. */
-static bool set_held_displacements(const Model *model, double displacement[][3])
-{
-    bool moved = false;
-    for (int32_t n = 0; n < model->mesh.node_count; n++)
-        for (int i = 0; i < 3; i++)
-            if (model->hold_of[n][i] != NOT_HELD) {
-                displacement[n][i] = model_held_value(model, model->hold_of[n][i], 0);
-                moved |= displacement[n][i] != 0;
-            }
-    return moved;
-}
-
+/* Leaves the loads in the residual. */
 static void sum_loads(Equilibrium *work, double sum[3])
 {
-    problem_imbalance(work->problem, work->masses, 0, NULL, work->residual);
+    problem_loads(work->problem, work->masses, 0, NULL, work->residual);
     for (int32_t n = 0; n < work->problem->layout.node_count; n++)
         for (int i = 0; i < 3; i++)
             sum[i] += work->residual[n][i];
 }
 
-/* Splits the imbalance into residual and reactions. Returns the norm of the residual. */
-static double weigh(Equilibrium *work, const double displacement[][3], Solution *solution)
+/* Splits the imbalance into residual and reactions, and gives the norm of the residual. In a body that has not
+ * moved, the imbalance is the loads. */
+static Status weigh(Equilibrium *work, bool moved, Solution *solution, double *norm, Error *err)
 {
     const Model *model = work->problem->model;
     double start = clock_seconds();
     double sum = 0;
-    problem_imbalance(work->problem, work->masses, 0, displacement, work->residual);
+    if (moved)
+        TRY(solution_imbalance(work->problem, work->masses, solution, work->residual, err));
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         for (int i = 0; i < 3; i++) {
             if (model->hold_of[n][i] != NOT_HELD) {
@@ -105,7 +79,8 @@ static double weigh(Equilibrium *work, const double displacement[][3], Solution 
             sum += work->residual[n][i] * work->residual[n][i];
         }
     solution->seconds.results += clock_lap(&start);
-    return sqrt(sum);
+    *norm = sqrt(sum);
+    return STATUS_OK;
 }
 
 static Status correct(Equilibrium *work, double reduction, Solution *solution, Error *err)
@@ -113,11 +88,11 @@ static Status correct(Equilibrium *work, double reduction, Solution *solution, E
     const Problem *problem = work->problem;
     double start = clock_seconds();
     ARENA(arena, problem->backend);
-    double *residual = arena_allocate(&arena, work->system.size, sizeof *residual);
-    double *correction = arena_allocate(&arena, work->system.size, sizeof *correction);
+    double *residual = arena_allocate(&arena, work->system.linear.size, sizeof *residual);
+    double *correction = arena_allocate(&arena, work->system.linear.size, sizeof *correction);
     TRY(problem_upload(problem, PRECISION_DOUBLE, work->residual, residual, err));
     solution->seconds.prepare += clock_lap(&start);
-    TRY(conjugate_gradients(&work->system, reduction, residual, correction, err));
+    TRY(conjugate_gradients(&work->system.linear, reduction, residual, correction, err));
     solution->seconds.solve += clock_lap(&start);
     TRY(problem_download(problem, PRECISION_DOUBLE, correction, work->residual, err));
 #pragma omp parallel for
@@ -149,16 +124,17 @@ Status solve_static(const Problem *problem, Solution *solution, Error *err)
     SCOPED(equilibrium_release) Equilibrium work = {.problem = problem};
     TRY(build_system(&work, &solution->seconds, err));
     sum_loads(&work, solution->load);
-    const bool moved = set_held_displacements(problem->model, solution->displacement);
-    const double load = weigh(&work, moved ? solution->displacement : NULL, solution);
+    double load = 0;
+    TRY(weigh(&work, model_held_displacements(problem->model, 0, solution->displacement), solution, &load, err));
     if (!isfinite(load))
         return FAIL(err, STATUS_BAD_INPUT, "the loads are too large to compute with");
     for (double residual = load > 0; residual > tolerance;) {
         const double before = solution->iterations ? residual : INFINITY;
         const double reduction = solution->iterations ? fmin(tolerance / residual, 0.2) / 2 : tolerance;
         TRY(correct(&work, fmax(reduction, least_reduction), solution, err));
-        solution->iterations = work.system.iterations;
-        solution->relative_residual = residual = weigh(&work, solution->displacement, solution) / load;
+        solution->iterations = work.system.linear.iterations;
+        TRY(weigh(&work, true, solution, &residual, err));
+        solution->relative_residual = residual /= load;
         if (!(residual <= fmax(tolerance, before / 2)))
             return judge_stall(problem, residual, err);
     }

@@ -5,6 +5,7 @@ void stiffness_drop_plan(Stiffness *stiffness)
     if (stiffness->assembly)
         stiffness->assembly->release(stiffness->assembly);
     stiffness->assembly = NULL;
+    stiffness->solids = NULL;
     stiffness_plan_release(&stiffness->plan);
 }
 
@@ -27,9 +28,19 @@ Status stiffness_open(const Problem *problem, Stiffness *stiffness, Error *err)
     matrix->columns = UPLOAD(&stiffness->arena, rows->items, matrix->block_count);
     NEW_ARRAY(&stiffness->arena, matrix->values, 9 * (int64_t)matrix->block_count);
     TRY(backend_finish(backend, err));
-    const StiffnessRequest request = {problem->model, &problem->layout, &stiffness->plan, problem->settings.assembly,
-                                      *matrix};
-    return backend->operations->plan_stiffness(backend, &request, &stiffness->assembly, err);
+    const StiffnessRequest request = stiffness_request(stiffness);
+    if (!solids_are_needed(problem->model))
+        return backend->operations->plan_stiffness(backend, &request, &stiffness->assembly, err);
+    const Status status = solids_open(backend, &request, true, &stiffness->solids, err);
+    stiffness->assembly = (StiffnessAssembly *)stiffness->solids;
+    return status;
+}
+
+StiffnessRequest stiffness_request(const Stiffness *stiffness)
+{
+    const Problem *problem = stiffness->problem;
+    return (StiffnessRequest){problem->model, &problem->layout, &stiffness->plan, problem->settings.assembly,
+                              stiffness->matrix};
 }
 
 Status stiffness_forces(const Stiffness *stiffness, const double displacement[][3], double forces[][3], Error *err)

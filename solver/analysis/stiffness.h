@@ -1,8 +1,9 @@
-/* The stiffness matrix at small strain, in the back end. */
+/* The stiffness matrix, in the back end. */
 #ifndef SOLVER_ANALYSIS_STIFFNESS_H
 #define SOLVER_ANALYSIS_STIFFNESS_H
 
 #include "solver/analysis/problem.h"
+#include "solver/assembly/solids.h"
 
 typedef struct {
     const Problem *problem;
@@ -10,11 +11,14 @@ typedef struct {
     StiffnessPlan plan;
     BlockMatrix matrix;
     StiffnessAssembly *assembly;
+    Solids *solids; /* the same object, where the model needs them */
 } Stiffness;
 
 /* Makes the pattern and the plan for filling it; the values are left to `assembly`. */
 Status stiffness_open(const Problem *problem, Stiffness *stiffness, Error *err);
 void stiffness_release(Stiffness *stiffness);
+
+StiffnessRequest stiffness_request(const Stiffness *stiffness);
 
 /* Frees all but the matrix. */
 void stiffness_drop_plan(Stiffness *stiffness);

@@ -1,11 +1,13 @@
 #include "solver/analysis/terms.h"
 
+#include "solver/analysis/pressure_cells.h"
 #include "solver/model/loads.h"
 
 #include <string.h>
 
 typedef struct {
     Pool pool;
+    const double *added_masses;
     const Model *model;
     const Layout *layout;
     LIST(Term) terms;
@@ -86,11 +88,15 @@ static Status add_fixed_loads(Terms *list, int32_t curve, Error *err)
     SCRATCH(scratch);
     double(*forces)[3] = NULL;
     for (const Load *load = model->loads.items; load < model->loads.items + model->loads.count; load++) {
-        if (load->curve != curve || load->kind == LOAD_GRAVITY || follows_surface(model, load))
+        const bool gravity = load->kind == LOAD_GRAVITY;
+        if (load->curve != curve || (gravity && !list->added_masses) || follows_surface(model, load))
             continue;
         if (!forces)
             ALLOCATE(&scratch, forces, model->mesh.node_count);
         load_add_forces(model, load, 1, NULL, forces);
+        /* Gravity acts as an acceleration, so the weight of added mass is taken off again. */
+        for (int64_t k = 0; gravity && k < 3 * (int64_t)model->mesh.node_count; k++)
+            forces[k / 3][k % 3] -= list->added_masses[k / 3] * load->value[k % 3];
     }
     for (int32_t n = 0; forces && n < model->mesh.node_count; n++)
         if (forces[n][0] != 0 || forces[n][1] != 0 || forces[n][2] != 0)
@@ -121,15 +127,21 @@ static Status add_holds(Terms *list, Error *err)
     return STATUS_OK;
 }
 
-Status terms_upload(const Problem *problem, const double masses[], Arena *arena, ForceRequest *request, Error *err)
+Status terms_upload(const Problem *problem, const double masses[], const double added_masses[], Arena *arena,
+                    ForceRequest *request, Error *err)
 {
     const Model *model = problem->model;
     const Layout *layout = &problem->layout;
     const Precision precision = request->settings.precision;
-    SCOPED(terms_release) Terms list = {.model = model, .layout = layout};
+    SCOPED(terms_release) Terms list = {.added_masses = added_masses, .model = model, .layout = layout};
     ALLOCATE(&list.pool, list.first_term, layout->node_count);
     memset(list.first_term, NO_TERM, (size_t)layout->node_count * sizeof *list.first_term);
     TRY(upload_pressures(&list, arena, &request->pressures, err));
+    const int64_t first_cell_term = list.terms.count;
+    IndexList cell_nodes = {0};
+    TRY(pressure_cells_upload(problem, arena, &request->nodal_pressure, &list.pool, &cell_nodes, err));
+    for (int64_t c = 0; c < cell_nodes.count; c++)
+        TRY(add_term(&list, cell_nodes.items[c], (Term){.held_axis = TERM_IS_INNER_LOAD}, err));
     for (int32_t curve = 0; curve < model->curves.count; curve++)
         TRY(add_fixed_loads(&list, curve, err));
     TRY(add_holds(&list, err));
@@ -143,7 +155,9 @@ Status terms_upload(const Problem *problem, const double masses[], Arena *arena,
     request->motion.inverse_mass = arena_upload_reals(arena, precision, inverse_mass, layout->node_count);
     request->motion.first_term = UPLOAD(arena, list.first_term, list.terms.count ? layout->node_count : 0);
     request->motion.terms = request->pressures.terms = UPLOAD(arena, list.terms.items, list.terms.count);
-    request->pressures.single = precision == PRECISION_SINGLE;
+    request->nodal_pressure.terms = request->pressures.terms + first_cell_term;
+    request->nodal_pressure.displacement = request->motion.displacement;
+    request->nodal_pressure.single = request->pressures.single = precision == PRECISION_SINGLE;
     request->pressures.displacement = request->motion.displacement;
     return backend_finish(problem->backend, err);
 }

@@ -3,12 +3,13 @@
 #ifndef SOLVER_ASSEMBLY_ASSEMBLY_H
 #define SOLVER_ASSEMBLY_ASSEMBLY_H
 
+#include "solver/arena.h"
 #include "solver/assembly/stiffness_plan.h"
 #include "solver/kernels/block_matrix.h"
+#include "solver/kernels/contact.h"
+#include "solver/kernels/nodal_pressure.h"
 #include "solver/kernels/pressure.h"
 #include "solver/settings.h"
-
-typedef struct Backend Backend;
 
 typedef enum { ASSEMBLE_FORCES, ASSEMBLE_STIFFNESS } AssemblyTarget;
 
@@ -39,14 +40,28 @@ typedef struct {
     const Layout *layout;
     AssemblySettings settings;
     Motion motion;
+    void *history; /* [element_count][model_history_stride], in the working precision */
     Pressures pressures;
+    NodalPressure nodal_pressure;
+    Collision collision;
     size_t step_size; /* of a Step and its factors */
 } ForceRequest;
+
+/* The kernels that are the same for every strategy, before and after it takes a step. */
+bool request_has_extras(const ForceRequest *request);
+void request_start_step(Backend *backend, const ForceRequest *request);
+void request_end_step(Backend *backend, const ForceRequest *request, const Step *step);
+/* Adds those of their forces that are internal ones. */
+void request_add_inner_forces(Backend *backend, const ForceRequest *request, const void *displacement, void *forces);
 
 typedef struct ForceAssembly ForceAssembly;
 struct ForceAssembly {
     AssemblyFacts facts;
-    /* Internal forces alone. Both arrays are in the working precision. */
+    /* Slots of work and then of loss, which `advance` adds to. Each has one writer, so the bits repeat. */
+    double *tallies;
+    int64_t tally_count;
+    /* The internal forces of the elements, which leaves their history as it is. Both arrays are in the working
+     * precision. */
     void (*evaluate)(ForceAssembly *assembly, const void *displacement, void *forces);
     /* Moves the request's Motion on. `steps` is on the host. */
     void (*advance)(ForceAssembly *assembly, const void *steps, int count);

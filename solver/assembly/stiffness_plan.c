@@ -16,8 +16,10 @@ static void copy_group(const Layout *layout, const Group *group, ElementBlock *b
     for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++) {
         const Patch *patch = &layout->patches[p];
         const int32_t first = block->count + patch->first_element - group->first_element;
-        for (int32_t e = 0; e < patch->element_count; e++)
+        for (int32_t e = 0; e < patch->element_count; e++) {
             block->materials[first + e] = group->region;
+            block->elements[first + e] = patch->first_element + e;
+        }
         for (int32_t k = 0; k < patch->element_count * block->node_count; k++)
             block->nodes[first * block->node_count + k] =
                 layout->copy_node[patch->first_copy + layout->corners[patch->first_corner + k]];
@@ -35,6 +37,7 @@ static Status add_block(const Layout *layout, ElementKind kind, StiffnessPlan *p
     ElementBlock block = {.kind = kind, .node_count = element_type(kind)->node_count};
     ALLOCATE(&plan->pool, block.nodes, count * block.node_count);
     ALLOCATE(&plan->pool, block.materials, count);
+    ALLOCATE(&plan->pool, block.elements, count);
     for (int64_t g = 0; g < layout->groups.count; g++)
         if (layout->groups.items[g].kind == kind)
             copy_group(layout, &layout->groups.items[g], &block);

@@ -11,6 +11,7 @@ typedef struct {
     int32_t count, node_count;
     int32_t *nodes;     /* [count][node_count] */
     int32_t *materials; /* [count] */
+    int32_t *elements;  /* [count], their numbers in the layout */
     Lists corners;      /* for each node, its places in `nodes` */
 } ElementBlock;
 

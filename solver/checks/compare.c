@@ -59,8 +59,10 @@ static Status sample_dynamics(Bench *bench, int64_t steps, Sample *sample, Error
     const Problem *problem = &bench->problem;
     if (!bench->schedule->steps) {
         double time_step = 0;
-        TRY(stable_step_choose(dynamics, &time_step, err));
-        TRY(schedule_plan(&problem->model->analysis, time_step, bench->schedule, err));
+        SCOPED(gauge_release) StepGauge gauge = {0};
+        TRY(gauge_open(dynamics, dynamics->inertias, &gauge, err));
+        TRY(stable_step_choose(&gauge, &time_step, err));
+        TRY(schedule_plan(&problem->model->analysis, time_step, NULL, 0, bench->schedule, err));
     }
     steps = MIN(steps, bench->schedule->steps);
     TRY(dynamics_start(dynamics, *bench->schedule, err));

@@ -3,24 +3,34 @@
 #include "base/clock.h"
 #include "solver/reference/reference.h"
 
-Difference difference_between(int32_t node_count, const double found[][3], const double expected[][3])
+/* `expected` may be NULL for zero. */
+static Difference measure(int32_t node_count, const double found[][3], const double expected[][3], double norm)
 {
     Difference difference = {0};
     double wrong = 0;
-    double whole = 0;
     for (int32_t n = 0; n < node_count; n++) {
-        const double gap[3] = {found[n][0] - expected[n][0], found[n][1] - expected[n][1],
-                               found[n][2] - expected[n][2]};
+        double gap[3];
+        for (int i = 0; i < 3; i++)
+            gap[i] = found[n][i] - (expected ? expected[n][i] : 0);
         const double square = isnan(vector_dot(gap, gap)) ? INFINITY : vector_dot(gap, gap);
         wrong += square;
-        whole += vector_dot(expected[n], expected[n]);
         if (sqrt(square) > difference.worst_length) {
             difference.worst_length = sqrt(square);
             difference.worst_node = n;
         }
     }
-    difference.relative = wrong == 0 ? 0 : sqrt(wrong / whole);
+    difference.relative = wrong == 0 ? 0 : sqrt(wrong) / norm;
     return difference;
+}
+
+Difference difference_against(int32_t node_count, const double field[][3], double norm)
+{
+    return measure(node_count, field, NULL, norm);
+}
+
+Difference difference_between(int32_t node_count, const double found[][3], const double expected[][3])
+{
+    return measure(node_count, found, expected, difference_against(node_count, expected, 1).relative);
 }
 
 void force_trial_release(ForceTrial *trial)
@@ -43,7 +53,10 @@ Status force_trial_make(const Problem *problem, const double base[][3], ForceTri
             trial->displacement[n][i] = single ? (float)value : value; /* both sides get the same input */
         }
     double start = clock_seconds();
-    reference_forces(problem->model, trial->displacement, trial->expected);
+    if (problem_target(problem) == ASSEMBLE_STIFFNESS && !analysis_is_linear(problem->model->analysis.type))
+        reference_linear_forces(problem->model, trial->displacement, trial->expected);
+    else
+        TRY(reference_forces(problem->model, trial->displacement, (Past){0}, trial->expected, err));
     trial->seconds = clock_lap(&start);
     return STATUS_OK;
 }

@@ -12,6 +12,9 @@ typedef struct {
 
 Difference difference_between(int32_t node_count, const double found[][3], const double expected[][3]);
 
+/* A field that should be zero, against a norm. */
+Difference difference_against(int32_t node_count, const double field[][3], double norm);
+
 /* A displacement at which to compare forces, and the reference's forces there. */
 typedef struct {
     Pool pool;

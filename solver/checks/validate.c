@@ -1,104 +1,97 @@
-#include "solver/checks/validate.h"
-
-#include "solver/analysis/dynamics.h"
+#include "solver/analysis/solution.h"
 #include "solver/analysis/stiffness.h"
+#include "solver/checks/validators.h"
 #include "solver/reference/reference.h"
 
-/* Rounding adds up over the steps, so displacements get more room than the forces of one evaluation. */
 static const double force_tolerances[PRECISION_COUNT] = {1e-10, 1e-4};
-static const double motion_tolerances[PRECISION_COUNT] = {1e-8, 1e-3};
 
-static bool verdict_passes(const Verdict *verdict)
+static Status try_matrix(const Problem *problem, Validation *validation, Error *err)
 {
-    return verdict->difference.relative <= verdict->tolerance;
-}
-
-static void conclude(Validation *validation)
-{
-    const bool displaced_wrongly = !verdict_passes(&validation->displacement);
-    validation->passed = !displaced_wrongly && verdict_passes(&validation->force);
-    validation->first_step = validation->steps;
-    validation->worst_node = (displaced_wrongly ? validation->displacement : validation->force).difference.worst_node;
-}
-
-/* Runs both again side by side. */
-static Status find_first_step(Dynamics *dynamics, const Schedule *schedule, double found[][3], Validation *validation,
-                              Error *err)
-{
-    const Problem *problem = dynamics->problem;
-    SCOPED(reference_motion_release) ReferenceMotion reference = {0};
-    TRY(reference_motion_start(problem->model, schedule->time_step, &reference, err));
-    TRY(dynamics_start(dynamics, *schedule, err));
-    while (reference.step < schedule->steps) {
-        dynamics_advance(dynamics, 1);
-        TRY(reference_motion_step(&reference, err));
-        TRY(problem_download(problem, problem->settings.assembly.precision, dynamics->request.motion.displacement,
-                             found, err));
-        const Difference difference = difference_between(problem->layout.node_count, found, reference.displacement);
-        if (!(difference.relative <= validation->displacement.tolerance)) {
-            validation->first_step = reference.step;
-            validation->worst_node = difference.worst_node;
-            break;
-        }
-    }
-    return STATUS_OK;
-}
-
-static Status validate_explicit(const Problem *problem, const Solution *solution, Validation *validation, Error *err)
-{
-    const int32_t node_count = problem->layout.node_count;
-    const Schedule *schedule = &solution->schedule;
-    SCOPED(reference_motion_release) ReferenceMotion reference = {0};
-    TRY(reference_motion_start(problem->model, schedule->time_step, &reference, err));
-    while (reference.step < schedule->steps) {
-        TRY(reference_motion_step(&reference, err));
-        log_progress(problem->log, "reference: step %lld of %lld", (long long)reference.step,
-                     (long long)schedule->steps);
-    }
-    validation->steps = schedule->steps;
-    validation->displacement = (Verdict){difference_between(node_count, solution->displacement, reference.displacement),
-                                         motion_tolerances[problem->settings.assembly.precision]};
-
-    SCOPED(dynamics_release) Dynamics dynamics = {0};
-    SCOPED(force_trial_release) ForceTrial trial = {0};
-    TRY(dynamics_open(problem, &dynamics, err));
-    TRY(force_trial_make(problem, reference.displacement, &trial, err));
-    TRY(dynamics_forces(&dynamics, trial.displacement, trial.found, err));
-    validation->force.difference = difference_between(node_count, trial.found, trial.expected);
-    conclude(validation);
-    return validation->passed ? STATUS_OK : find_first_step(&dynamics, schedule, trial.found, validation, err);
-}
-
-static Status validate_static(const Problem *problem, const Solution *solution, Validation *validation, Error *err)
-{
-    const int32_t node_count = problem->layout.node_count;
-    const double tolerance = problem->settings.solver.tolerance;
-    SCRATCH(scratch);
-    double(*expected)[3] = NULL;
-    ALLOCATE(&scratch, expected, node_count);
-    TRY(reference_equilibrium(problem->model, fmin(1e-10, tolerance), expected, err));
-    validation->steps = 1;
-    validation->displacement =
-        (Verdict){difference_between(node_count, solution->displacement, expected), fmax(1e-6, 100 * tolerance)};
-
     SCOPED(stiffness_release) Stiffness stiffness = {0};
     SCOPED(force_trial_release) ForceTrial trial = {0};
     TRY(stiffness_open(problem, &stiffness, err));
     stiffness.assembly->assemble(stiffness.assembly);
     TRY(force_trial_make(problem, NULL, &trial, err));
     TRY(stiffness_forces(&stiffness, trial.displacement, trial.found, err));
-    validation->force.difference = difference_between(node_count, trial.found, trial.expected);
-    conclude(validation);
+    validation->force.difference = difference_between(problem->layout.node_count, trial.found, trial.expected);
+    validation->steps = 1;
     return STATUS_OK;
+}
+
+static Status validate_static(const Problem *problem, Validation *validation, Error *err)
+{
+    const int32_t node_count = problem->layout.node_count;
+    SCRATCH(scratch);
+    SCOPED(solution_release) Solution solution = {0};
+    double(*expected)[3] = NULL;
+    ALLOCATE(&scratch, expected, node_count);
+    TRY(solve(problem, &solution, err));
+    TRY(reference_equilibrium(problem->model, fmin(1e-10, problem->settings.solver.tolerance), expected, err));
+    validation->displacement =
+        (Verdict){difference_between(node_count, solution.displacement, expected), solved_tolerance(problem)};
+    return try_matrix(problem, validation, err);
+}
+
+static double squared_frequency(const Mode *mode)
+{
+    return 4 * M_PI * M_PI * mode->frequency * mode->frequency;
+}
+
+/* The correction that one step of inverse iteration would make. The shift keeps the matrix of a free body definite. */
+static Status check_mode(const Model *model, const Mode *mode, double shift, Difference *difference, Error *err)
+{
+    const int32_t node_count = model->mesh.node_count;
+    SCRATCH(scratch);
+    double(*residual)[3] = NULL;
+    double(*correction)[3] = NULL;
+    ALLOCATE(&scratch, residual, node_count);
+    ALLOCATE(&scratch, correction, node_count);
+    TRY(reference_forces(model, mode->shape, (Past){0}, residual, err));
+    reference_add_inertia(model, -squared_frequency(mode), mode->shape, residual);
+    TRY(reference_solve(model, 1, shift, 1e-3, residual, correction, err));
+    *difference = difference_against(node_count, correction, difference_against(node_count, mode->shape, 1).relative);
+    return STATUS_OK;
+}
+
+static Status validate_modal(const Problem *problem, Validation *validation, Error *err)
+{
+    const Model *model = problem->model;
+    const Material *material = model->materials.items;
+    const Bounds bounds = bounds_of(model->mesh.coords, model->mesh.node_count);
+    const double least_shift =
+        1e-4 * material->parameters[PARAMETER_SHEAR] / material->density / pow(bounds_size(&bounds), 2);
+    SCOPED(solution_release) Solution solution = {0};
+    TRY(solve(problem, &solution, err));
+    /* An error in a shape shows squared in its frequency. */
+    validation->displacement.tolerance = 10 * sqrt(fmax(problem->settings.solver.tolerance / 100, 1e-14));
+    for (const Mode *mode = solution.modes.items; mode < solution.modes.items + solution.modes.count; mode++) {
+        Difference difference;
+        TRY(check_mode(model, mode, fmax(least_shift, squared_frequency(mode)), &difference, err));
+        if (!(difference.relative <= validation->displacement.difference.relative))
+            validation->displacement.difference = difference;
+    }
+    return try_matrix(problem, validation, err);
 }
 
 Status validate(const Problem *problem, Validation *validation, Error *err)
 {
+    static Status (*const validators[ANALYSIS_COUNT])(const Problem *, Validation *, Error *) = {
+        [ANALYSIS_STATIC] = validate_static,
+        [ANALYSIS_EXPLICIT] = validate_explicit,
+        [ANALYSIS_NONLINEAR_STATIC] = validate_increments,
+        [ANALYSIS_IMPLICIT] = validate_increments,
+        [ANALYSIS_MODAL] = validate_modal,
+    };
     *validation = (Validation){.force.tolerance = force_tolerances[problem->settings.assembly.precision]};
-    SCOPED(solution_release) Solution solution = {0};
-    TRY(solve(problem, &solution, err));
-    return problem->model->analysis.type == ANALYSIS_EXPLICIT ? validate_explicit(problem, &solution, validation, err)
-                                                              : validate_static(problem, &solution, validation, err);
+    TRY(validators[problem->model->analysis.type](problem, validation, err));
+    const bool displaced_wrongly = !verdict_passes(&validation->displacement);
+    validation->passed = !displaced_wrongly && verdict_passes(&validation->force);
+    if (!validation->first_step) {
+        validation->first_step = validation->steps;
+        validation->worst_node =
+            (displaced_wrongly ? validation->displacement : validation->force).difference.worst_node;
+    }
+    return STATUS_OK;
 }
 
 Status validation_explain(const Problem *problem, const Validation *validation, Error *err)

@@ -1,4 +1,4 @@
-#include "solver/cpu/work.h"
+#include "solver/cpu/machine.h"
 
 #include <omp.h>
 #include <stdlib.h>
@@ -40,8 +40,10 @@ static void advance(ForceAssembly *assembly, const void *steps, int count)
     CpuForces *work = (CpuForces *)assembly;
     const ForceRequest *request = &work->request;
     for (int s = 0; s < count && !work->faults.count; s++) {
-        backend_run(work->arena.backend, KERNEL_follow_pressure, request->pressures.count, &request->pressures);
-        run_pass(work, (ForcePass){request->motion.displacement, step_at(steps, request->step_size, s), NULL});
+        const Step *step = step_at(steps, request->step_size, s);
+        request_start_step(work->arena.backend, request);
+        run_pass(work, (ForcePass){request->motion.displacement, step, NULL});
+        request_end_step(work->arena.backend, request, step);
     }
 }
 
@@ -112,6 +114,9 @@ Status cpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssem
     TRY(plan_deposits(work, err));
     for (int32_t p = 0; p < layout->patch_count; p++)
         work->room_size = MAX(work->room_size, VALUES_OF_COPY * layout->patches[p].copy_count + CACHE_LINE_VALUES);
+    work->history_stride = model_history_stride(request->model);
+    work->assembly.tally_count = layout->patch_count + DIVIDE_UP(layout->node_count, NODE_CHUNK);
+    NEW_ARRAY(&work->arena, work->assembly.tallies, 2 * work->assembly.tally_count);
     work->rooms = arena_allocate(&work->arena, work->room_size * omp_get_max_threads(), precision_size(precision));
     return backend_finish(backend, err);
 }

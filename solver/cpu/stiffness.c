@@ -1,4 +1,4 @@
-#include "solver/cpu/work.h"
+#include "solver/cpu/machine.h"
 
 #include <stdlib.h>
 

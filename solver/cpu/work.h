@@ -4,7 +4,10 @@
 #define SOLVER_CPU_WORK_H
 
 #include "solver/arena.h"
-#include "solver/cpu/cpu.h"
+#include "solver/assembly/assembly.h"
+
+/* Each patch has a tally, and then each chunk of nodes. */
+enum { NODE_CHUNK = 256 };
 
 typedef struct {
     ForceAssembly assembly;
@@ -18,7 +21,7 @@ typedef struct {
     Lists sources;        /* gather and partition: the deposits to sum for each node that `nodes` lists */
     const int32_t *nodes; /* NULL for all, in order */
     void *rooms;          /* for each thread, `room_size` values */
-    int64_t room_size;
+    int64_t room_size, history_stride;
     Faults faults;
 } CpuForces;
 
@@ -42,22 +45,6 @@ typedef struct CpuKernels {
     void (*pass_forces)(CpuForces *work, const ForcePass *pass);
     void (*add_stiffness)(const CpuStiffness *work, int block);
 } CpuKernels;
-
-typedef struct {
-    Backend backend;
-    VectorSet vectors;
-} Cpu;
-
-/* A kernel of the table, over a range of its indices. */
-typedef struct {
-    double (*range)(const void *arguments, int64_t first, int64_t end);
-    Reduction reduction;
-} KernelRange;
-
-const CpuKernels *cpu_kernels(const Backend *backend, Precision precision);
-
-Status cpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssembly **assembly, Error *err);
-Status cpu_plan_stiffness(Backend *backend, const StiffnessRequest *request, StiffnessAssembly **assembly, Error *err);
 
 /* For any thread. */
 void cpu_record_fault(CpuForces *work, const Step *step, int32_t element);

@@ -1,5 +1,5 @@
-/* Kernels that apply M^(-1/2) K M^(-1/2) through differences of forces. `scale` is M^(-1/2), and 0 where
- * an unknown is held. The untyped arrays are in the working precision. */
+/* Kernels that watch an explicit run. Two apply M^(-1/2) K M^(-1/2) through differences of forces. `scale` is M^(-1/2),
+ * and 0 where an unknown is held. The untyped arrays are in the working precision. */
 #ifndef SOLVER_KERNELS_LANCZOS_H
 #define SOLVER_KERNELS_LANCZOS_H
 
@@ -31,6 +31,17 @@ PORTABLE double difference_forces(ForceDifference of, int64_t i)
     const double change = load_real(of.trial_forces, of.single, i) - load_real(of.base_forces, of.single, i);
     of.other[i] = of.scale[i] * change / of.size - of.beta * of.other[i];
     return of.other[i] * of.vector[i];
+}
+
+typedef struct {
+    bool single;
+    const void *velocity, *inverse_mass;
+} Velocities;
+
+PORTABLE double kinetic_energy(Velocities of, int64_t i)
+{
+    const double velocity = load_real(of.velocity, of.single, i);
+    return velocity == 0 ? 0 : velocity * velocity / fabs(2 * load_real(of.inverse_mass, of.single, i / 3));
 }
 
 #endif

@@ -13,6 +13,8 @@ enum { WARP_LANES = GPU_LANES };
 #define READ_ONCE(address) __ldcs(address)
 #define READ_SOON(address)
 #define SIDE_BY_SIDE UNROLL
+#define await_warp() __syncwarp()
+#define add_atomically(sum, value) atomicAdd(sum, value)
 #define lowest_bit(bits) (__ffs((int)(bits)) - 1)
 #define UNROLL_BY_3 _Pragma("unroll 3")
 
@@ -42,10 +44,17 @@ enum { WARP_LANES = 1 };
 #define READ_SOON(address) __builtin_prefetch((const char *)(address) + 4096, 0, 2)
 #define lowest_bit(bits) __builtin_ctz(bits)
 #define SIDE_BY_SIDE _Pragma("omp simd")
+#define await_warp()
 #define UNROLL_BY_3
 #define sum_over_team(value, team) (value)
 #define count_atomically(counter) __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED)
 #define mark_in_warp(word, bit) (*(word) |= (bit))
+
+PORTABLE void add_atomically(double *sum, double value)
+{
+#pragma omp atomic
+    *sum += value;
+}
 #endif
 
 #endif

@@ -25,6 +25,13 @@ typedef struct {
     Term *terms;
 } Pressures;
 
+PORTABLE void place_face(const Pressures *of, const PressedFace *face, double positions[][3])
+{
+    for (int a = 0; a < of->tables[face->table].node_count; a++)
+        for (int i = 0; i < 3; i++)
+            positions[a][i] = face->coords[a][i] + load_real(of->displacement, of->single, 3 * face->nodes[a] + i);
+}
+
 PORTABLE void follow_pressure(Pressures of, int64_t term)
 {
     double force[3] = {0};
@@ -32,9 +39,7 @@ PORTABLE void follow_pressure(Pressures of, int64_t term)
         const PressedFace *face = &of.faces[of.corners[k] / MAX_SIDE_NODES];
         const SideTable *table = &of.tables[face->table];
         double positions[MAX_SIDE_NODES][3];
-        for (int a = 0; a < table->node_count; a++)
-            for (int i = 0; i < 3; i++)
-                positions[a][i] = face->coords[a][i] + load_real(of.displacement, of.single, 3 * face->nodes[a] + i);
+        place_face(&of, face, positions);
         surface_add_pressure(table, positions, of.corners[k] % MAX_SIDE_NODES, face->pressure, force);
     }
     for (int i = 0; i < 3; i++)

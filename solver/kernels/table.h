@@ -3,19 +3,29 @@
 #ifndef SOLVER_KERNELS_TABLE_H
 #define SOLVER_KERNELS_TABLE_H
 
+#include "solver/kernels/contact.h"
+#include "solver/kernels/equilibrium.h"
 #include "solver/kernels/lanczos.h"
 #include "solver/kernels/matrix.h"
 #include "solver/kernels/multigrid/coarsest.h"
 #include "solver/kernels/multigrid/galerkin.h"
 #include "solver/kernels/multigrid/prolongation.h"
 #include "solver/kernels/multigrid/triples.h"
+#include "solver/kernels/nodal_pressure.h"
 #include "solver/kernels/pressure.h"
+#include "solver/kernels/solids.h"
+#include "solver/kernels/subspace.h"
 #include "solver/kernels/vectors.h"
 
-#define EACH_MAP(ROW)                       \
+#define EACH_COMMON_MAP(ROW)                \
     ROW(combine, Combination)               \
     ROW(follow_pressure, Pressures)         \
     ROW(perturb, Perturbation)              \
+    ROW(collide, Collision)                 \
+    ROW(measure_growth, NodalPressure)      \
+    ROW(find_tension, NodalPressure)        \
+    ROW(apply_tension, NodalPressure)       \
+    ROW(collect_tension, NodalPressure)     \
     ROW(hold_row, HeldMatrix)               \
     ROW(invert_diagonal, DiagonalInversion) \
     ROW(scan_chunk, Scan)                   \
@@ -50,8 +60,10 @@
     ROW(eliminate, Elimination)             \
     ROW(multiply_dense, DenseProduct)
 
-#define EACH_REDUCTION(ROW)                             \
+#define EACH_COMMON_REDUCTION(ROW)                      \
     ROW(dot, VectorPair, REDUCE_SUM)                    \
+    ROW(add_up, VectorPair, REDUCE_SUM)                 \
+    ROW(kinetic_energy, Velocities, REDUCE_SUM)         \
     ROW(combine_and_square, Combination, REDUCE_SUM)    \
     ROW(descend, Descent, REDUCE_SUM)                   \
     ROW(digest, Words, REDUCE_SUM)                      \
@@ -66,6 +78,35 @@
     ROW(draw_triples, TriplePair, REDUCE_SUM)           \
     ROW(largest_real, Reals, REDUCE_MAX)                \
     ROW(largest_product, VectorPair, REDUCE_MAX)
+
+/* These take seconds to compile, so a GPU loads them only for the analyses that need them. */
+#define EACH_SOLID_MAP(ROW)              \
+    ROW(gather_solid_forces, SolidBlock) \
+    ROW(find_solid_tangents, SolidBlock) \
+    ROW(scatter_solid_row, SolidBlock)   \
+    ROW(gather_solid_row, SolidBlock)    \
+    ROW(find_point_masses, SolidBlock)   \
+    ROW(gather_mass_row, SolidBlock)     \
+    ROW(add_pressure_stiffness, Loading) \
+    ROW(add_mass, MassProduct)           \
+    ROW(choose_penalty, Pressing)        \
+    ROW(add_contact_forces, Pressing)    \
+    ROW(add_contact_stiffness, Pressing) \
+    ROW(sum_gram_tile, Gram)             \
+    ROW(mix_vectors, Mixing)             \
+    ROW(draw_noise, Noise)
+
+#define EACH_SOLID_REDUCTION(ROW)                  \
+    ROW(find_imbalance, Loading, REDUCE_SUM)       \
+    ROW(clear_held, HeldVector, REDUCE_SUM)        \
+    ROW(multiply_mass, MassProduct, REDUCE_SUM)    \
+    ROW(diagonal_ratio, MassProduct, REDUCE_SUM)   \
+    ROW(find_solid_forces, SolidBlock, REDUCE_MAX) \
+    ROW(find_held_step, Loading, REDUCE_MAX)       \
+    ROW(update_multipliers, Pressing, REDUCE_MAX)
+
+#define EACH_MAP(ROW) EACH_COMMON_MAP(ROW) EACH_SOLID_MAP(ROW)
+#define EACH_REDUCTION(ROW) EACH_COMMON_REDUCTION(ROW) EACH_SOLID_REDUCTION(ROW)
 
 typedef enum { REDUCE_SUM, REDUCE_MAX } Reduction;
 

@@ -46,6 +46,11 @@ PORTABLE double dot(VectorPair of, int64_t i)
     return of.x[i] * of.y[i];
 }
 
+PORTABLE double add_up(VectorPair of, int64_t i)
+{
+    return of.x[i];
+}
+
 PORTABLE double largest_product(VectorPair of, int64_t i)
 {
     return fabs(of.x[i] * of.y[i]);

@@ -32,6 +32,7 @@ Status conjugate_gradients(LinearSystem *system, double reduction, double *resid
     double *image = arena_allocate(&arena, size, sizeof *image);
     const double first = sqrt(RUN(backend, dot, size, residual, residual));
     double before = INFINITY;
+    system->indefinite = false;
     Progress progress = {first, first, 0};
     for (double norm = first; !(norm <= reduction * first); system->iterations++) {
         if (system->iterations == system->max_iterations)
@@ -50,7 +51,8 @@ Status conjugate_gradients(LinearSystem *system, double reduction, double *resid
         /* x += a p; r -= a A p, where a = r.z / p.Ap */
         system->product->apply(system->product, direction, image);
         const double curvature = RUN(backend, dot, size, direction, image);
-        if (!(curvature > 0 && isfinite(curvature))) {
+        system->indefinite = !(curvature > 0 && alignment > 0 && isfinite(curvature));
+        if (system->indefinite) {
             TRY(backend_finish(backend, err));
             return FAIL(err, STATUS_FAILED, "the stiffness matrix is singular to rounding; %s",
                         ill_conditioning_causes);

@@ -2,7 +2,7 @@
 #ifndef SOLVER_LINEAR_LINEAR_H
 #define SOLVER_LINEAR_LINEAR_H
 
-#include "solver/arena.h"
+#include "solver/backend.h"
 
 typedef struct Preconditioner Preconditioner;
 struct Preconditioner {
@@ -40,6 +40,7 @@ typedef struct {
     Product *product;
     Preconditioner *preconditioner;
     int32_t iterations, max_iterations; /* over all solves */
+    bool indefinite; /* the last solve failed because the matrix or the preconditioner is not positive definite */
 } LinearSystem;
 
 extern const char ill_conditioning_causes[];

@@ -9,6 +9,33 @@ double model_held_value(const Model *model, int32_t hold, double time)
     return held->value * model_factor(model, held->curve, time);
 }
 
+bool model_held_displacements(const Model *model, double time, double displacement[][3])
+{
+    bool moved = false;
+    for (int32_t n = 0; n < model->mesh.node_count; n++)
+        for (int i = 0; i < 3; i++)
+            if (model->hold_of[n][i] != NOT_HELD) {
+                displacement[n][i] = model_held_value(model, model->hold_of[n][i], time);
+                moved |= displacement[n][i] != 0;
+            }
+    return moved;
+}
+
+void model_initial_velocities(const Model *model, double velocity[][3])
+{
+    for (int32_t n = 0; n < model->mesh.node_count; n++)
+        for (int i = 0; i < 3; i++)
+            velocity[n][i] = model->hold_of[n][i] == NOT_HELD ? model->analysis.initial_velocity[i] : 0;
+}
+
+int model_held_axes(const Model *model, int32_t node)
+{
+    int held = 0;
+    for (int i = 0; i < 3; i++)
+        held |= (model->hold_of[node][i] != NOT_HELD) << i;
+    return held;
+}
+
 static Status find_support(Model *model, const char *name, int32_t *support, Error *err)
 {
     for (*support = 0; *support < model->supports.count; ++*support)

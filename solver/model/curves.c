@@ -38,8 +38,8 @@ Status model_add_curve(Model *model, const char *name, const double points[][2],
 
 double model_factor(const Model *model, int32_t curve, double time)
 {
-    if (curve == CONSTANT_CURVE || model->analysis.type == ANALYSIS_STATIC)
-        return 1;
+    if (curve == CONSTANT_CURVE || analysis_is_linear(model->analysis.type))
+        return model->analysis.type == ANALYSIS_NONLINEAR_STATIC ? time : 1;
     const double(*points)[2] = model->curves.items[curve].points;
     int32_t low = 0;
     int32_t high = model->curves.items[curve].count - 1;

@@ -1,19 +1,34 @@
+/* Materials, and turning what users give into their parameters. */
 #ifndef SOLVER_MODEL_MATERIAL_H
 #define SOLVER_MODEL_MATERIAL_H
 
-#include "solver/physics/laws.h"
+#include "base/error.h"
+#include "solver/physics/response.h"
 
 typedef struct {
-    Law law;
+    Behaviour behaviour;
     double parameters[PARAMETER_COUNT];
     double density; /* 0 where none was given */
+    unsigned kinds; /* one bit for each ElementKind in its region */
 } Material;
 
 extern const char *const law_names[LAW_COUNT];
-
-bool law_is_finite_strain(Law law);
+extern const char *const formulation_names[FORMULATION_COUNT];
 
 /* Sets the shear and bulk moduli. */
 void material_set_young(Material *material, double young, double poisson);
+
+/* Pairs of axes go 12, 13, 23. The second axis need only lie in the plane of the first two. */
+typedef struct {
+    double moduli[3], poissons[3], shears[3];
+    double axes[2][3];
+} Orthotropy;
+Status material_set_orthotropy(Material *material, const Orthotropy *given, Error *err);
+
+/* The values that each point remembers. */
+int material_history_size(const Material *material);
+
+/* As the kernels take it. `linearized` asks for its limit at small strain. */
+Material material_in_use(const Material *given, bool linearized);
 
 #endif

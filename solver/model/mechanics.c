@@ -1,117 +1,109 @@
 #include "solver/model/mechanics.h"
 
-#include "solver/physics/point.h"
+#include "solver/physics/solid.h"
 
 #include <string.h>
 
-/* Position and displacement relative to the first node, so that distance from the origin costs no digits. */
-typedef struct {
-    int count;
-    const PointTable *table;
-    double x[MAX_NODES][3], u[MAX_NODES][3];
-} Relative;
-
-static void relate(ElementKind kind, const double coords[][3], const double displacement[][3], Relative *element)
+static void open_solid(const ElementState *state, Solid *solid)
 {
-    element->count = element_type(kind)->node_count;
-    element->table = &element_table(kind)->stress;
-    for (int a = 0; a < element->count; a++)
+    static double new_body[MAX_POINTS * 6 * (1 + MOST_PRONY_TERMS)]; /* never written */
+    solid->behaviour = state->material->behaviour;
+    solid->parameters = state->material->parameters;
+    solid->table = &element_table(state->kind)->stress;
+    solid->node_count = element_type(state->kind)->node_count;
+    solid->past = state->past.values ? state->past : (Past){new_body, state->past.duration, false};
+    solid->history_size = material_history_size(state->material);
+    for (int a = 0; a < solid->node_count; a++)
         for (int i = 0; i < 3; i++) {
-            element->x[a][i] = coords[a][i] - coords[0][i];
-            element->u[a][i] = displacement[a][i] - displacement[0][i];
+            solid->x[a][i] = state->coords[a][i] - state->coords[0][i];
+            solid->u[a][i] = state->displacement ? state->displacement[a][i] - state->displacement[0][i] : 0;
         }
 }
 
-static void differentiate(const Relative *element, int q, double dx[9], double du[9])
+bool element_forces(const ElementState *state, double forces[][3])
 {
-    element_derivatives(element->count, element->table->gradient[q], element->x, dx);
-    element_derivatives(element->count, element->table->gradient[q], element->u, du);
+    Solid solid;
+    open_solid(state, &solid);
+    return solid_forces(&solid, forces);
 }
 
-bool element_forces(ElementKind kind, const Material *material, const double coords[][3],
-                    const double displacement[][3], double forces[][3])
-{
-    Relative element;
-    relate(kind, coords, displacement, &element);
-    const PointTable *table = element.table;
-    bool sound = true;
-    memset(forces, 0, (size_t)element.count * sizeof *forces);
-    for (int q = 0; q < table->rule.count; q++) {
-        double dx[9];
-        double du[9];
-        double flux[9];
-        differentiate(&element, q, dx, du);
-        sound &= point_flux(material->law, material->parameters, dx, du, table->rule.weight[q], flux);
-        for (int a = 0; a < element.count; a++) {
-            double force[3];
-            point_transform(flux, table->gradient[q][a], force);
-            for (int i = 0; i < 3; i++)
-                forces[a][i] += force[i];
-        }
-    }
-    return sound;
-}
-
-/* P F^T / J at finite strain; at small strain P itself. */
-static void cauchy_stress(const Material *material, const double h[9], double stress[STRESS_COMPONENTS])
+/* P F^T / J at finite strain; at small strain P itself. Hourglass control is no part of it. A mixed element's
+ * pressure is the same at all its points. */
+static bool cauchy_stress(const Solid *solid, const Mean *mean, const double h[9], Past past,
+                          double stress[STRESS_COMPONENTS])
 {
     static const int entries[STRESS_COMPONENTS] = {0, 4, 8, 1, 5, 2};
     double piola[9];
     double pushed[9] = {0};
-    const double volume_ratio = law_stress(material->law, material->parameters, h, 1, piola);
-    if (law_is_finite_strain(material->law))
+    const double volume_ratio = formulated_stress(solid->behaviour, solid->parameters, mean, h, past, 1, piola);
+    if (law_is_finite_strain(solid->behaviour.law))
         tensor_times_transpose(piola, h, pushed);
     for (int k = 0; k < STRESS_COMPONENTS; k++)
         stress[k] = (piola[entries[k]] + pushed[entries[k]]) / volume_ratio;
+    return volume_ratio > 0;
 }
 
-double element_stresses(ElementKind kind, const Material *material, const double coords[][3],
-                        const double displacement[][3], double stresses[][STRESS_COMPONENTS])
+static double plastic_strain_at(const Solid *solid, const double h[9], Past past)
 {
-    Relative element;
-    relate(kind, coords, displacement, &element);
-    const ElementTable *table = element_table(kind);
-    double energy = 0;
-    memset(stresses, 0, (size_t)element.count * sizeof *stresses);
+    if (solid->behaviour.law != LAW_J2_PLASTICITY)
+        return 0;
+    return past.values[EQUIVALENT_STRAIN] + flow_of(solid->parameters, h, past.values).strain;
+}
+
+Energies element_stresses(const ElementState *state, double stresses[][STRESS_COMPONENTS], double plastic_strains[])
+{
+    Solid solid;
+    open_solid(state, &solid);
+    const ElementTable *table = element_table(state->kind);
+    const double *parameters = solid.parameters;
+    const bool reduced = solid.behaviour.formulation == FORMULATION_REDUCED;
+    const Mean mean = solid_mean(&solid);
+    Energies energies = {.strain = parameters[PARAMETER_BULK_APART] / 2 * mean.dilation * mean.dilation * mean.volume};
+    memset(stresses, 0, (size_t)solid.node_count * sizeof *stresses);
+    memset(plastic_strains, 0, (size_t)solid.node_count * sizeof *plastic_strains);
     for (int q = 0; q < table->stress.rule.count; q++) {
-        double dx[9];
-        double du[9];
-        double cofactor[9];
-        double h[9];
+        const SolidPoint point = solid_point(&solid, q);
+        const double *h = reduced ? mean.h : point.h;
+        const Past past = solid_past(&solid, reduced ? 0 : q);
+        const double plastic = plastic_strain_at(&solid, h, past);
         double stress[STRESS_COMPONENTS];
-        differentiate(&element, q, dx, du);
-        const double volume = table->stress.rule.weight[q] * point_gradient(dx, du, cofactor, h);
-        energy += volume * law_energy(material->law, material->parameters, h);
-        cauchy_stress(material, h, stress);
-        for (int a = 0; a < element.count; a++)
+        const bool sound = cauchy_stress(&solid, &mean, h, past, stress);
+        energies.strain += sound ? point.volume * material_energy(solid.behaviour, parameters, h, past) : NAN;
+        energies.plastic +=
+            point.volume * plastic * (parameters[PARAMETER_YIELD] + parameters[PARAMETER_HARDENING] * plastic / 2);
+        for (int k = 0; k < 9 && reduced; k++)
+            energies.hourglass +=
+                point.volume * hourglass_modulus(parameters) / 2 * (point.h[k] - h[k]) * (point.h[k] - h[k]);
+        for (int a = 0; a < solid.node_count; a++) {
+            plastic_strains[a] += table->extrapolation[a][q] * plastic;
             for (int k = 0; k < STRESS_COMPONENTS; k++)
                 stresses[a][k] += table->extrapolation[a][q] * stress[k];
+        }
     }
-    return energy;
+    return energies;
 }
 
-void element_stiffness(ElementKind kind, const Material *material, const double coords[][3], double blocks[][9])
+void element_stiffness(const ElementState *state, double blocks[][9])
 {
-    Relative element;
-    relate(kind, coords, coords, &element);
-    const PointTable *table = element.table;
-    double gradients[MAX_POINTS][MAX_NODES][3];
+    Solid solid;
+    double tangents[MOST_TANGENT_VALUES];
+    open_solid(state, &solid);
+    solid_tangents(&solid, tangents);
+    for (int a = 0; a < solid.node_count; a++)
+        solid_row(solid.table, solid.node_count, solid.behaviour.formulation != FORMULATION_STANDARD, tangents, a, 0, 1,
+                  blocks + (int64_t)a * solid.node_count);
+}
+
+void element_mass(ElementKind kind, const double coords[][3], double masses[])
+{
+    const PointTable *table = &element_table(kind)->mass;
+    const int count = element_type(kind)->node_count;
+    memset(masses, 0, sizeof *masses * count * count);
     for (int q = 0; q < table->rule.count; q++) {
-        double dx[9];
-        double metric[9];
-        element_derivatives(element.count, table->gradient[q], element.x, dx);
-        point_metric(dx, table->rule.weight[q], metric);
-        for (int a = 0; a < element.count; a++)
-            point_transform(metric, table->gradient[q][a], gradients[q][a]);
+        const double volume = element_point_volume(count, table, q, coords);
+        for (int k = 0; k < count * count; k++)
+            masses[k] += volume * table->value[q][k / count] * table->value[q][k % count];
     }
-    for (int a = 0; a < element.count; a++)
-        for (int b = 0; b < element.count; b++) {
-            double overlap[9] = {0};
-            for (int q = 0; q < table->rule.count; q++)
-                for (int k = 0; k < 9; k++)
-                    overlap[k] += gradients[q][a][k / 3] * gradients[q][b][k % 3];
-            linear_elastic_block(material->parameters, overlap, blocks[a * element.count + b]);
-        }
 }
 
 /* Quadratic elements are lumped in proportion to the diagonal of the consistent mass (Hinton, Rock and

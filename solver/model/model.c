@@ -1,12 +1,16 @@
 #include "solver/model/model.h"
 
 #include "base/text.h"
+#include "solver/model/suitability.h"
 
 #include <string.h>
 
 const char *const analysis_names[ANALYSIS_COUNT] = {
     [ANALYSIS_STATIC] = "static",
     [ANALYSIS_EXPLICIT] = "explicit",
+    [ANALYSIS_NONLINEAR_STATIC] = "nonlinear_static",
+    [ANALYSIS_IMPLICIT] = "implicit",
+    [ANALYSIS_MODAL] = "modal",
 };
 
 enum { NO_MATERIAL = -1 };
@@ -45,7 +49,7 @@ Status model_finish(const Model *model, Error *err)
 
 Status model_add_material(Model *model, const MeshSet *region, const Material *material, Error *err)
 {
-    if (model->analysis.type != ANALYSIS_STATIC && material->density <= 0)
+    if (analysis_has_inertia(model->analysis.type) && material->density <= 0)
         return FAIL(err, STATUS_BAD_INPUT, "the %s analysis needs a density for every material",
                     analysis_names[model->analysis.type]);
     SCRATCH(scratch);
@@ -55,6 +59,7 @@ Status model_add_material(Model *model, const MeshSet *region, const Material *m
         return FAIL(err, STATUS_BAD_INPUT, "the set '%s' holds no whole element, so it cannot take a material",
                     set_name(region));
     const int32_t index = (int32_t)model->materials.count;
+    Material placed = *material;
     for (int64_t k = 0; k < elements.count; k++) {
         int32_t *assigned = &model->material_of[elements.items[k]];
         if (*assigned != NO_MATERIAL && *assigned != index) {
@@ -63,8 +68,11 @@ Status model_add_material(Model *model, const MeshSet *region, const Material *m
             return STATUS_BAD_INPUT;
         }
         *assigned = index;
+        placed.kinds |= 1U << model->mesh.kinds[elements.items[k]];
     }
-    APPEND(&model->pool, model->materials, *material);
+    TRY(material_check_analysis(&placed, model->analysis.type, err));
+    TRY(material_check_elements(&placed, model->analysis.type, err));
+    APPEND(&model->pool, model->materials, placed);
     return STATUS_OK;
 }
 
@@ -91,18 +99,33 @@ Status model_add_probes(Model *model, const char *const *names, const double poi
     return STATUS_OK;
 }
 
-Material model_material(const Model *model, int32_t index)
+Material model_material(const Model *model, int32_t index, ElementKind kind)
 {
-    Material material = model->materials.items[index];
-    if (model->analysis.type == ANALYSIS_STATIC)
-        material.law = LAW_LINEAR_ELASTIC;
+    Material material = material_in_use(&model->materials.items[index], analysis_is_linear(model->analysis.type));
+    if (kind == ELEMENT_TET4 && material.behaviour.formulation == FORMULATION_MIXED) {
+        /* The averaged nodal pressure is added apart. */
+        material.behaviour.formulation = FORMULATION_STANDARD;
+        material.parameters[PARAMETER_BULK_APART] = 0;
+    }
     return material;
+}
+
+int model_history_stride(const Model *model)
+{
+    int stride = 0;
+    for (int32_t m = 0; m < model->materials.count; m++)
+        for (ElementKind kind = 0; kind < ELEMENT_KIND_COUNT; kind++) {
+            const Material material = model_material(model, m, kind);
+            if (material.kinds >> kind & 1)
+                stride = MAX(stride, material_history_size(&material) * element_table(kind)->stress.rule.count);
+        }
+    return stride;
 }
 
 bool model_is_finite_strain(const Model *model)
 {
     for (int32_t m = 0; m < model->materials.count; m++)
-        if (law_is_finite_strain(model_material(model, m).law))
-            return true;
+        if (law_is_finite_strain(model->materials.items[m].behaviour.law))
+            return !analysis_is_linear(model->analysis.type);
     return false;
 }

@@ -9,17 +9,45 @@
 #include "mesh/locate.h"
 #include "mesh/sets.h"
 #include "solver/model/material.h"
+#include "solver/physics/obstacle.h"
 
-typedef enum { ANALYSIS_STATIC, ANALYSIS_EXPLICIT, ANALYSIS_COUNT } AnalysisType;
+typedef enum {
+    ANALYSIS_STATIC,
+    ANALYSIS_EXPLICIT,
+    ANALYSIS_NONLINEAR_STATIC,
+    ANALYSIS_IMPLICIT,
+    ANALYSIS_MODAL,
+    ANALYSIS_COUNT,
+} AnalysisType;
 
 extern const char *const analysis_names[ANALYSIS_COUNT];
 
-/* What was not given is 0. An explicit analysis has either end_time or steps. */
+/* It takes every material at small strain, and every curve as 1. */
+static inline bool analysis_is_linear(AnalysisType type)
+{
+    return type == ANALYSIS_STATIC || type == ANALYSIS_MODAL;
+}
+
+static inline bool analysis_is_transient(AnalysisType type)
+{
+    return type == ANALYSIS_EXPLICIT || type == ANALYSIS_IMPLICIT;
+}
+
+static inline bool analysis_has_inertia(AnalysisType type)
+{
+    return analysis_is_transient(type) || type == ANALYSIS_MODAL;
+}
+
+/* What was not given is 0. A transient analysis has either end_time or steps. */
 typedef struct {
     AnalysisType type;
     double end_time, time_step, damping;
     int64_t steps;
     double initial_velocity[3];
+    bool mass_scaling;
+    double rest_tolerance;
+    double alpha;
+    int32_t increments, modes;
 } Analysis;
 
 typedef struct {
@@ -28,7 +56,7 @@ typedef struct {
     double (*points)[2]; /* time and factor, with rising times */
 } Curve;
 
-/* The curve of what has none. It is always 1. */
+/* The curve of what has none. It is 1, but in a nonlinear static analysis it is the time. */
 enum { CONSTANT_CURVE = 0 };
 
 /* A displacement along one axis. Its reactions count towards one support: a constrained set. */
@@ -66,6 +94,9 @@ typedef struct {
     int32_t (*hold_of)[3]; /* [node_count], or NOT_HELD */
     LIST(Load) loads;
     LIST(Probe) probes;
+    LIST(Obstacle) obstacles;
+    LIST(const char *) obstacle_names;
+    IndexList contact_nodes; /* those of the surface, where there are obstacles */
 } Model;
 
 void model_release(Model *model);
@@ -87,18 +118,27 @@ Status model_add_constraint(Model *model, const char *name, const MeshSet *set, 
 /* Gravity ignores the set. */
 Status model_add_load(Model *model, const MeshSet *set, Load load, Error *err);
 
+Status model_add_obstacle(Model *model, const char *name, const Obstacle *obstacle, Error *err);
 /* Locates all the points in one pass over the mesh. On failure `faulty` is the probe to blame. */
 Status model_add_probes(Model *model, const char *const *names, const double points[][3], int count, int *faulty,
                         Error *err);
 
-/* A static analysis takes every curve as 1. */
 double model_factor(const Model *model, int32_t curve, double time);
 
 /* The displacement that a hold prescribes. */
 double model_held_value(const Model *model, int32_t hold, double time);
 
-/* The material as the analysis uses it: a static analysis takes its small-strain limit. */
-Material model_material(const Model *model, int32_t index);
+/* Sets those of the held unknowns. Returns whether any is not zero. */
+bool model_held_displacements(const Model *model, double time, double displacement[][3]);
+/* Held unknowns start at rest. */
+void model_initial_velocities(const Model *model, double velocity[][3]);
+/* One bit for each axis along which a node is held. */
+int model_held_axes(const Model *model, int32_t node);
+
+/* The material as the analysis uses it in one kind of element. */
+Material model_material(const Model *model, int32_t index, ElementKind kind);
+/* The values of history that are kept for each element, whichever its material. */
+int model_history_stride(const Model *model);
 
 /* Whether any material is used at finite strain, so that pressures follow the surface. */
 bool model_is_finite_strain(const Model *model);

@@ -2,8 +2,9 @@
 #ifndef SOLVER_PHYSICS_LINEAR_ELASTIC_H
 #define SOLVER_PHYSICS_LINEAR_ELASTIC_H
 
-#include "base/tensor.h"
+#include "solver/physics/kinematics.h"
 #include "solver/physics/parameters.h"
+#include "solver/physics/tangent.h"
 
 PORTABLE real lame_modulus(const real parameters[])
 {
@@ -23,11 +24,20 @@ PORTABLE real linear_elastic_stress(const real parameters[], const real h[9], re
     return 1;
 }
 
-PORTABLE real linear_elastic_energy(const real parameters[], const real h[9])
+BULKY real linear_elastic_energy(const real parameters[], const real h[9])
 {
     real stress[9];
     linear_elastic_stress(parameters, h, (real)0.5, stress);
     return tensor_contract(stress, h);
+}
+
+BULKY void linear_elastic_tangent(const real parameters[], const real h[9], real scale, Tangent tangent)
+{
+    const real identity[9] = TENSOR_IDENTITY;
+    (void)h;
+    tangent_add_unit(tangent, scale * parameters[PARAMETER_SHEAR]);
+    tangent_add_swapped(tangent, scale * parameters[PARAMETER_SHEAR], identity);
+    tangent_add_outer(tangent, scale * lame_modulus(parameters), identity, identity);
 }
 
 /* The stiffness between nodes a and b, from the integral of grad N_a (x) grad N_b over the element. */

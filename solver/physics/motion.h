@@ -7,6 +7,8 @@
 /* v += kick a - drag v, then u += duration v. In memory, one CurveFactors for each curve follows. */
 typedef struct {
     double kick, drag, duration;
+    double span, damping; /* the time between the two velocities, and the damping in 1/time */
+    double elapsed;       /* since the step before began */
     double gravity[3];
     int64_t index;
 } Step;
@@ -15,13 +17,19 @@ typedef struct {
     double start, end;
 } CurveFactors;
 
-enum { NO_TERM = -1, TERM_IS_LOAD = -1 };
+PORTABLE const CurveFactors *step_factors(const Step *step)
+{
+    return (const CurveFactors *)(step + 1);
+}
+
+/* An inner load belongs to the body's own forces, and does no external work. */
+enum { NO_TERM = -1, TERM_IS_LOAD = -1, TERM_IS_INNER_LOAD = -2 };
 
 /* A force on one node, or its displacement along one axis, times a curve. */
 typedef struct {
     double value[3];
     int32_t curve;
-    int32_t held_axis; /* or TERM_IS_LOAD */
+    int32_t held_axis; /* or one of the loads */
     int32_t next;      /* the node's next term */
 } Term;
 
@@ -38,6 +46,11 @@ typedef struct {
     real displacement, velocity, inverse_mass;
 } Unknown;
 
+/* The work of loads and constraints and the loss to damping, as they arise. */
+typedef struct {
+    real work, loss;
+} Tally;
+
 /* Apart from motion_advance, so that a kernel can start the loads before it needs their values. */
 PORTABLE Unknown motion_load(const Motion *motion, int32_t node, int axis)
 {
@@ -53,38 +66,52 @@ PORTABLE void motion_store(const Motion *motion, int32_t node, int axis, Unknown
     ((real *)motion->velocity)[3 * node + axis] = unknown.velocity;
 }
 
-PORTABLE Unknown motion_next(const Motion *motion, const Step *step, int32_t node, int axis, Unknown now,
-                             real internal_force)
+/* Gives the sums of a node's outer and inner loads along an axis. Returns the term that holds it, if any. */
+PORTABLE const Term *motion_terms(const Motion *motion, const Step *step, int32_t node, int axis, real *load,
+                                  real *internal_force)
 {
-    real force = -internal_force;
-    real inverse_mass = now.inverse_mass;
-    if (inverse_mass == 0)
-        return now;
-    if (inverse_mass < 0) {
-        const CurveFactors *factors = (const CurveFactors *)(step + 1);
-        for (int32_t t = motion->first_term[node]; t != NO_TERM; t = motion->terms[t].next) {
-            const Term *term = &motion->terms[t];
-            if (term->held_axis == axis) {
-                const CurveFactors factor = factors[term->curve];
-                now.displacement = (real)(term->value[axis] * factor.end);
-                now.velocity = (real)(term->value[axis] * (factor.end - factor.start) / step->duration);
-                return now;
-            }
-            if (term->held_axis == TERM_IS_LOAD)
-                force += (real)(term->value[axis] * factors[term->curve].start);
-        }
-        inverse_mass = -inverse_mass;
+    const Term *hold = 0;
+    for (int32_t t = motion->first_term[node]; t != NO_TERM; t = motion->terms[t].next) {
+        const Term *term = &motion->terms[t];
+        if (term->held_axis == axis)
+            hold = term;
+        if (term->held_axis == TERM_IS_LOAD)
+            *load += (real)(term->value[axis] * step_factors(step)[term->curve].start);
+        if (term->held_axis == TERM_IS_INNER_LOAD)
+            *internal_force -= (real)term->value[axis];
     }
-    const real acceleration = inverse_mass * force + (real)step->gravity[axis];
-    now.velocity += (real)step->kick * acceleration - (real)step->drag * now.velocity;
+    return hold;
+}
+
+PORTABLE Unknown motion_next(const Motion *motion, const Step *step, int32_t node, int axis, Unknown now,
+                             real internal_force, Tally *tally)
+{
+    if (now.inverse_mass == 0)
+        return now;
+    const real inverse_mass = now.inverse_mass < 0 ? -now.inverse_mass : now.inverse_mass;
+    const real mass = reciprocal(inverse_mass);
+    const real before = now.velocity;
+    real load = mass * (real)step->gravity[axis];
+    const Term *hold = now.inverse_mass < 0 ? motion_terms(motion, step, node, axis, &load, &internal_force) : 0;
+    now.velocity += (real)step->kick * inverse_mass * (load - internal_force) - (real)step->drag * before;
     now.displacement += (real)step->duration * now.velocity;
+    if (hold) {
+        const CurveFactors factor = step_factors(step)[hold->curve];
+        now.displacement = (real)(hold->value[axis] * factor.end);
+        now.velocity = (real)(hold->value[axis] * (factor.end - factor.start) / step->duration);
+        load = internal_force + mass * (now.velocity - before + (real)step->drag * before) / (real)step->kick;
+    }
+    const real mean = (before + now.velocity) / 2;
+    const real way = (real)step->span * mean;
+    tally->work += load * way;
+    tally->loss += (real)step->damping * mass * mean * way;
     return now;
 }
 
 PORTABLE void motion_advance(const Motion *motion, const Step *step, int32_t node, int axis, Unknown now,
-                             real internal_force)
+                             real internal_force, Tally *tally)
 {
-    motion_store(motion, node, axis, motion_next(motion, step, node, axis, now, internal_force));
+    motion_store(motion, node, axis, motion_next(motion, step, node, axis, now, internal_force, tally));
 }
 
 PORTABLE const Step *step_at(const void *steps, int64_t step_size, int index)

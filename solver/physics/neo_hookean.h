@@ -2,25 +2,9 @@
 #ifndef SOLVER_PHYSICS_NEO_HOOKEAN_H
 #define SOLVER_PHYSICS_NEO_HOOKEAN_H
 
-#include "base/tensor.h"
+#include "solver/physics/kinematics.h"
 #include "solver/physics/parameters.h"
-
-typedef struct {
-    real cofactor[9]; /* of H */
-    real trace;       /* of H */
-    real higher;      /* J - 1 - trace */
-    real dilation;    /* J - 1 */
-    real stretch;     /* I1 / 3 - 1 */
-} Invariants;
-
-PORTABLE void find_invariants(const real h[9], Invariants *of)
-{
-    const real determinant = tensor_cofactor(h, of->cofactor);
-    of->trace = tensor_trace(h);
-    of->higher = tensor_trace(of->cofactor) + determinant;
-    of->dilation = of->trace + of->higher;
-    of->stretch = (real)(1.0 / 3) * (2 * of->trace + tensor_contract(h, h));
-}
+#include "solver/physics/tangent.h"
 
 /* P = a F + b cof F, where cof F = (1 + tr H) I - H^T + cof H. The parts along I nearly cancel, so their
  * sum is written out in small quantities. */
@@ -42,13 +26,35 @@ PORTABLE real neo_hookean_stress(const real parameters[], const real h[9], real 
     return 1 + of.dilation;
 }
 
-PORTABLE real neo_hookean_energy(const real parameters[], const real h[9])
+BULKY real neo_hookean_energy(const real parameters[], const real h[9])
 {
     Invariants of;
     find_invariants(h, &of);
     const double distortion = expm1(log1p((double)of.stretch) - 2.0 / 3 * log1p((double)of.dilation));
     return parameters[PARAMETER_SHEAR] * (real)(1.5 * distortion) +
            parameters[PARAMETER_BULK] / 2 * of.dilation * of.dilation;
+}
+
+/* That of bulk / 2 (J - 1)^2. */
+BULKY void volume_tangent(const Deformation *of, real bulk, Tangent tangent)
+{
+    tangent_add_outer(tangent, bulk, of->cofactor, of->cofactor);
+    tangent_add_cofactor(tangent, bulk * of->dilation, of->f);
+}
+
+BULKY void neo_hookean_tangent(const real parameters[], const real h[9], real scale, Tangent tangent)
+{
+    const Deformation of = deformation_of(h);
+    const real root = inverse_cbrt(of.volume);
+    const real a = scale * parameters[PARAMETER_SHEAR] * (root * root);
+    const real per_volume = a / (3 * of.volume);
+    const real i1 = tensor_contract(of.f, of.f);
+    tangent_add_unit(tangent, a);
+    tangent_add_outer(tangent, -2 * per_volume, of.f, of.cofactor);
+    tangent_add_outer(tangent, -2 * per_volume, of.cofactor, of.f);
+    tangent_add_outer(tangent, per_volume * (real)(5.0 / 3) * i1 / of.volume, of.cofactor, of.cofactor);
+    tangent_add_cofactor(tangent, -per_volume * i1, of.f);
+    volume_tangent(&of, scale * parameters[PARAMETER_BULK], tangent);
 }
 
 #endif

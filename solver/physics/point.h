@@ -3,7 +3,7 @@
 #ifndef SOLVER_PHYSICS_POINT_H
 #define SOLVER_PHYSICS_POINT_H
 
-#include "solver/physics/laws.h"
+#include "solver/physics/response.h"
 
 /* Gives H and the cofactor of dx. Returns the determinant of dx. */
 PORTABLE real point_gradient(const real dx[9], const real du[9], real cofactor[9], real h[9])
@@ -17,16 +17,24 @@ PORTABLE real point_gradient(const real dx[9], const real du[9], real cofactor[9
     return determinant;
 }
 
+PORTABLE void point_add_to_mean(Behaviour behaviour, const real dx[9], const real du[9], real weight, Mean *mean)
+{
+    real cofactor[9];
+    real h[9];
+    const real determinant = point_gradient(dx, du, cofactor, h);
+    mean_add(behaviour, h, weight * determinant, mean);
+}
+
 /* The point adds to node a the internal force sum over j of dN_a/dj times row j of `flux`.
  * Returns whether the point is still the right way out. */
-PORTABLE bool point_flux(Law law, const real parameters[], const real dx[9], const real du[9], real weight,
-                         real flux[9])
+PORTABLE bool point_flux(Behaviour behaviour, const real parameters[], const Mean *mean, Past past, const real dx[9],
+                         const real du[9], real weight, real flux[9])
 {
     real cofactor[9];
     real h[9];
     real stress[9];
     point_gradient(dx, du, cofactor, h);
-    const real volume_ratio = law_stress(law, parameters, h, weight, stress);
+    const real volume_ratio = formulated_stress(behaviour, parameters, mean, h, past, weight, stress);
     tensor_times_transpose(cofactor, stress, flux);
     return volume_ratio > 0;
 }

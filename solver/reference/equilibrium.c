@@ -1,5 +1,4 @@
 #include "base/grouping.h"
-#include "solver/model/loads.h"
 #include "solver/model/mechanics.h"
 #include "solver/reference/reference.h"
 
@@ -12,6 +11,7 @@ typedef struct {
 typedef struct {
     Pool pool;
     const Model *model;
+    double stiffness, mass; /* their weights */
     int64_t size;
     Row *rows;
     double *diagonal;
@@ -65,7 +65,13 @@ static void add_element(const System *system, int32_t element)
     double x[MAX_NODES][3];
     double blocks[MAX_NODES * MAX_NODES][9];
     mesh_element_coords(&model->mesh, element, x);
-    element_stiffness(model->mesh.kinds[element], &model->materials.items[model->material_of[element]], x, blocks);
+    const Material material = model_material(model, model->material_of[element], model->mesh.kinds[element]);
+    double masses[MAX_NODES * MAX_NODES];
+    element_stiffness(&(ElementState){model->mesh.kinds[element], &material, .coords = x}, blocks);
+    element_mass(model->mesh.kinds[element], x, masses);
+    for (int k = 0; k < 9 * size * size; k++)
+        blocks[k / 9][k % 9] = system->stiffness * blocks[k / 9][k % 9] +
+                               (k % 9 % 4 == 0 ? system->mass * material.density * masses[k / 9] : 0);
     for (int a = 0; a < size; a++) {
         const Row *row = &system->rows[nodes[a]];
         for (int b = 0; b < size; b++) {
@@ -136,28 +142,27 @@ static Status iterate(System *system, double tolerance, double *r, double *u, Er
     return FAIL(err, STATUS_FAILED, "the reference solution did not converge");
 }
 
+Status reference_solve(const Model *model, double stiffness, double mass, double tolerance, double loads[][3],
+                       double displacement[][3], Error *err)
+{
+    SCOPED(system_release)
+    System system = {.model = model, .stiffness = stiffness, .mass = mass, .size = 3 * (int64_t)model->mesh.node_count};
+    ALLOCATE(&system.pool, system.diagonal, system.size);
+    TRY(find_rows(&system, err));
+    for (int32_t e = 0; e < model->mesh.element_count; e++)
+        add_element(&system, e);
+    return iterate(&system, tolerance, (double *)loads, (double *)displacement, err);
+}
+
 Status reference_equilibrium(const Model *model, double tolerance, double displacement[][3], Error *err)
 {
-    const Mesh *mesh = &model->mesh;
-    SCOPED(system_release) System system = {.model = model, .size = 3 * (int64_t)mesh->node_count};
+    SCRATCH(scratch);
     double *masses = NULL;
     double(*loads)[3] = NULL;
-    ALLOCATE(&system.pool, system.diagonal, system.size);
-    ALLOCATE(&system.pool, masses, mesh->node_count);
-    ALLOCATE(&system.pool, loads, mesh->node_count);
-    TRY(find_rows(&system, err));
-    for (int32_t e = 0; e < mesh->element_count; e++)
-        add_element(&system, e);
-
-    double gravity[3];
-    model_gravity(model, 0, gravity);
+    ALLOCATE(&scratch, masses, model->mesh.node_count);
+    ALLOCATE(&scratch, loads, model->mesh.node_count);
     reference_add_masses(model, false, masses);
-    model_add_surface_forces(model, 0, NULL, loads);
-    for (int32_t n = 0; n < mesh->node_count; n++)
-        for (int i = 0; i < 3; i++) {
-            loads[n][i] += masses[n] * gravity[i];
-            if (model->hold_of[n][i] != NOT_HELD)
-                displacement[n][i] = model_held_value(model, model->hold_of[n][i], 0);
-        }
-    return iterate(&system, tolerance, (double *)loads, (double *)displacement, err);
+    reference_loads(model, masses, 0, NULL, loads);
+    model_held_displacements(model, 0, displacement);
+    return reference_solve(model, 1, 0, tolerance, loads, displacement, err);
 }

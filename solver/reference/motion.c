@@ -1,90 +1,72 @@
-#include "solver/model/loads.h"
-#include "solver/model/mechanics.h"
 #include "solver/reference/reference.h"
-
-#include <string.h>
-
-bool reference_forces(const Model *model, const double displacement[][3], double forces[][3])
-{
-    const Mesh *mesh = &model->mesh;
-    bool sound = true;
-    memset(forces, 0, (size_t)mesh->node_count * sizeof *forces);
-    for (int32_t e = 0; e < mesh->element_count; e++) {
-        const Material material = model_material(model, model->material_of[e]);
-        const int32_t *nodes = mesh_element_nodes(mesh, e);
-        double x[MAX_NODES][3];
-        double u[MAX_NODES][3];
-        double f[MAX_NODES][3];
-        mesh_element_coords(mesh, e, x);
-        gather_vectors(displacement, nodes, mesh_element_size(mesh, e), u);
-        sound &= element_forces(mesh->kinds[e], &material, x, u, f);
-        for (int a = 0; a < mesh_element_size(mesh, e); a++)
-            for (int i = 0; i < 3; i++)
-                forces[nodes[a]][i] += f[a][i];
-    }
-    return sound;
-}
-
-void reference_add_masses(const Model *model, bool lumped, double masses[])
-{
-    const Mesh *mesh = &model->mesh;
-    for (int32_t e = 0; e < mesh->element_count; e++) {
-        double x[MAX_NODES][3];
-        double shares[MAX_NODES];
-        mesh_element_coords(mesh, e, x);
-        element_volume_shares(mesh->kinds[e], x, lumped, shares);
-        for (int a = 0; a < mesh_element_size(mesh, e); a++)
-            masses[mesh_element_nodes(mesh, e)[a]] += model->materials.items[model->material_of[e]].density * shares[a];
-    }
-}
 
 void reference_motion_release(ReferenceMotion *motion)
 {
     pool_release(&motion->pool);
 }
 
-Status reference_motion_start(const Model *model, double time_step, ReferenceMotion *motion, Error *err)
+Status reference_motion_start(const Model *model, const double added_masses[], ReferenceMotion *motion, Error *err)
 {
     const int32_t count = model->mesh.node_count;
-    *motion = (ReferenceMotion){.model = model, .time_step = time_step};
+    *motion = (ReferenceMotion){.model = model};
     ALLOCATE(&motion->pool, motion->masses, count);
+    ALLOCATE(&motion->pool, motion->inertias, count);
+    ALLOCATE(&motion->pool, motion->history, (int64_t)model->mesh.element_count * model_history_stride(model));
     ALLOCATE(&motion->pool, motion->displacement, count);
     ALLOCATE(&motion->pool, motion->velocity, count);
     ALLOCATE(&motion->pool, motion->internal, count);
     ALLOCATE(&motion->pool, motion->external, count);
     reference_add_masses(model, true, motion->masses);
     for (int32_t n = 0; n < count; n++)
-        for (int i = 0; i < 3; i++) {
-            motion->velocity[n][i] = model->analysis.initial_velocity[i];
-            if (model->hold_of[n][i] != NOT_HELD)
-                motion->displacement[n][i] = model_held_value(model, model->hold_of[n][i], 0);
-        }
+        motion->inertias[n] = motion->masses[n] + (added_masses ? added_masses[n] : 0);
+    model_initial_velocities(model, motion->velocity);
+    model_held_displacements(model, 0, motion->displacement);
     return STATUS_OK;
 }
 
-Status reference_motion_step(ReferenceMotion *motion, Error *err)
+static void push_back(ReferenceMotion *motion, const Obstacle *obstacle, double dt, double time)
 {
     const Model *model = motion->model;
-    const double dt = motion->time_step;
-    const double time = (double)motion->step * dt;
-    const double span = motion->step == 0 ? dt / 2 : dt;
+    const double start = model_factor(model, obstacle->curve, motion->time);
+    const double end = model_factor(model, obstacle->curve, time);
+    for (int64_t k = 0; k < model->contact_nodes.count; k++) {
+        const int32_t n = model->contact_nodes.items[k];
+        double position[3];
+        double step[3];
+        double push[3];
+        for (int i = 0; i < 3; i++) {
+            position[i] = model->mesh.coords[n][i] + motion->displacement[n][i];
+            step[i] = dt * motion->velocity[n][i];
+        }
+        obstacle_push(obstacle, start, end, position, step, model_held_axes(model, n), push);
+        for (int i = 0; i < 3; i++)
+            if (model->hold_of[n][i] == NOT_HELD) {
+                motion->displacement[n][i] += push[i];
+                motion->velocity[n][i] += push[i] / dt;
+            }
+    }
+}
+
+Status reference_motion_step(ReferenceMotion *motion, double time_step, double time, Error *err)
+{
+    const Model *model = motion->model;
+    const double span = (motion->step_before + time_step) / 2;
     const double loss = model->analysis.damping * span / 2;
-    double gravity[3];
-    model_gravity(model, time, gravity);
-    memset(motion->external, 0, (size_t)model->mesh.node_count * sizeof *motion->external);
-    model_add_surface_forces(model, time, motion->displacement, motion->external);
-    if (!reference_forces(model, motion->displacement, motion->internal))
-        return FAIL(err, STATUS_FAILED, "in the reference an element turned inside out after step %lld",
-                    (long long)motion->step);
+    reference_loads(model, motion->masses, motion->time, motion->displacement, motion->external);
+    const Status status = reference_forces(model, motion->displacement,
+                                           (Past){motion->history, motion->step_before, true}, motion->internal, err);
+    TRY(error_locate(err, status, "after step %lld", (long long)motion->step));
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         for (int i = 0; i < 3; i++) {
-            const double acceleration =
-                (motion->external[n][i] - motion->internal[n][i]) / motion->masses[n] + gravity[i];
+            const double acceleration = (motion->external[n][i] - motion->internal[n][i]) / motion->inertias[n];
             motion->velocity[n][i] = ((1 - loss) * motion->velocity[n][i] + span * acceleration) / (1 + loss);
-            motion->displacement[n][i] += dt * motion->velocity[n][i];
-            if (model->hold_of[n][i] != NOT_HELD)
-                motion->displacement[n][i] = model_held_value(model, model->hold_of[n][i], time + dt);
+            motion->displacement[n][i] += time_step * motion->velocity[n][i];
         }
+    model_held_displacements(model, time, motion->displacement);
+    for (int64_t o = 0; o < model->obstacles.count; o++)
+        push_back(motion, &model->obstacles.items[o], time_step, time);
     motion->step++;
+    motion->time = time;
+    motion->step_before = time_step;
     return STATUS_OK;
 }

@@ -14,6 +14,15 @@ const char loaded_box[] =
     "          { on = \"xmin\"; force = [0, 3, 0]; curve = \"ramp\"; }, { gravity = [0.1, 0, -0.2]; } );\n"
     "analysis = { type = \"explicit\"; steps = 140; damping = 2; };\n";
 
+const char cube_on_rollers[] =
+    "mesh = { box = { size = [1, 1, 1]; cells = [2, 2, 2]; jitter = 0.1; }; };\n"
+    "materials = ( { region = \"all\"; model = \"neo_hookean\"; shear = 1; bulk = 4; density = 1; } );\n"
+    "constraints = ( { on = \"xmin\"; fix = \"x\"; }, { on = \"ymin\"; fix = \"y\"; }, { on = \"zmin\"; fix = \"z\"; } "
+    ");\n"
+    "curves = ( { name = \"ramp\"; points = ( [0, 0], [5, 1] ); } );\n"
+    "analysis = { type = \"explicit\"; end_time = 30; damping = 3; };\n"
+    "output = { probes = ( { name = \"corner\"; point = [1, 1, 1]; } ); };\n";
+
 static FILE *start_mesh(const char *name, int node_count)
 {
     FILE *stream = fopen(scratch_path(name), "w");
@@ -74,4 +83,14 @@ const char *mesh_file(const char *path)
     const char *whole = realpath(path, lasting(PATH_MAX, 1));
     EXPECT(whole, "%s is missing", path);
     return format_text("mesh={file=\"%s\";}", whole);
+}
+
+const char *box_of(int kind)
+{
+    return format_text("mesh.box.element=%s", element_type(kind)->name);
+}
+
+const char *material_of(const char *settings)
+{
+    return format_text("materials[0]={region=\"all\";density=1;%s}", settings);
 }

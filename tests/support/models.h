@@ -5,8 +5,16 @@
 /* A distorted, shuffled box with every kind of load and hold. Explicit unless overridden. */
 extern const char loaded_box[];
 
+/* A unit cube on three rollers, so that uniform loads give uniform strain. Explicit unless overridden. */
+extern const char cube_on_rollers[];
+
 /* The override that makes a model static. */
 #define STATIC "analysis={type=\"static\";}"
+#define NONLINEAR "analysis={type=\"nonlinear_static\";increments=4;}"
+
+/* The overrides that choose the elements of a box, and the whole body's material at unit density. */
+const char *box_of(int kind);
+const char *material_of(const char *settings);
 
 /* The override that selects a mesh of the project. */
 const char *mesh_file(const char *path);

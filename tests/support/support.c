@@ -102,6 +102,12 @@ void open_test_backend(int argc, char **argv)
 
 static const Log silence;
 
+int close_test_backend(int failures)
+{
+    backend_close(&test_backend);
+    return failures;
+}
+
 Status load_config(const char *text, const char *const overrides[], Job *job)
 {
     JobSource source = {scratch_file("model.cfg", text), overrides, 0};

@@ -40,6 +40,9 @@ const char *read_text(const char *path);
 /* The back end that the test program's argument names. Without a GPU, a GPU test exits as skipped. */
 extern Backend *test_backend;
 void open_test_backend(int argc, char **argv);
+int close_test_backend(int failures);
+#define RUN_ON_BACKEND(tests, argc, argv) \
+    (open_test_backend(argc, argv), close_test_backend(cmocka_run_group_tests(tests, NULL, NULL)))
 
 /* Loads a config from its text, with overrides that may be NULL. */
 Status load_config(const char *text, const char *const overrides[], Job *job);

@@ -30,7 +30,9 @@ PORTABLE unsigned item_forces(const PatchWork *work, Carry *carry)
                 dx[k] = edges[k / 3].fields[k % 3];
                 du[k] = edges[k / 3].fields[3 + k % 3];
             }
-            faults |= (unsigned)!point_flux(LAW, work->parameters, dx, du, (real)(1.0 / 6), flux) << t;
+            faults |= (unsigned)!point_flux(BEHAVIOUR, work->parameters, nullptr, past_of(work, t, 0), dx, du,
+                                            (real)(1.0 / 6), flux)
+                      << t;
             UNROLL
             for (int i = 0; i < 3; i++) {
                 on_edge[i] = t ? on_edge[i] + flux[i] : flux[i];

@@ -77,21 +77,61 @@ PORTABLE void spread(Slopes fluxes, real forces[4])
         forces[k] = in_layer[k] - above[k] + from_other_face(above[(4 - k) % 4]);
 }
 
-PORTABLE bool add_point(const PatchWork *work, const Slopes slopes[FIELDS], int q, Slopes fluxes[3])
+/* The edges that point q lies next to. */
+#define FIRST_EDGE(q) ((q) / 2)
+#define SECOND_EDGE(q) ((q) == 1 || (q) == 2)
+
+PORTABLE void derivatives_at(const Slopes slopes[FIELDS], int q, real dx[9], real du[9])
 {
-    const int first = q / 2;
-    const int second = q == 1 || q == 2;
-    real dx[9];
-    real du[9];
-    real flux[9];
     UNROLL
     for (int c = 0; c < FIELDS; c++) {
         real *column = c < 3 ? dx + c : du + c - 3;
-        column[0] = slopes[c].first[first];
-        column[3] = slopes[c].second[second];
+        column[0] = slopes[c].first[FIRST_EDGE(q)];
+        column[3] = slopes[c].second[SECOND_EDGE(q)];
         column[6] = slopes[c].across[q];
     }
-    const bool sound = point_flux(LAW, work->parameters, dx, du, (real)(1.0 / 8), flux);
+}
+
+/* The element's table counts its points along x, then y, then z. */
+PORTABLE Past past_at(const PatchWork *work, int q)
+{
+    const bool upper = work->lane % 2;
+    return past_of(work, 0, upper ? 4 + FIRST_EDGE(q) + 2 * SECOND_EDGE(q) : SECOND_EDGE(q) + 2 * FIRST_EDGE(q));
+}
+
+/* Both lanes come to the same mean. Where the history is the mean's, each keeps it at its own first point. */
+PORTABLE Mean find_mean(const PatchWork *work, const Slopes slopes[FIELDS])
+{
+    Mean mean = {};
+    if (BEHAVIOUR.formulation == FORMULATION_STANDARD)
+        return mean;
+    UNROLL
+    for (int q = 0; q < 4; q++) {
+        real dx[9];
+        real du[9];
+        derivatives_at(slopes, q, dx, du);
+        point_add_to_mean(BEHAVIOUR, dx, du, (real)(1.0 / 8), &mean);
+    }
+    mean.volume += from_other_face(mean.volume);
+    if (BEHAVIOUR.formulation == FORMULATION_MIXED)
+        mean.dilation += from_other_face(mean.dilation);
+    UNROLL
+    for (int k = 0; k < 9; k++)
+        if (BEHAVIOUR.formulation == FORMULATION_REDUCED)
+            mean.h[k] += from_other_face(mean.h[k]);
+    mean_finish(BEHAVIOUR, work->parameters, past_at(work, 0), &mean);
+    return mean;
+}
+
+PORTABLE bool add_point(const PatchWork *work, const Slopes slopes[FIELDS], const Mean *mean, int q, Slopes fluxes[3])
+{
+    const int first = FIRST_EDGE(q);
+    const int second = SECOND_EDGE(q);
+    real dx[9];
+    real du[9];
+    real flux[9];
+    derivatives_at(slopes, q, dx, du);
+    const bool sound = point_flux(BEHAVIOUR, work->parameters, mean, past_at(work, q), dx, du, (real)(1.0 / 8), flux);
     UNROLL
     for (int i = 0; i < 3; i++) {
         fluxes[i].first[first] = q % 2 ? fluxes[i].first[first] + flux[i] : flux[i];
@@ -116,9 +156,10 @@ PORTABLE unsigned item_forces(const PatchWork *work, Carry *carry)
         const real values[4] = {nodes[0].fields[c], nodes[1].fields[c], nodes[2].fields[c], nodes[3].fields[c]};
         slopes[c] = differentiate(values);
     }
+    const Mean mean = find_mean(work, slopes);
     UNROLL
     for (int q = 0; q < 4; q++)
-        sound &= add_point(work, slopes, q, fluxes);
+        sound &= add_point(work, slopes, &mean, q, fluxes);
     UNROLL
     for (int i = 0; i < 3; i++)
         spread(fluxes[i], forces[i]);

@@ -6,6 +6,7 @@ __constant__ PointShapes shapes[POINTS];
 /* Differences from corner 0 keep a large displacement from costing digits. */
 PORTABLE void differentiate(const PatchWork *work, const PointShapes *point, real dx[9], real du[9])
 {
+    asm volatile("" ::: "memory"); /* or the nodes are kept in registers, which they do not fit */
     const StagedNode origin = staged_corner(work, 0);
     UNROLL
     for (int a = 1; a < NODES; a++) {
@@ -19,8 +20,25 @@ PORTABLE void differentiate(const PatchWork *work, const PointShapes *point, rea
     }
 }
 
+PORTABLE Mean find_mean(const PatchWork *work)
+{
+    Mean mean = {};
+    if (BEHAVIOUR.formulation == FORMULATION_STANDARD)
+        return mean;
+#pragma unroll 1
+    for (int q = 0; q < POINTS; q++) {
+        real dx[9] = {};
+        real du[9] = {};
+        differentiate(work, &shapes[q], dx, du);
+        point_add_to_mean(BEHAVIOUR, dx, du, shapes[q].weight, &mean);
+    }
+    mean_finish(BEHAVIOUR, work->parameters, past_of(work, 0, 0), &mean);
+    return mean;
+}
+
 PORTABLE unsigned item_forces(const PatchWork *work, Carry *carry)
 {
+    const Mean mean = find_mean(work);
     real forces[NODES][3] = {};
     bool sound = true;
 #pragma unroll 1
@@ -28,9 +46,8 @@ PORTABLE unsigned item_forces(const PatchWork *work, Carry *carry)
         real dx[9] = {};
         real du[9] = {};
         real flux[9];
-        asm volatile("" ::: "memory"); /* or the nodes are kept in registers, which they do not fit */
         differentiate(work, &shapes[q], dx, du);
-        sound &= point_flux(LAW, work->parameters, dx, du, shapes[q].weight, flux);
+        sound &= point_flux(BEHAVIOUR, work->parameters, &mean, past_of(work, 0, q), dx, du, shapes[q].weight, flux);
         UNROLL
         for (int k = 0; k < 9 * NODES; k++)
             forces[k / 9][k % 3] += shapes[q].gradient[k / 9][k % 9 / 3] * flux[k % 9];

@@ -4,6 +4,8 @@
 
 #include "solver/cpu/lanes/triples.h"
 
+#include <string.h>
+
 enum { FIELDS = 6 };
 
 typedef struct {
@@ -13,6 +15,8 @@ typedef struct {
     real derivatives[3][FIELDS][LANES];
     real flux[3][3][LANES];
     real faults[LANES];
+    /* The means of a formulation. */
+    real volume[LANES], dilation[LANES], mean_h[9][LANES], mean_stress[9][LANES], volume_ratio[LANES];
 } Batch;
 
 /* As many lanes as one register holds. Sums over nodes stay in registers only when written with these. */
@@ -45,9 +49,39 @@ PORTABLE void batch_differentiate(Batch *batch, int node_count, const double gra
         }
 }
 
-/* The derivatives of a linear tetrahedron are its edges from node 0, and its flux is the force at their ends. */
-PORTABLE void lane_flux(Batch *batch, int lane, bool simplex, Law law, const real parameters[], real weight)
+/* What is done in every lane. The last two are for a formulation's means. */
+typedef enum { FIND_FLUX, FIND_SIMPLEX_FLUX, ADD_TO_MEAN, FINISH_MEAN } LaneTask;
+
+PORTABLE Mean lane_mean(const Batch *batch, int lane)
 {
+    Mean mean = {batch->volume[lane], batch->dilation[lane], .volume_ratio = batch->volume_ratio[lane]};
+    UNROLL
+    for (int k = 0; k < 9; k++) {
+        mean.h[k] = batch->mean_h[k][lane];
+        mean.stress[k] = batch->mean_stress[k][lane];
+    }
+    return mean;
+}
+
+PORTABLE void save_mean(Batch *batch, int lane, const Mean *mean)
+{
+    batch->volume[lane] = mean->volume;
+    batch->dilation[lane] = mean->dilation;
+    batch->volume_ratio[lane] = mean->volume_ratio;
+    UNROLL
+    for (int k = 0; k < 9; k++) {
+        batch->mean_h[k][lane] = mean->h[k];
+        batch->mean_stress[k][lane] = mean->stress[k];
+    }
+}
+
+/* The derivatives of a linear tetrahedron are its edges from node 0, and its flux is the force at their ends. */
+PORTABLE void lane_work(Batch *batch, int lane, LaneTask task, Behaviour behaviour, const real parameters[],
+                        real weight)
+{
+    const bool simplex = task == FIND_SIMPLEX_FLUX;
+    const Past none = {0};
+    Mean mean = lane_mean(batch, lane);
     real dx[9];
     real du[9];
     real flux[9];
@@ -56,7 +90,15 @@ PORTABLE void lane_flux(Batch *batch, int lane, bool simplex, Law law, const rea
         dx[k] = (simplex ? batch->nodal + 1 : batch->derivatives)[k / 3][k % 3][lane];
         du[k] = (simplex ? batch->nodal + 1 : batch->derivatives)[k / 3][3 + k % 3][lane];
     }
-    batch->faults[lane] += point_flux(law, parameters, dx, du, weight, flux) ? 0 : 1;
+    if (task == ADD_TO_MEAN)
+        point_add_to_mean(behaviour, dx, du, weight, &mean);
+    if (task == FINISH_MEAN)
+        mean_finish(behaviour, parameters, none, &mean);
+    if (task >= ADD_TO_MEAN) {
+        save_mean(batch, lane, &mean);
+        return;
+    }
+    batch->faults[lane] += point_flux(behaviour, parameters, &mean, none, dx, du, weight, flux) ? 0 : 1;
     UNROLL
     for (int k = 0; k < 9; k++)
         (simplex ? batch->forces + 1 : batch->flux)[k / 3][k % 3][lane] = flux[k];
@@ -66,13 +108,14 @@ PORTABLE void lane_flux(Batch *batch, int lane, bool simplex, Law law, const rea
             batch->forces[0][i][lane] = -(flux[i] + flux[3 + i] + flux[6 + i]);
 }
 
-PORTABLE void batch_flux(Batch *batch, bool simplex, Law law, const real parameters[], real weight)
+PORTABLE void batch_work(Batch *restrict batch, LaneTask task, Law law, Formulation formulation,
+                         const real parameters[restrict], real weight)
 {
     /* The law is chosen outside the loop, which could not be vectorised otherwise. */
-#define LANES_OF_LAW(name, enumerator, finite_strain)                        \
-    if (law == (enumerator)) {                                               \
-        _Pragma("omp simd") for (int lane = 0; lane < LANES; lane++)         \
-            lane_flux(batch, lane, simplex, enumerator, parameters, weight); \
+#define LANES_OF_LAW(name, enumerator, finite_strain)                                                      \
+    if (law == (enumerator) && (enumerator) != LAW_J2_PLASTICITY) {                                        \
+        _Pragma("omp simd") for (int lane = 0; lane < LANES; lane++)                                       \
+            lane_work(batch, lane, task, (Behaviour){enumerator, formulation, false}, parameters, weight); \
     }
     EACH_LAW(LANES_OF_LAW)
 }
@@ -96,28 +139,44 @@ PORTABLE void batch_spread(Batch *batch, int node_count, const double gradient[]
     }
 }
 
-/* From `nodal` to `forces` and `faults`. */
-static inline void batch_forces(Batch *batch, ElementKind kind, const Material *material)
+PORTABLE void batch_integrate(Batch *batch, ElementKind kind, Law law, Formulation formulation, const real parameters[])
 {
     const int node_count = element_type(kind)->node_count;
     const PointTable *table = &element_table(kind)->stress;
-    real parameters[PARAMETER_COUNT];
-    for (int k = 0; k < PARAMETER_COUNT; k++)
-        parameters[k] = (real)material->parameters[k];
-    for (int lane = 0; lane < LANES; lane++)
-        batch->faults[lane] = 0;
-    if (kind == ELEMENT_TET4) {
-        batch_flux(batch, true, material->law, parameters, (real)table->rule.weight[0]);
-        return;
+    if (formulation != FORMULATION_STANDARD) {
+        memset(batch->volume, 0, sizeof *batch - offsetof(Batch, volume));
+        for (int q = 0; q < table->rule.count; q++) {
+            batch_differentiate(batch, node_count, table->gradient[q]);
+            batch_work(batch, ADD_TO_MEAN, law, formulation, parameters, (real)table->rule.weight[q]);
+        }
+        batch_work(batch, FINISH_MEAN, law, formulation, parameters, 0);
     }
     for (int q = 0; q < table->rule.count; q++) {
         batch_differentiate(batch, node_count, table->gradient[q]);
-        batch_flux(batch, false, material->law, parameters, (real)table->rule.weight[q]);
+        batch_work(batch, FIND_FLUX, law, formulation, parameters, (real)table->rule.weight[q]);
         if (q == 0)
             batch_spread(batch, node_count, table->gradient[q], true);
         else
             batch_spread(batch, node_count, table->gradient[q], false);
     }
+}
+
+/* From `nodal` to `forces` and `faults`, for a material without history. */
+static inline void batch_forces(Batch *batch, ElementKind kind, const Material *material)
+{
+    const Law law = material->behaviour.law;
+    real parameters[PARAMETER_COUNT];
+    for (int k = 0; k < PARAMETER_COUNT; k++)
+        parameters[k] = (real)material->parameters[k];
+    memset(batch->faults, 0, sizeof batch->faults);
+    if (kind == ELEMENT_TET4)
+        batch_work(batch, FIND_SIMPLEX_FLUX, law, FORMULATION_STANDARD, parameters, (real)(1.0 / 6));
+    else if (material->behaviour.formulation == FORMULATION_STANDARD)
+        batch_integrate(batch, kind, law, FORMULATION_STANDARD, parameters);
+    else if (material->behaviour.formulation == FORMULATION_MIXED)
+        batch_integrate(batch, kind, law, FORMULATION_MIXED, parameters);
+    else
+        batch_integrate(batch, kind, law, FORMULATION_REDUCED, parameters);
 }
 
 #endif

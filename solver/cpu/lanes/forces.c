@@ -1,5 +1,6 @@
 /* One pass over the patches and then the nodes, by each of the CPU's strategies. */
 #include "solver/cpu/lanes/batch.h"
+#include "solver/physics/solid.h"
 
 #include <omp.h>
 #include <string.h>
@@ -98,16 +99,22 @@ static void record_faults(const PatchWork *on, int32_t first, int count, const B
             cpu_record_fault(on->work, on->pass->step, on->patch->first_element + first + lane);
 }
 
-PORTABLE void finish_node(const CpuForces *work, const ForcePass *pass, int32_t node, const real force[3])
+PORTABLE void finish_node(const CpuForces *work, const ForcePass *pass, int32_t node, const real force[3], Tally *tally)
 {
     const Motion *motion = &work->request.motion;
     UNROLL
     for (int i = 0; i < 3; i++) {
         if (pass->step)
-            motion_advance(motion, pass->step, node, i, motion_load(motion, node, i), force[i]);
+            motion_advance(motion, pass->step, node, i, motion_load(motion, node, i), force[i], tally);
         else
             ((real *)pass->forces)[3 * node + i] = force[i];
     }
+}
+
+static void save_tally(const CpuForces *work, int64_t slot, Tally tally)
+{
+    work->assembly.tallies[slot] += (double)tally.work;
+    work->assembly.tallies[work->assembly.tally_count + slot] += (double)tally.loss;
 }
 
 static void deliver_patch(const PatchWork *on)
@@ -121,10 +128,37 @@ static void deliver_patch(const PatchWork *on)
             for (int i = 0; i < 3; i++)
                 deposits[nodes[c]][i] += on->sums[c][i];
     } else if (strategy == STRATEGY_PARTITION) {
+        Tally tally = {0};
         for (int32_t c = 0; c < patch->inner_count; c++)
-            finish_node(on->work, on->pass, nodes[c], (const real *)&on->sums[c]);
+            finish_node(on->work, on->pass, nodes[c], (const real *)&on->sums[c], &tally);
+        save_tally(on->work, patch - on->work->request.layout->patches, tally);
         for (int32_t c = patch->inner_count; c < patch->copy_count; c++)
             memcpy(deposits[patch->first_copy + c], &on->sums[c], sizeof *deposits);
+    }
+}
+
+/* A point's history is not laid out in lanes, so these elements go one by one. */
+static void remembering_forces(const PatchWork *on, const Material *material, int32_t first, int count, Batch *batch)
+{
+    const Step *step = on->pass->step;
+    const ElementKind kind = on->work->request.layout->groups.items[on->patch->group].kind;
+    real parameters[PARAMETER_COUNT];
+    for (int k = 0; k < PARAMETER_COUNT; k++)
+        parameters[k] = (real)material->parameters[k];
+    Solid solid = {material->behaviour, parameters, &element_table(kind)->stress, on->node_count,
+                   .history_size = material_history_size(material)};
+    memset(batch->faults, 0, sizeof batch->faults);
+    for (int lane = 0; lane < count; lane++) {
+        real forces[MAX_NODES][3];
+        solid.past = (Past){(real *)on->work->request.history + (first + lane) * on->work->history_stride,
+                            step ? (real)step->elapsed : 0, step != NULL};
+        for (int k = 3; k < 3 * on->node_count; k++) {
+            solid.x[k / 3][k % 3] = batch->nodal[k / 3][k % 3][lane];
+            solid.u[k / 3][k % 3] = batch->nodal[k / 3][3 + k % 3][lane];
+        }
+        batch->faults[lane] = !solid_forces(&solid, forces);
+        for (int k = 0; k < 3 * on->node_count; k++)
+            batch->forces[k / 3][k % 3][lane] = forces[k / 3][k % 3];
     }
 }
 
@@ -133,7 +167,7 @@ static void work_on_patch(CpuForces *work, const ForcePass *pass, int32_t index)
     const Layout *layout = work->request.layout;
     const Patch *patch = &layout->patches[index];
     const Group *group = &layout->groups.items[patch->group];
-    const Material material = model_material(work->request.model, group->region);
+    const Material material = model_material(work->request.model, group->region, group->kind);
     const Strategy strategy = work->request.settings.strategy;
     Quad *room = (Quad *)((real *)work->rooms + work->room_size * omp_get_thread_num());
     const PatchWork on = {work,
@@ -148,7 +182,10 @@ static void work_on_patch(CpuForces *work, const ForcePass *pass, int32_t index)
         const int32_t first_corner = patch->first_corner + first * on.node_count;
         Batch batch;
         load_batch(on, layout->corners + first_corner, count, &batch);
-        batch_forces(&batch, group->kind, &material);
+        if (has_history(material.behaviour))
+            remembering_forces(&on, &material, patch->first_element + first, count, &batch);
+        else
+            batch_forces(&batch, group->kind, &material);
         if (strategy == STRATEGY_ATOMIC || strategy == STRATEGY_GATHER)
             deposit_batch(&on, first_corner, count, &batch);
         else
@@ -168,26 +205,37 @@ static void work_by_color(CpuForces *work, const ForcePass *pass, const Group *g
     }
 }
 
-static void finish_listed_nodes(const CpuForces *work, const ForcePass *pass)
+PORTABLE void finish_listed_node(const CpuForces *work, const ForcePass *pass, int32_t n, Tally *tally)
 {
     const real(*deposits)[3] = work->deposits;
-#pragma omp for
-    for (int32_t n = 0; n < work->sources.count; n++) {
-        real force[3] = {0};
-        for (int32_t k = work->sources.start[n]; k < work->sources.start[n + 1]; k++)
-            for (int i = 0; i < 3; i++)
-                force[i] += deposits[work->sources.items[k]][i];
-        finish_node(work, pass, work->nodes ? work->nodes[n] : n, force);
-    }
+    real force[3] = {0};
+    for (int32_t k = work->sources.start[n]; k < work->sources.start[n + 1]; k++)
+        for (int i = 0; i < 3; i++)
+            force[i] += deposits[work->sources.items[k]][i];
+    finish_node(work, pass, work->nodes ? work->nodes[n] : n, force, tally);
 }
 
-static void finish_summed_nodes(const CpuForces *work, const ForcePass *pass)
+PORTABLE void finish_summed_node(const CpuForces *work, const ForcePass *pass, int32_t n, Tally *tally)
 {
     real(*deposits)[3] = work->deposits;
+    finish_node(work, pass, n, deposits[n], tally);
+    memset(deposits[n], 0, sizeof deposits[n]);
+}
+
+static void finish_nodes(const CpuForces *work, const ForcePass *pass)
+{
+    const Layout *layout = work->request.layout;
+    const int32_t count = work->sources.start ? work->sources.count : layout->node_count;
 #pragma omp for
-    for (int32_t n = 0; n < work->request.layout->node_count; n++) {
-        finish_node(work, pass, n, deposits[n]);
-        memset(deposits[n], 0, sizeof deposits[n]);
+    for (int32_t chunk = 0; chunk < DIVIDE_UP(count, NODE_CHUNK); chunk++) {
+        Tally tally = {0};
+        for (int32_t n = chunk * NODE_CHUNK; n < MIN(count, (chunk + 1) * NODE_CHUNK); n++) {
+            if (work->sources.start)
+                finish_listed_node(work, pass, n, &tally);
+            else
+                finish_summed_node(work, pass, n, &tally);
+        }
+        save_tally(work, layout->patch_count + chunk, tally);
     }
 }
 
@@ -202,8 +250,5 @@ void JOIN(pass_forces_, VARIANT)(CpuForces *work, const ForcePass *pass)
         for (int32_t p = 0; p < layout->patch_count; p++)
             work_on_patch(work, pass, p);
     }
-    if (work->sources.start)
-        finish_listed_nodes(work, pass);
-    else
-        finish_summed_nodes(work, pass);
+    finish_nodes(work, pass);
 }

@@ -1,5 +1,5 @@
 /* One loop for each row of solver/kernels/table.h. Built once for each set of vector instructions. */
-#include "solver/cpu/work.h"
+#include "solver/cpu/machine.h"
 
 #define MAP_RANGE(name, Arguments)                                                \
     static double name##_range(const void *arguments, int64_t first, int64_t end) \

@@ -2,7 +2,7 @@
 #ifndef SOLVER_LINEAR_MULTIGRID_PATTERNS_H
 #define SOLVER_LINEAR_MULTIGRID_PATTERNS_H
 
-#include "solver/arena.h"
+#include "solver/backend.h"
 
 /* Turns [count] lengths and a zero into [count + 1] starts in place, and returns their total. */
 int32_t scan_lengths(Backend *backend, int32_t *values, int32_t count);

@@ -1,0 +1,26 @@
+/* Newton's method with a line search, for one step of a nonlinear static or an implicit analysis. */
+#ifndef SOLVER_ANALYSIS_NEWTON_H
+#define SOLVER_ANALYSIS_NEWTON_H
+
+#include "solver/analysis/balance.h"
+
+typedef struct {
+    Balance *balance;
+    double *correction, *held_step, *load;
+    bool linear;          /* the matrix depends on nothing but the inertia's factor */
+    double matrix_factor; /* with which it was last made; NaN before that */
+    int32_t last_effort;  /* the iterations of the last solve */
+    double largest_scale; /* over the steps that have converged */
+    bool warned;
+    int32_t iterations, linear_iterations; /* over all steps */
+    double residual;                       /* relative, of the last that converged */
+} Newton;
+
+/* Its vectors belong to the balance's arena. */
+Newton newton_open(Balance *balance);
+
+/* Moves the balance's displacement to equilibrium at its time. STATUS_FAILED names the cause; a shorter step may mend
+ * it. */
+Status newton_solve(Newton *newton, Error *err);
+
+#endif

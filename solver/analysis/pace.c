@@ -1,0 +1,227 @@
+#include "solver/analysis/pace.h"
+
+#include "base/clock.h"
+#include "solver/analysis/stable_step.h"
+
+enum {
+    QUEUED_STEPS = 16 * STEP_BATCH, /* between looks at a device, each of which empties its queue */
+    STEPS_BETWEEN_REST_CHECKS = 4 * STEP_BATCH,
+    FEWEST_CHECKS = 8,
+    MOST_RETREATS = 4,
+    SAVED_ARRAYS = 3,
+};
+
+/* At the highest frequency, the velocities of the half steps hold up to a hundred times the energy of a stable
+ * motion. An unstable one passes that within a few steps more. */
+static const double most_kinetic_share = 1000;
+static const double shortest_step_share = 1e-3;
+
+typedef struct {
+    Dynamics *dynamics;
+    Solution *solution;
+    StepGauge gauge;
+    bool adapts;
+    int64_t interval; /* steps to the next check */
+    double first_step, limit;
+    double supplied; /* the most energy that the body has been given */
+    int retreats;
+    double failed_at;
+    /* At the last check. */
+    int64_t step;
+    Account account;
+    void *saved[SAVED_ARRAYS];
+} Pace;
+
+static void pace_release(Pace *pace)
+{
+    gauge_release(&pace->gauge);
+}
+
+static void copy_state(Pace *pace, bool restores)
+{
+    const ForceRequest *request = &pace->dynamics->request;
+    const size_t size = precision_size(request->settings.precision);
+    void *const arrays[SAVED_ARRAYS] = {request->motion.displacement, request->motion.velocity, request->history};
+    const size_t vector_bytes = 3 * size * request->layout->node_count;
+    const size_t bytes[SAVED_ARRAYS] = {vector_bytes, vector_bytes,
+                                        size * request->layout->element_count * model_history_stride(request->model)};
+    for (int k = 0; k < SAVED_ARRAYS; k++) {
+        if (!pace->saved[k])
+            pace->saved[k] = arena_allocate(&pace->gauge.arena, (int64_t)bytes[k], 1);
+        backend_copy(pace->gauge.arena.backend, restores ? arrays[k] : pace->saved[k],
+                     restores ? pace->saved[k] : arrays[k], bytes[k], WITHIN_BACKEND);
+    }
+}
+
+static Status change_step(Pace *pace, double time_step, Error *err)
+{
+    Dynamics *dynamics = pace->dynamics;
+    const Schedule before = dynamics->schedule;
+    TRY(schedule_plan(&dynamics->problem->model->analysis, time_step, &before, dynamics->step, &dynamics->schedule,
+                      err));
+    APPEND(&pace->solution->pool, pace->solution->schedules, dynamics->schedule);
+    return STATUS_OK;
+}
+
+/* On failure `reached` is the last step that was sound. */
+static Status advance(Pace *pace, int64_t *reached, Error *err)
+{
+    Dynamics *dynamics = pace->dynamics;
+    const int64_t stride = dynamics->problem->backend->on_host ? STEP_BATCH : QUEUED_STEPS;
+    const int64_t end = MIN(dynamics->schedule.steps, dynamics->step + pace->interval);
+    double start = clock_seconds();
+    while (dynamics->step < end) {
+        dynamics_advance(dynamics, MIN(stride, end - dynamics->step));
+        *reached = dynamics->step;
+        const Status status = dynamics_check(dynamics, reached, err);
+        pace->solution->seconds.solve += clock_lap(&start);
+        TRY(status);
+        log_progress(dynamics->problem->log, "step %lld of %lld", (long long)dynamics->step,
+                     (long long)dynamics->schedule.steps);
+    }
+    return STATUS_OK;
+}
+
+static double time_now(const Pace *pace)
+{
+    return schedule_time(&pace->dynamics->schedule, pace->dynamics->step);
+}
+
+static Status check_stability(Pace *pace, const Account *account, double kinetic, double *limit, Error *err)
+{
+    const Dynamics *dynamics = pace->dynamics;
+    const double time_step = dynamics->schedule.time_step;
+    const double supplied = fmax(pace->supplied, account->initial + fabs(account->work) + fabs(account->contact));
+    TRY(backend_finish(dynamics->problem->backend, err));
+    if (!(kinetic + account->damping <= most_kinetic_share * supplied))
+        return FAIL(err, STATUS_FAILED,
+                    "by time %g the run has become unstable: its kinetic energy is %.3g, and it was given only %.3g; "
+                    "shorten analysis.time_step",
+                    time_now(pace), kinetic, supplied);
+    if (model_is_finite_strain(dynamics->problem->model))
+        TRY(gauge_limit_now(&pace->gauge, limit, err));
+    if (time_step > *limit)
+        return FAIL(err, STATUS_FAILED,
+                    "by time %g the body has stiffened, so that the time step of %g is past the stable %.2g; shorten "
+                    "analysis.time_step",
+                    time_now(pace), time_step, *limit);
+    pace->supplied = supplied;
+    return STATUS_OK;
+}
+
+/* The loss to damping gives the mean kinetic energy since the last check, so a turning point is not taken for rest. */
+static bool is_at_rest(const Pace *pace, const Account *account, double kinetic)
+{
+    const Model *model = pace->dynamics->problem->model;
+    const double since = schedule_time(&pace->dynamics->schedule, pace->step);
+    if (model->analysis.rest_tolerance == 0)
+        return false;
+    for (int64_t c = CONSTANT_CURVE + 1; c < model->curves.count; c++)
+        if (model->curves.items[c].points[model->curves.items[c].count - 1][0] > since)
+            return false;
+    const double mean =
+        (account->damping - pace->account.damping) / (2 * model->analysis.damping * (time_now(pace) - since));
+    return fmax(kinetic, mean) <= model->analysis.rest_tolerance * pace->supplied;
+}
+
+/* A failure that a shorter step does not put off is the model's. */
+static Status retreat(Pace *pace, int64_t reached, Error *err)
+{
+    Dynamics *dynamics = pace->dynamics;
+    const double time = schedule_time(&dynamics->schedule, reached);
+    const bool inverted = reached < dynamics->step;
+    const double shorter = dynamics->schedule.time_step / 2;
+    if (!pace->adapts || pace->retreats++ == MOST_RETREATS || shorter < shortest_step_share * pace->first_step ||
+        (inverted && fabs(time - pace->failed_at) <= 0.01 * time))
+        return STATUS_FAILED;
+    pace->failed_at = time;
+    pace->interval = STEP_BATCH;
+    dynamics->step = pace->step;
+    copy_state(pace, true);
+    dynamics_take_account(dynamics, &(Account){0});
+    return change_step(pace, shorter, err);
+}
+
+/* Checks grow rarer while the limit holds steady. Small changes of the step are not worth making. */
+static Status follow_limit(Pace *pace, double limit, Error *err)
+{
+    const Dynamics *dynamics = pace->dynamics;
+    const Model *model = dynamics->problem->model;
+    const double change = fabs(limit / pace->limit - 1);
+    const int64_t longest = model->analysis.rest_tolerance > 0
+                                ? STEPS_BETWEEN_REST_CHECKS
+                                : MAX(QUEUED_STEPS, dynamics->schedule.steps / FEWEST_CHECKS);
+    if (change > 0.1)
+        pace->interval = MAX(pace->interval / 2, STEP_BATCH);
+    else if (!(change > 0.03) && 2 * pace->interval <= longest)
+        pace->interval *= 2;
+    pace->limit = limit;
+    if (!pace->adapts || dynamics->step == dynamics->schedule.steps)
+        return STATUS_OK;
+    const double safe = stable_step_within(model, limit);
+    const double time_step = dynamics->schedule.time_step;
+    if (safe < shortest_step_share * pace->first_step)
+        return FAIL(err, STATUS_FAILED,
+                    "by time %g the stable time step has fallen from %g to %g, so some element is being crushed; apply "
+                    "the loads more gently, or refine the mesh there",
+                    time_now(pace), pace->first_step, safe);
+    pace->retreats *= time_now(pace) <= pace->failed_at;
+    copy_state(pace, false);
+    if (time_step > 1.1 * safe || (time_step < 0.8 * safe && !pace->retreats))
+        TRY(change_step(pace, fmin(safe, 1.5 * time_step), err));
+    return STATUS_OK;
+}
+
+static Status run_to_check(Pace *pace, Error *err)
+{
+    Dynamics *dynamics = pace->dynamics;
+    int64_t reached = 0;
+    Account account = pace->account;
+    double limit = pace->limit;
+    Status status = advance(pace, &reached, err);
+    double start = clock_seconds();
+    const double kinetic = dynamics_take_account(dynamics, &account);
+    if (status == STATUS_OK)
+        status = check_stability(pace, &account, kinetic, &limit, err);
+    if (status != STATUS_OK)
+        return status == STATUS_FAILED ? retreat(pace, reached, err) : status;
+    if (is_at_rest(pace, &account, kinetic)) {
+        dynamics->schedule.end_time = time_now(pace);
+        dynamics->schedule.steps = dynamics->step;
+        pace->solution->came_to_rest = true;
+    }
+    pace->step = dynamics->step;
+    pace->account = account;
+    TRY(follow_limit(pace, limit, err));
+    pace->solution->seconds.setup += clock_lap(&start);
+    return STATUS_OK;
+}
+
+Status pace_run(Dynamics *dynamics, Solution *solution, Error *err)
+{
+    const Model *model = dynamics->problem->model;
+    double start = clock_seconds();
+    SCOPED(pace_release)
+    Pace pace = {dynamics,
+                 solution,
+                 .adapts = model_is_finite_strain(model) && model->analysis.time_step == 0,
+                 .interval = 2 * (int64_t)STEP_BATCH,
+                 .failed_at = -1,
+                 .account = solution->account};
+    Schedule schedule;
+    TRY(gauge_open(dynamics, dynamics->inertias, &pace.gauge, err));
+    TRY(stable_step_choose(&pace.gauge, &pace.first_step, err));
+    pace.limit = pace.first_step / stable_step_margin(model);
+    TRY(schedule_plan(&model->analysis, pace.first_step, NULL, 0, &schedule, err));
+    TRY(dynamics_start(dynamics, schedule, err));
+    APPEND(&solution->pool, solution->schedules, schedule);
+    pace.account.initial += dynamics_take_account(dynamics, &(Account){0});
+    if (pace.adapts)
+        copy_state(&pace, false);
+    solution->seconds.setup += clock_lap(&start);
+    while (dynamics->step < dynamics->schedule.steps)
+        TRY(run_to_check(&pace, err));
+    solution->schedule = dynamics->schedule;
+    solution->account = pace.account;
+    return STATUS_OK;
+}

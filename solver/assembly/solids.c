@@ -1,0 +1,173 @@
+#include "solver/assembly/solids.h"
+
+#include <stdlib.h>
+
+bool solids_are_needed(const Model *model)
+{
+    bool needed = !analysis_is_linear(model->analysis.type);
+    for (int64_t m = 0; m < model->materials.count; m++) {
+        const Behaviour behaviour = model->materials.items[m].behaviour;
+        needed |= behaviour.law == LAW_ORTHOTROPIC || behaviour.formulation != FORMULATION_STANDARD;
+    }
+    return needed;
+}
+
+static SolidBlock block_now(const Solids *solids, int index)
+{
+    SolidBlock block = solids->blocks[index];
+    block.state = solids->state;
+    return block;
+}
+
+static void add_rows(const Solids *solids, int index)
+{
+    Backend *backend = solids->arena.backend;
+    SolidBlock block = block_now(solids, index);
+    const int64_t lanes = backend_lanes(backend);
+    const Lists *colors = &solids->colors[index];
+    backend_run(backend, KERNEL_find_solid_tangents, block.count, &block);
+    for (int32_t color = 0; color < colors->count; color++) {
+        block.listed = solids->colored[index] + colors->start[color];
+        backend_run(backend, KERNEL_scatter_solid_row, lanes * block.node_count * lists_length(colors, color), &block);
+    }
+    if (solids->strategy == STRATEGY_ATOMIC || solids->strategy == STRATEGY_GATHER)
+        backend_run(backend, KERNEL_scatter_solid_row, lanes * block.node_count * block.count, &block);
+    if (solids->strategy == STRATEGY_PARTITION || solids->strategy == STRATEGY_GATHER)
+        backend_run(backend, KERNEL_gather_solid_row, lanes * block.state.matrix.row_count, &block);
+}
+
+static void assemble(StiffnessAssembly *assembly)
+{
+    const Solids *solids = (Solids *)assembly;
+    const BlockMatrix *matrix = &solids->state.matrix;
+    backend_clear(solids->arena.backend, matrix->values, (size_t)matrix->block_count * sizeof(double[9]));
+    for (int b = 0; b < solids->block_count; b++)
+        add_rows(solids, b);
+}
+
+int32_t solids_find_forces(Solids *solids, double *forces)
+{
+    Backend *backend = solids->arena.backend;
+    const int64_t size = 3 * (int64_t)solids->state.matrix.row_count;
+    double faulty = 0;
+    backend_clear(backend, forces, (size_t)size * sizeof *forces);
+    for (int b = 0; b < solids->block_count; b++) {
+        SolidBlock block = block_now(solids, b);
+        block.state.sums = forces;
+        faulty = fmax(faulty, backend_run(backend, KERNEL_find_solid_forces, block.count, &block));
+        backend_run(backend, KERNEL_gather_solid_forces, size, &block);
+    }
+    return (int32_t)faulty - 1;
+}
+
+void solids_commit(Solids *solids)
+{
+    for (int b = 0; b < solids->block_count && solids->state.history_stride; b++) {
+        SolidBlock block = block_now(solids, b);
+        block.state.commits = true;
+        backend_run(solids->arena.backend, KERNEL_find_solid_forces, block.count, &block);
+    }
+}
+
+const double *solids_find_masses(Solids *solids, Arena *arena)
+{
+    Backend *backend = arena->backend;
+    double *masses = arena_allocate(arena, solids->state.matrix.block_count, sizeof *masses);
+    for (int b = 0; b < solids->block_count; b++) {
+        ARENA(scratch, backend);
+        SolidBlock block = block_now(solids, b);
+        block.state.sums = masses;
+        NEW_ARRAY(&scratch, block.tangents, (int64_t)block.count * MAX_POINTS);
+        backend_run(backend, KERNEL_find_point_masses, block.count, &block);
+        backend_run(backend, KERNEL_gather_mass_row, (int64_t)backend_lanes(backend) * block.state.matrix.row_count,
+                    &block);
+    }
+    return masses;
+}
+
+static void release(StiffnessAssembly *assembly)
+{
+    Solids *solids = (Solids *)assembly;
+    arena_release(&solids->arena);
+    pool_release(&solids->pool);
+    free(solids);
+}
+
+void solids_release(Solids **solids)
+{
+    if (*solids)
+        release(&(*solids)->assembly);
+    *solids = NULL;
+}
+
+static Status upload_catalog(Solids *solids, const Model *model, ElementKind kind, SolidBlock *block, Error *err)
+{
+    SolidMaterial *catalog = NULL;
+    bool formulated = false;
+    ALLOCATE(&solids->pool, catalog, model->materials.count);
+    for (int32_t m = 0; m < model->materials.count; m++) {
+        const Material material = model_material(model, m, kind);
+        catalog[m] = (SolidMaterial){material.behaviour, material_history_size(&material), .density = material.density};
+        for (int k = 0; k < PARAMETER_COUNT; k++)
+            catalog[m].parameters[k] = material.parameters[k];
+        formulated |= material.behaviour.formulation != FORMULATION_STANDARD;
+    }
+    block->catalog = UPLOAD(&solids->arena, catalog, model->materials.count);
+    block->tangent_size = solid_tangent_size(block->node_count, element_table(kind)->stress.rule.count, formulated);
+    return STATUS_OK;
+}
+
+static Status plan_tangents(Solids *solids, const ElementBlock *elements, int index, Error *err)
+{
+    Arena *arena = &solids->arena;
+    SolidBlock *block = &solids->blocks[index];
+    const int64_t corner_count = (int64_t)block->count * block->node_count;
+    NEW_ARRAY(arena, block->forces, 3 * corner_count);
+    NEW_ARRAY(arena, block->tangents, (int64_t)block->count * block->tangent_size);
+    if (solids->strategy == STRATEGY_GATHER)
+        NEW_ARRAY(arena, block->store, 9 * corner_count * block->node_count);
+    if (solids->strategy != STRATEGY_COLOR)
+        return STATUS_OK;
+    TRY(element_block_color(elements, &solids->pool, &solids->colors[index], err));
+    solids->colored[index] = UPLOAD(arena, solids->colors[index].items, block->count);
+    solids->assembly.facts.colors += solids->colors[index].count;
+    return STATUS_OK;
+}
+
+static SolidBlock upload_block(Arena *arena, const ElementBlock *elements)
+{
+    const int64_t corner_count = (int64_t)elements->count * elements->node_count;
+    const ElementTable *table = element_table(elements->kind);
+    return (SolidBlock){.count = elements->count,
+                        .node_count = elements->node_count,
+                        .table = SHARE(arena, &table->stress, 1),
+                        .mass_table = SHARE(arena, &table->mass, 1),
+                        .nodes = SHARE(arena, elements->nodes, corner_count),
+                        .materials = SHARE(arena, elements->materials, elements->count),
+                        .elements = SHARE(arena, elements->elements, elements->count),
+                        .first_corner = SHARE(arena, elements->corners.start, elements->corners.count + 1),
+                        .corners = SHARE(arena, elements->corners.items, corner_count)};
+}
+
+Status solids_open(Backend *backend, const StiffnessRequest *request, bool with_tangents, Solids **solids, Error *err)
+{
+    const Layout *layout = request->layout;
+    CREATE(*solids, .assembly = {.assemble = assemble, .release = release}, .arena.backend = backend,
+           .strategy = request->settings.strategy, .block_count = (int)request->plan->blocks.count);
+    Solids *own = *solids;
+    own->state = (SolidState){request->matrix, SHARE(&own->arena, layout->coords, layout->node_count),
+                              arena_allocate(&own->arena, layout->node_count, sizeof(double[3])),
+                              .history_stride = model_history_stride(request->model)};
+    NEW_ARRAY(&own->arena, own->state.history, (int64_t)layout->element_count * own->state.history_stride);
+    for (int b = 0; b < own->block_count; b++) {
+        const ElementBlock *elements = &request->plan->blocks.items[b];
+        own->blocks[b] = upload_block(&own->arena, elements);
+        TRY(upload_catalog(own, request->model, elements->kind, &own->blocks[b], err));
+        if (with_tangents)
+            TRY(plan_tangents(own, elements, b, err));
+    }
+    own->assembly.facts.traffic = 2 * own->arena.bytes;
+    if (backend->operations->load_solid_kernels)
+        backend->operations->load_solid_kernels(backend);
+    return backend_finish(backend, err);
+}

@@ -1,0 +1,34 @@
+/* Forces, tangent matrices and consistent masses of any material, written once for every back end. The back ends'
+ * own matrix kernels are faster, but know only Hooke's isotropic law. */
+#ifndef SOLVER_ASSEMBLY_SOLIDS_H
+#define SOLVER_ASSEMBLY_SOLIDS_H
+
+#include "solver/backend.h"
+
+typedef struct {
+    StiffnessAssembly assembly; /* the tangent at `state` */
+    Arena arena;
+    Pool pool;
+    Strategy strategy;
+    SolidState state; /* the caller may change its displacement, which starts as zero, and the time elapsed */
+    int block_count;
+    SolidBlock blocks[ELEMENT_KIND_COUNT];
+    Lists colors[ELEMENT_KIND_COUNT];
+    const int32_t *colored[ELEMENT_KIND_COUNT]; /* their items, in the back end */
+} Solids;
+
+/* Whether the back ends' own kernels cannot make this model's matrix. */
+bool solids_are_needed(const Model *model);
+
+/* Without tangents it serves for masses alone. On failure this may leave a half-built object to release. */
+Status solids_open(Backend *backend, const StiffnessRequest *request, bool with_tangents, Solids **solids, Error *err);
+void solids_release(Solids **solids);
+
+/* Overwrites `forces`. Returns an element that is inside out, or -1. */
+int32_t solids_find_forces(Solids *solids, double *forces);
+/* Moves the history on to the state. */
+void solids_commit(Solids *solids);
+/* One value for each block of the matrix. */
+const double *solids_find_masses(Solids *solids, Arena *arena);
+
+#endif

@@ -1,0 +1,73 @@
+/* The reference takes the same steps as the run. */
+#include "solver/analysis/dynamics.h"
+#include "solver/checks/validators.h"
+#include "solver/reference/reference.h"
+
+/* Rounding adds up over the steps, so displacements get more room than the forces of one evaluation. */
+static const double motion_tolerances[PRECISION_COUNT] = {1e-8, 1e-3};
+
+/* A schedule that the run went back on is followed by one that starts no later. */
+static Schedule schedule_of_step(const Solution *solution, int64_t step)
+{
+    int64_t index = solution->schedules.count - 1;
+    while (solution->schedules.items[index].first_step > step)
+        index--;
+    return solution->schedules.items[index];
+}
+
+static Status follow_step(const Solution *solution, ReferenceMotion *reference, Error *err)
+{
+    const Schedule schedule = schedule_of_step(solution, reference->step);
+    return reference_motion_step(reference, schedule.time_step, schedule_time(&schedule, reference->step + 1), err);
+}
+
+/* Runs both again side by side. */
+static Status find_first_step(Dynamics *dynamics, const Solution *solution, double found[][3], Validation *validation,
+                              Error *err)
+{
+    const Problem *problem = dynamics->problem;
+    SCOPED(reference_motion_release) ReferenceMotion reference = {0};
+    TRY(reference_motion_start(problem->model, solution->added_masses, &reference, err));
+    TRY(dynamics_start(dynamics, schedule_of_step(solution, 0), err));
+    while (reference.step < solution->schedule.steps) {
+        dynamics->schedule = schedule_of_step(solution, dynamics->step);
+        dynamics_advance(dynamics, 1);
+        TRY(follow_step(solution, &reference, err));
+        TRY(problem_download(problem, problem->settings.assembly.precision, dynamics->request.motion.displacement,
+                             found, err));
+        const Difference difference = difference_between(problem->layout.node_count, found, reference.displacement);
+        if (!(difference.relative <= validation->displacement.tolerance)) {
+            validation->first_step = reference.step;
+            validation->worst_node = difference.worst_node;
+            break;
+        }
+    }
+    return STATUS_OK;
+}
+
+Status validate_explicit(const Problem *problem, Validation *validation, Error *err)
+{
+    const int32_t node_count = problem->layout.node_count;
+    SCOPED(solution_release) Solution solution = {0};
+    SCOPED(reference_motion_release) ReferenceMotion reference = {0};
+    TRY(solve(problem, &solution, err));
+    TRY(reference_motion_start(problem->model, solution.added_masses, &reference, err));
+    validation->steps = solution.schedule.steps;
+    while (reference.step < validation->steps) {
+        TRY(follow_step(&solution, &reference, err));
+        log_progress(problem->log, "reference: step %lld of %lld", (long long)reference.step,
+                     (long long)validation->steps);
+    }
+    validation->displacement = (Verdict){difference_between(node_count, solution.displacement, reference.displacement),
+                                         motion_tolerances[problem->settings.assembly.precision]};
+
+    SCOPED(dynamics_release) Dynamics dynamics = {0};
+    SCOPED(force_trial_release) ForceTrial trial = {0};
+    TRY(dynamics_open(problem, &dynamics, err));
+    TRY(force_trial_make(problem, reference.displacement, &trial, err));
+    TRY(dynamics_forces(&dynamics, trial.displacement, trial.found, err));
+    validation->force.difference = difference_between(node_count, trial.found, trial.expected);
+    return verdict_passes(&validation->displacement)
+               ? STATUS_OK
+               : find_first_step(&dynamics, &solution, trial.found, validation, err);
+}

@@ -1,0 +1,22 @@
+/* Validation of each analysis. Each fills the two verdicts and the steps; one that knows better than the last step and
+ * the verdicts' worst node also says where the mismatch is. */
+#ifndef SOLVER_CHECKS_VALIDATORS_H
+#define SOLVER_CHECKS_VALIDATORS_H
+
+#include "solver/checks/validate.h"
+
+Status validate_explicit(const Problem *problem, Validation *validation, Error *err);
+Status validate_increments(const Problem *problem, Validation *validation, Error *err);
+
+static inline bool verdict_passes(const Verdict *verdict)
+{
+    return verdict->difference.relative <= verdict->tolerance;
+}
+
+/* For what an iterative solver finds. */
+static inline double solved_tolerance(const Problem *problem)
+{
+    return fmax(1e-6, 100 * problem->settings.solver.tolerance);
+}
+
+#endif

@@ -1,0 +1,196 @@
+/* The basis is the current vectors X, then the last steps P and the preconditioned residuals W of those that have
+ * not converged. Its products are made afresh each time, so rounding does not pile up in them. */
+#include "solver/linear/lobpcg.h"
+
+#include "base/eigen.h"
+
+#include <string.h>
+
+enum { MOST_ITERATIONS = 1000, LEAST_GUARDS = 3, MOST_CHUNKS = 64, LEAST_CHUNK = 2048 };
+
+typedef struct {
+    const Eigenproblem *problem;
+    Backend *backend;
+    int64_t size;
+    int width; /* the wanted vectors, and guards that keep the last of them from converging slowly */
+    int count; /* in the basis */
+    double *basis, *stiff, *heavy; /* [3 width][size]: S, A S and M S */
+    double *mixed;                 /* the next X and then its P */
+    double *values, *errors;       /* [width], on the host; an error is 0 until it is next measured */
+    bool has_steps;
+} Search;
+
+static double *vector_at(const Search *search, double *vectors, int index)
+{
+    return vectors + index * search->size;
+}
+
+static void copy_vectors(const Search *search, double *to, const double *from, int count)
+{
+    backend_copy(search->backend, to, from, sizeof(double) * count * search->size, WITHIN_BACKEND);
+}
+
+static void find_products(const Search *search, int index)
+{
+    const Eigenproblem *problem = search->problem;
+    MassProduct mass = problem->mass;
+    mass.factor = 1;
+    mass.x = vector_at(search, search->basis, index);
+    mass.y = vector_at(search, search->heavy, index);
+    problem->system->product->apply(problem->system->product, mass.x, vector_at(search, search->stiff, index));
+    backend_clear(search->backend, mass.y, sizeof(double) * search->size);
+    backend_run(search->backend, KERNEL_multiply_mass, search->size, &mass);
+    RUN(search->backend, clear_held, search->size, problem->held, mass.y);
+}
+
+static double dot_with(const Search *search, double *products, int index)
+{
+    return RUN(search->backend, dot, search->size, vector_at(search, search->basis, index),
+               vector_at(search, products, index));
+}
+
+/* r . T r over x . A x estimates the relative error of the value. Adds T r and the last step to the basis. */
+static void widen_basis(Search *search, int index)
+{
+    Preconditioner *preconditioner = search->problem->system->preconditioner;
+    double *residual = vector_at(search, search->stiff, search->count);
+    const double energy = dot_with(search, search->stiff, index);
+    search->values[index] = energy / dot_with(search, search->heavy, index);
+    copy_vectors(search, residual, vector_at(search, search->stiff, index), 1);
+    RUN(search->backend, combine, search->size, -search->values[index], vector_at(search, search->heavy, index), 1,
+        residual);
+    search->errors[index] =
+        fabs(preconditioner->apply(preconditioner, residual, vector_at(search, search->basis, search->count))) / energy;
+    if (search->errors[index] <= search->problem->tolerance)
+        return;
+    find_products(search, search->count++);
+    if (!search->has_steps)
+        return;
+    copy_vectors(search, vector_at(search, search->basis, search->count),
+                 vector_at(search, search->mixed, search->width + index), 1);
+    find_products(search, search->count++);
+}
+
+static Status find_gram(const Search *search, const double *products, double *gram, Error *err)
+{
+    SCRATCH(scratch);
+    ARENA(arena, search->backend);
+    const int64_t count = search->count;
+    const int64_t tiles = DIVIDE_UP(count, GRAM_TILE);
+    const int chunks = (int)MIN(MOST_CHUNKS, DIVIDE_UP(search->size, LEAST_CHUNK));
+    double *found = arena_allocate(&arena, chunks * count * count, sizeof *found);
+    double *sums = NULL;
+    ALLOCATE(&scratch, sums, chunks * count * count);
+    RUN(search->backend, sum_gram_tile, chunks * tiles * tiles * backend_lanes(search->backend), search->size,
+        search->count, chunks, search->basis, products, found);
+    backend_copy(search->backend, sums, found, sizeof *sums * chunks * count * count, TO_HOST);
+    for (int64_t i = 0; i < count; i++)
+        for (int64_t j = 0; j <= i; j++) {
+            double sum = 0;
+            for (int64_t chunk = 0; chunk < chunks; chunk++)
+                sum += sums[(chunk * count + i) * count + j];
+            gram[i * count + j] = gram[j * count + i] = sum;
+        }
+    return backend_finish(search->backend, err);
+}
+
+static int mixed_count(const Search *search)
+{
+    return DIVIDE_UP(2 * search->width, MIXING_TILE) * MIXING_TILE;
+}
+
+/* The best vectors within the basis become X. What they take from beyond the old X is their step. */
+static Status narrow_basis(Search *search, Error *err)
+{
+    SCRATCH(scratch);
+    ARENA(arena, search->backend);
+    const int64_t count = search->count;
+    const int64_t results = mixed_count(search);
+    double *stiff = NULL;
+    double *heavy = NULL;
+    double *best = NULL;
+    double *shares = NULL;
+    ALLOCATE(&scratch, stiff, count * count);
+    ALLOCATE(&scratch, heavy, count * count);
+    ALLOCATE(&scratch, best, count * count);
+    ALLOCATE(&scratch, shares, count * results);
+    TRY(find_gram(search, search->stiff, stiff, err));
+    TRY(find_gram(search, search->heavy, heavy, err));
+    int rank = 0;
+    TRY(dense_pencil(stiff, heavy, search->count, best, &rank, err));
+    if (rank < search->width)
+        return FAIL(err, STATUS_FAILED, "the search for modes broke down; %s", ill_conditioning_causes);
+    for (int64_t i = 0; i < count; i++)
+        for (int64_t j = 0; j < search->width; j++) {
+            shares[i * results + j] = best[j * count + i];
+            shares[i * results + search->width + j] = i < search->width ? 0 : best[j * count + i];
+        }
+    RUN(search->backend, mix_vectors, search->size, search->size, search->count, (int)results, search->basis,
+        UPLOAD(&arena, shares, count * results), search->mixed);
+    copy_vectors(search, search->basis, search->mixed, search->width);
+    search->has_steps = search->count > search->width;
+    search->count = search->width;
+    for (int index = 0; index < search->width; index++)
+        find_products(search, index);
+    return STATUS_OK;
+}
+
+static double worst_error(const Search *search)
+{
+    double worst = 0;
+    for (int index = 0; index < search->problem->count; index++)
+        worst = isnan(search->errors[index]) ? INFINITY : fmax(worst, search->errors[index]);
+    return worst;
+}
+
+/* Vectors that have converged are passed over, but they may change places, so all are measured at the end. */
+static Status iterate(Search *search, Error *err)
+{
+    LinearSystem *system = search->problem->system;
+    const double tolerance = search->problem->tolerance;
+    for (bool measures_all = true;; system->iterations++) {
+        for (int index = 0; index < search->width; index++)
+            if (measures_all || search->errors[index] > tolerance)
+                widen_basis(search, index);
+        TRY(backend_finish(search->backend, err));
+        const double worst = worst_error(search);
+        if (measures_all && worst <= tolerance)
+            return STATUS_OK;
+        if (system->iterations >=
+                MIN(system->max_iterations, system->preconditioner->patience ? MOST_ITERATIONS : INT32_MAX) ||
+            isinf(worst))
+            return FAIL(err, STATUS_FAILED,
+                        "the modes did not converge in %d iterations: their error is %.1e, not %g; %s",
+                        system->iterations, worst, tolerance, ill_conditioning_causes);
+        log_progress(system->log, "iteration %d, error %.1e", system->iterations + 1, worst);
+        measures_all = worst <= tolerance;
+        TRY(narrow_basis(search, err));
+    }
+}
+
+Status lobpcg(const Eigenproblem *problem, Arena *arena, double values[], const double **vectors, double *error,
+              Error *err)
+{
+    SCRATCH(scratch);
+    Backend *backend = arena->backend;
+    const int width = (int)MIN(problem->free_count, problem->count + MAX(LEAST_GUARDS, problem->count / 4));
+    Search search = {problem, backend, problem->system->size, width, .count = width};
+    TRY(backend->operations->require(backend,
+                                     (9.0 * width + mixed_count(&search)) * (double)search.size * sizeof(double), err));
+    ALLOCATE(&scratch, search.values, width);
+    ALLOCATE(&scratch, search.errors, width);
+    *vectors = NEW_ARRAY(arena, search.basis, 3 * search.size * width);
+    NEW_ARRAY(arena, search.stiff, 3 * search.size * width);
+    NEW_ARRAY(arena, search.heavy, 3 * search.size * width);
+    NEW_ARRAY(arena, search.mixed, mixed_count(&search) * search.size);
+    for (int index = 0; index < width; index++) {
+        RUN(backend, draw_noise, search.size, (uint64_t)index, vector_at(&search, search.basis, index));
+        RUN(backend, clear_held, search.size, problem->held, vector_at(&search, search.basis, index));
+        find_products(&search, index);
+    }
+    TRY(narrow_basis(&search, err));
+    TRY(iterate(&search, err));
+    memcpy(values, search.values, sizeof *values * problem->count);
+    *error = worst_error(&search);
+    return STATUS_OK;
+}

@@ -1,0 +1,124 @@
+#include "solver/reference/reference.h"
+
+#include <string.h>
+
+void replay_release(Replay *replay)
+{
+    pool_release(&replay->pool);
+}
+
+Status replay_start(const Model *model, Replay *replay, Error *err)
+{
+    const int32_t count = model->mesh.node_count;
+    *replay = (Replay){.model = model};
+    ALLOCATE(&replay->pool, replay->masses, count);
+    ALLOCATE(&replay->pool, replay->history, (int64_t)model->mesh.element_count * model_history_stride(model));
+    ALLOCATE(&replay->pool, replay->displacement, count);
+    ALLOCATE(&replay->pool, replay->velocity, count);
+    ALLOCATE(&replay->pool, replay->acceleration, count);
+    ALLOCATE(&replay->pool, replay->drive, count);
+    ALLOCATE(&replay->pool, replay->internal, count);
+    ALLOCATE(&replay->pool, replay->residual, count);
+    reference_add_masses(model, false, replay->masses);
+    model_initial_velocities(model, replay->velocity);
+    return STATUS_OK;
+}
+
+/* Newmark's formulas. */
+static void differentiate(Replay *replay, double dt, const double displacement[][3])
+{
+    const double alpha = replay->model->analysis.alpha;
+    const double beta = (1 - alpha) * (1 - alpha) / 4;
+    const double gamma = 0.5 - alpha;
+    for (int32_t n = 0; n < replay->model->mesh.node_count; n++)
+        for (int i = 0; i < 3; i++) {
+            const double before = replay->acceleration[n][i];
+            const double ahead = displacement[n][i] - replay->displacement[n][i] - dt * replay->velocity[n][i];
+            replay->acceleration[n][i] = (ahead / (dt * dt) - (0.5 - beta) * before) / beta;
+            replay->velocity[n][i] += dt * ((1 - gamma) * before + gamma * replay->acceleration[n][i]);
+        }
+    replay->mass_factor = 1 / ((1 + alpha) * beta * dt * dt);
+}
+
+static Status find_drive(Replay *replay, double time, Error *err)
+{
+    const Model *model = replay->model;
+    double square = 0;
+    reference_loads(model, replay->masses, time, replay->displacement, replay->drive);
+    TRY(reference_forces(model, replay->displacement, (Past){replay->history, time - replay->time, true},
+                         replay->internal, err));
+    for (int32_t n = 0; n < model->mesh.node_count; n++) {
+        square += vector_dot(replay->drive[n], replay->drive[n]) + vector_dot(replay->internal[n], replay->internal[n]);
+        for (int i = 0; i < 3; i++)
+            replay->drive[n][i] -= replay->internal[n][i];
+    }
+    replay->scale = fmax(replay->scale, sqrt(square));
+    reference_add_inertia(model, -model->analysis.damping, replay->velocity, replay->drive);
+    return STATUS_OK;
+}
+
+/* An obstacle takes any push at a node that touches it. Where several touch one node, they take turns. */
+static void let_obstacles_push(Replay *replay, double time, int32_t node, double touching)
+{
+    enum { TURNS = 100 };
+    const Model *model = replay->model;
+    const int64_t count = model->obstacles.count;
+    double position[3];
+    for (int i = 0; i < 3; i++)
+        position[i] = model->mesh.coords[node][i] + replay->displacement[node][i];
+    unsigned long long pushed = 0;
+    for (int64_t k = 0; k < (count > 1 ? TURNS * count : count); k++) {
+        const Obstacle *obstacle = &model->obstacles.items[k % count];
+        const Approach near = obstacle_approach(obstacle, model_factor(model, obstacle->curve, time), position);
+        double along[3];
+        const double square = free_part(near.normal, model_held_axes(model, node), along);
+        if (square == 0 || near.gap > touching)
+            continue;
+        const double push = -vector_dot(replay->residual[node], along) / square;
+        replay->trespass = fmax(replay->trespass, -near.gap);
+        pushed |= (unsigned long long)(push > 0) << k % count % 64;
+        for (int i = 0; i < 3 && pushed >> k % count % 64 & 1; i++)
+            replay->residual[node][i] += push * along[i];
+    }
+}
+
+static void let_supports_push(Replay *replay, double time)
+{
+    const Model *model = replay->model;
+    double reach = 0;
+    for (int32_t n = 0; n < model->mesh.node_count; n++)
+        for (int i = 0; i < 3; i++) {
+            reach = fmax(reach, fabs(replay->displacement[n][i]));
+            if (model->hold_of[n][i] == NOT_HELD)
+                continue;
+            replay->residual[n][i] = 0;
+            replay->trespass = fmax(replay->trespass, fabs(replay->displacement[n][i] -
+                                                           model_held_value(model, model->hold_of[n][i], time)));
+        }
+    for (int64_t k = 0; k < model->contact_nodes.count; k++)
+        let_obstacles_push(replay, time, model->contact_nodes.items[k], 1e-5 * reach);
+}
+
+Status replay_state(Replay *replay, double time, const double displacement[][3], Error *err)
+{
+    const Model *model = replay->model;
+    const size_t bytes = (size_t)model->mesh.node_count * sizeof *displacement;
+    const bool dynamic = model->analysis.type == ANALYSIS_IMPLICIT;
+    const double alpha = dynamic ? model->analysis.alpha : 0;
+    if (dynamic && time > 0)
+        differentiate(replay, time - replay->time, displacement);
+    memcpy(replay->displacement, displacement, bytes);
+    memcpy(replay->residual, replay->drive, bytes);
+    TRY(find_drive(replay, time, err));
+    replay->time = time;
+    if (time == 0) {
+        memcpy(replay->internal, replay->drive, bytes);
+        return dynamic ? reference_solve(model, 0, 1, 1e-13, replay->internal, replay->acceleration, err) : STATUS_OK;
+    }
+    for (int32_t n = 0; n < model->mesh.node_count; n++)
+        for (int i = 0; i < 3; i++)
+            replay->residual[n][i] = replay->drive[n][i] - alpha / (1 + alpha) * replay->residual[n][i];
+    reference_add_inertia(model, dynamic ? -1 / (1 + alpha) : 0, replay->acceleration, replay->residual);
+    let_supports_push(replay, time);
+    return STATUS_OK;
+}
