@@ -29,7 +29,7 @@ STATIC_MODELS = {
     "plate, 100 times wider than thick": ("static-plate",),
     "cube, block Jacobi": ("static-cube", "solver.preconditioner=block_jacobi"),
 }
-PARTS = ("solves", "sparse", "runs", "strategies", "calculix")
+PARTS = ("solves", "analyses", "sparse", "runs", "strategies", "calculix")
 
 
 @dataclass
@@ -69,6 +69,15 @@ def measure_solves(bench: Bench) -> None:
         seconds = report["seconds"]
         effort = (report["solver"]["iterations"], seconds["setup"], seconds["solve"], report["peak_bytes"] / 2**30)
         print_row(name, f"{report['unknowns']:,}", *effort, report["process_seconds"])
+
+
+def measure_analyses(bench: Bench) -> None:
+    print_heading("Model", "Unknowns", "Newton", "Iterations", "Assemble, s", "Set-up, s", "Solve, s", "Process, s")
+    for model in ("nonlinear-block", "modal-bracket"):
+        report = bench.call("run", model)
+        iterations = (report["solver"][name] for name in ("newton_iterations", "iterations"))
+        seconds = (report["seconds"][stage] for stage in ("assemble", "setup", "solve"))
+        print_row(model, f"{report['unknowns']:,}", *iterations, *seconds, report["process_seconds"])
 
 
 def print_strategies(report: Report) -> None:
@@ -131,6 +140,8 @@ def main() -> None:
 
     if "solves" in options.only:
         measure_solves(bench)
+    if "analyses" in options.only:
+        measure_analyses(bench)
     if "sparse" in options.only and options.backend == "gpu":
         print(flush=True)
         program = options.program.with_name("bench_sparse")

@@ -55,6 +55,39 @@ TEST(examples_pass_validation)
     }
 }
 
+TEST(a_run_that_fails_saves_its_last_balance)
+{
+    const char *folder = scratch_path("partial");
+    const Outcome outcome =
+        run_valence(WORDS("run", "tests/cases/nonlinear-plastic-bar.cfg", "--set", "materials[0].hardening=0",
+                          "--backend", test_backend->name, "--output", folder));
+    assert_int_equal(outcome.status, STATUS_FAILED);
+    EXPECT_TEXT(outcome.errors, "the state at that time is saved");
+    json_auto_t *summary = json_load_file(format_text("%s/summary.json", folder), 0, NULL);
+    assert_true(json_is_false(json_at(summary, "complete")));
+    EXPECT_NEAR(number_at(summary, "results.max_von_mises"), 250, 0.1);
+}
+
+TEST(the_probe_example_presses_on_the_organ)
+{
+    const Outcome outcome = run_valence(WORDS("run", "configs/probe.cfg", "--set", "mesh.refine=0", "--backend",
+                                              test_backend->name, "--json", "--output", scratch_path("probe")));
+    EXPECT(outcome.status == 0, "%s", outcome.errors);
+    const double force = number_at(outcome.json, "results.obstacles.probe.2");
+    assert_true(force > 1 && number_at(outcome.json, "results.energy.remainder") > 0);
+    EXPECT_NEAR(number_at(outcome.json, "results.reactions.table.2"), force, 0.03 * force);
+}
+
+TEST(locking_is_warned_of_with_its_remedy)
+{
+    const char *config = "tests/cases/static-lame-incompressible.cfg";
+    EXPECT_TEXT(run_valence(WORDS("check", config, "--set", "materials[0].formulation=standard")).errors,
+                "use formulation = \"mixed\"");
+    EXPECT_TEXT(run_valence(WORDS("check", "tests/cases/static-cantilever-tet4.cfg")).errors,
+                "too stiff in bending; use mesh.order = 2");
+    assert_string_equal(run_valence(WORDS("check", "tests/cases/static-cantilever-order2.cfg")).errors, "");
+}
+
 TEST(compare_measures_every_strategy)
 {
     const Outcome outcome =
@@ -79,6 +112,9 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cases_give_their_known_answers),
         cmocka_unit_test(examples_pass_validation),
+        cmocka_unit_test(a_run_that_fails_saves_its_last_balance),
+        cmocka_unit_test(the_probe_example_presses_on_the_organ),
+        cmocka_unit_test(locking_is_warned_of_with_its_remedy),
         cmocka_unit_test(compare_measures_every_strategy),
     };
     return RUN_ON_BACKEND(tests, argc, argv);

@@ -107,6 +107,9 @@ TEST(a_held_stretch_relaxes_exponentially)
               "analysis={type=\"explicit\";end_time=1;time_step=0.05;}", UNIAXIAL_STRAIN(0.2), jump, held);
     OK(stepped.status);
     EXPECT_NEAR(stepped.results.reactions[3][0], expected, 1e-12);
+    const double distortion = (pow(1.2, -2.0 / 3) * (1.2 * 1.2 + 2) - 3) / 2;
+    EXPECT_NEAR(stepped.results.energies.strain,
+                (0.5 + 0.3 * exp(-2 / 0.2) + 0.2 * exp(-2 / 2.0)) * distortion + 2.5 * 0.04, 1e-10);
     RUN_MODEL(solved, cube_on_rollers, material_of(laws[6]), NONLINEAR, "analysis.increments=200", UNIAXIAL_STRAIN(0.2),
               jump, held);
     OK(solved.status);

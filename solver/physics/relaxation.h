@@ -35,6 +35,11 @@ PORTABLE Decay decay_of(const real parameters[], int term, real duration)
     for (int index = 0; index < MOST_PRONY_TERMS; index++) \
         if ((real)index < (parameters)[PARAMETER_PRONY])
 
+PORTABLE real recalled_stress(const Decay *decay, const real history[], int term, int k)
+{
+    return decay->kept * history[6 * (1 + term) + symmetric_place(k)] + decay->of_old * history[symmetric_place(k)];
+}
+
 /* The stress is kept S - recalled. */
 typedef struct {
     real kept;
@@ -49,10 +54,29 @@ PORTABLE Relaxation relaxation_of(const real parameters[], const real history[],
         of.kept -= decay.of_new;
         UNROLL
         for (int k = 0; k < 9; k++)
-            of.recalled[k] +=
-                decay.kept * history[6 * (1 + t) + symmetric_place(k)] + decay.of_old * history[symmetric_place(k)];
+            of.recalled[k] += recalled_stress(&decay, history, t, k);
     }
     return of;
+}
+
+/* The model has no exact stored energy at large strain. Each term is given that of its unrelaxed stress at the
+ * law's secant compliance, which is exact at small strain, at once, and after a long time. */
+PORTABLE real relaxation_energy(const real parameters[], const real second[9], real instant_energy,
+                                const real history[], real duration)
+{
+    const real shear = parameters[PARAMETER_SHEAR];
+    const real trace = (real)1e-12 * shear; /* decides the compliance where there is no strain */
+    const real compliance = (instant_energy + trace) / (tensor_contract(second, second) + 4 * shear * trace);
+    real energy = instant_energy;
+    FOR_PRONY_TERMS (t, parameters) {
+        const Decay decay = decay_of(parameters, t, duration);
+        const real share = parameters[PARAMETER_PRONY + 1 + 2 * t];
+        real unrelaxed[9];
+        for (int k = 0; k < 9; k++)
+            unrelaxed[k] = (share - decay.of_new) * second[k] - recalled_stress(&decay, history, t, k);
+        energy += compliance * tensor_contract(unrelaxed, unrelaxed) / share - share * instant_energy;
+    }
+    return energy;
 }
 
 PORTABLE void relaxation_commit(const real parameters[], const real second[9], real duration, real history[])
@@ -60,12 +84,10 @@ PORTABLE void relaxation_commit(const real parameters[], const real second[9], r
     FOR_PRONY_TERMS (t, parameters) {
         const Decay decay = decay_of(parameters, t, duration);
         UNROLL
-        for (int k = 0; k < 9; k++) {
-            real *relaxed = &history[6 * (1 + t) + symmetric_place(k)];
+        for (int k = 0; k < 9; k++)
             if (k / 3 <= k % 3)
-                *relaxed =
-                    decay.kept * *relaxed + decay.of_old * history[symmetric_place(k)] + decay.of_new * second[k];
-        }
+                history[6 * (1 + t) + symmetric_place(k)] =
+                    recalled_stress(&decay, history, t, k) + decay.of_new * second[k];
     }
     UNROLL
     for (int k = 0; k < 9; k++)

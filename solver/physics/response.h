@@ -45,14 +45,21 @@ PORTABLE void find_dilation_slope(Law law, const real h[9], real slope[9])
         slope[k] = law_is_finite_strain(law) ? of.cofactor[k] : (real)(k % 4 == 0);
 }
 
+/* The second Piola-Kirchhoff stress. */
+PORTABLE void instant_stress(Law law, const real parameters[], const real h[9], real second[9])
+{
+    const Deformation of = deformation_of(h);
+    real first[9];
+    law_stress(law, parameters, h, reciprocal(of.volume), first);
+    tensor_transpose_times(of.cofactor, first, second);
+}
+
 BULKY real viscous_stress(Law law, const real parameters[], const real h[9], Past past, real scale, real stress[9])
 {
     const Deformation of = deformation_of(h);
     const Relaxation relaxation = relaxation_of(parameters, past.values, past.duration);
-    real instant[9];
     real second[9];
-    law_stress(law, parameters, h, reciprocal(of.volume), instant);
-    tensor_transpose_times(of.cofactor, instant, second);
+    instant_stress(law, parameters, h, second);
     if (past.commits)
         relaxation_commit(parameters, second, past.duration, past.values);
     UNROLL
@@ -101,16 +108,21 @@ BULKY void material_tangent(Behaviour behaviour, const real parameters[], const 
     law_tangent(behaviour.law, parameters, h, kept * scale, tangent);
 }
 
-/* The elastic energy. That of a viscous material is what its instantaneous moduli would store. */
+/* The elastic energy. */
 BULKY real material_energy(Behaviour behaviour, const real parameters[], const real h[9], Past past)
 {
     if (behaviour.law == LAW_J2_PLASTICITY) {
         const Flow flow = flow_of(parameters, h, past.values);
         return linear_elastic_energy(parameters, flow.elastic);
     }
-    const real dilation =
-        behaviour.viscous && behaviour.formulation != FORMULATION_MIXED ? deformation_of(h).dilation : 0;
-    return law_energy(behaviour.law, parameters, h) + parameters[PARAMETER_BULK_APART] / 2 * dilation * dilation;
+    const real energy = law_energy(behaviour.law, parameters, h);
+    if (!behaviour.viscous)
+        return energy;
+    const real dilation = behaviour.formulation == FORMULATION_MIXED ? 0 : deformation_of(h).dilation;
+    real second[9];
+    instant_stress(behaviour.law, parameters, h, second);
+    return relaxation_energy(parameters, second, energy, past.values, past.duration) +
+           parameters[PARAMETER_BULK_APART] / 2 * dilation * dilation;
 }
 
 /* First sums over the points of an element, and then means. */

@@ -103,8 +103,6 @@ PORTABLE Past past_at(const PatchWork *work, int q)
 PORTABLE Mean find_mean(const PatchWork *work, const Slopes slopes[FIELDS])
 {
     Mean mean = {};
-    if (BEHAVIOUR.formulation == FORMULATION_STANDARD)
-        return mean;
     UNROLL
     for (int q = 0; q < 4; q++) {
         real dx[9];
@@ -156,7 +154,7 @@ PORTABLE unsigned item_forces(const PatchWork *work, Carry *carry)
         const real values[4] = {nodes[0].fields[c], nodes[1].fields[c], nodes[2].fields[c], nodes[3].fields[c]};
         slopes[c] = differentiate(values);
     }
-    const Mean mean = find_mean(work, slopes);
+    const Mean mean = BEHAVIOUR.formulation == FORMULATION_STANDARD ? Mean{} : find_mean(work, slopes);
     UNROLL
     for (int q = 0; q < 4; q++)
         sound &= add_point(work, slopes, &mean, q, fluxes);

@@ -23,8 +23,6 @@ PORTABLE void differentiate(const PatchWork *work, const PointShapes *point, rea
 PORTABLE Mean find_mean(const PatchWork *work)
 {
     Mean mean = {};
-    if (BEHAVIOUR.formulation == FORMULATION_STANDARD)
-        return mean;
 #pragma unroll 1
     for (int q = 0; q < POINTS; q++) {
         real dx[9] = {};
@@ -38,7 +36,7 @@ PORTABLE Mean find_mean(const PatchWork *work)
 
 PORTABLE unsigned item_forces(const PatchWork *work, Carry *carry)
 {
-    const Mean mean = find_mean(work);
+    const Mean mean = BEHAVIOUR.formulation == FORMULATION_STANDARD ? Mean{} : find_mean(work);
     real forces[NODES][3] = {};
     bool sound = true;
 #pragma unroll 1
