@@ -70,6 +70,8 @@ TEST(both_analyses_find_the_same_force_for_every_shape)
         assert_true(force > 0.005);
         EXPECT_NEAR(solved.results.reactions[2][2], force, 1e-7);
         EXPECT_NEAR(stepped.solution.obstacle_forces[0][2], force, 1e-4 * force);
+        EXPECT_NEAR(results_energy_remainder(&stepped.solution, &stepped.results), 0,
+                    0.01 * stepped.solution.account.contact);
         expect_valid(indented, WORDS(shapes[k]));
         expect_valid(indented, WORDS(shapes[k], settling, "analysis.end_time=2", "obstacles[0].friction=0.3"));
     }

@@ -57,7 +57,7 @@ static Status upload(Dynamics *dynamics, const double added[], Error *err)
     TRY(terms_upload(problem, dynamics->inertias, added, arena, request, err));
     request->collision = (Collision){.single = size == sizeof(float), motion->displacement, motion->velocity};
     TRY(contacts_upload(problem, dynamics->inertias, arena, &request->collision.contacts, err));
-    NEW_ARRAY(arena, request->collision.work, 2 * (int64_t)request->collision.contacts.count);
+    NEW_ARRAY(arena, request->collision.work, 3 * (int64_t)request->collision.contacts.count);
     NEW_ARRAY(arena, request->collision.velocities_before, 3 * (int64_t)request->collision.contacts.count);
     return problem->backend->operations->plan_forces(problem->backend, request, &dynamics->assembly, err);
 }
@@ -187,6 +187,7 @@ double dynamics_take_account(const Dynamics *dynamics, Account *account)
     const int32_t touching = request->collision.contacts.count;
     account->contact += take_sum(backend, request->collision.work, touching);
     account->work += take_sum(backend, request->collision.work + touching, touching);
+    account->damping += take_sum(backend, request->collision.work + 2 * (int64_t)touching, touching);
     return RUN(backend, kinetic_energy, 3 * (int64_t)request->layout->node_count,
                request->settings.precision == PRECISION_SINGLE, request->motion.velocity, request->motion.inverse_mass);
 }

@@ -24,7 +24,7 @@ typedef struct {
     bool single;
     void *displacement, *velocity;
     double *velocities_before; /* [count][3] */
-    double *work;              /* [2][count]: that of the obstacles, and what their push changes in that of gravity */
+    double *work; /* [3][count]: of the obstacles, and what their push changes in that of gravity and of damping */
     const Step *step;
 } Collision;
 
@@ -54,9 +54,12 @@ PORTABLE void collide(Collision of, int64_t index)
             store_real(of.displacement, of.single, first + i,
                        load_real(of.displacement, of.single, first + i) + push[i]);
             store_real(of.velocity, of.single, first + i, velocity);
-            of.work[index] += force * of.step->span * (of.velocities_before[3 * index + i] + velocity) / 2;
-            of.work[of.contacts.count + index] +=
-                node->mass * of.step->gravity[i] * of.step->span * push[i] / (2 * duration);
+            const double mean = (of.velocities_before[3 * index + i] + velocity) / 2;
+            const double change = push[i] / (2 * duration); /* of that mean */
+            const double impulse = node->mass * of.step->span * change;
+            of.work[index] += force * of.step->span * mean;
+            of.work[of.contacts.count + index] += impulse * of.step->gravity[i];
+            of.work[2 * (int64_t)of.contacts.count + index] += impulse * of.step->damping * (2 * mean - change);
         }
     }
     for (int i = 0; i < 3; i++)
