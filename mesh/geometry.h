@@ -41,10 +41,10 @@ void mesh_describe_node(const Mesh *mesh, int32_t node, Error *err);
 
 typedef struct {
     int32_t element_counts[ELEMENT_KIND_COUNT];
+    int32_t worst_element;
     double volume;
     Bounds bounds;
     double worst_quality, mean_quality;
-    int32_t worst_element;
 } MeshSurvey;
 
 MeshSurvey mesh_survey(const Mesh *mesh);

@@ -51,7 +51,7 @@ TEST(every_formulation_matches_the_reference)
 }
 
 #define UNIAXIAL_STRAIN(strain) \
-    "constraints[3]={on=\"xmax\";displacement={x=" #strain ";};}", "constraints[4]={on=\"all\";fix=\"yz\";}"
+    ("constraints[3]={on=\"xmax\";displacement={x=" #strain ";};}"), "constraints[4]={on=\"all\";fix=\"yz\";}"
 
 TEST(st_venant_kirchhoff_has_its_uniaxial_stress)
 {

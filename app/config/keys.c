@@ -23,11 +23,11 @@ static const char *const obstacle_shape_names[OBSTACLE_SHAPE_COUNT] = {
 #define POSITIVE .range = {.low = 0, .high = INFINITY, .open = true}
 #define REQUIRED .required = true
 #define NOT_NEGATIVE .range = {.low = 0, .high = INFINITY}
-#define IN(analysis) 1U << ANALYSIS_##analysis
+#define IN(analysis) (1U << ANALYSIS_##analysis)
 #define EXPLICIT_ONLY .analyses = IN(EXPLICIT)
 #define TRANSIENT_ONLY .analyses = IN(EXPLICIT) | IN(IMPLICIT)
-#define NOT_MODAL .analyses = ~(IN(MODAL))
-#define FOR(law) 1U << LAW_##law
+#define NOT_MODAL .analyses = ~IN(MODAL)
+#define FOR(law) (1U << LAW_##law)
 #define NEEDED_BY(law) .laws = FOR(law), .laws_in_need = FOR(law)
 #define WITH_TWO_MODULI .laws = ~(FOR(MOONEY_RIVLIN) | FOR(OGDEN) | FOR(ORTHOTROPIC))
 

@@ -32,10 +32,10 @@ typedef struct {
 typedef struct {
     const char *path; /* without the indices of lists, as in "materials.young" */
     KeyType type;
-    int length;    /* of a vector of numbers; 0 for a single one */
-    bool or_fewer; /* but at least one */
+    int length; /* of a vector of numbers; 0 for a single one */
     Range range;
     Choices choices;
+    bool or_fewer;               /* than `length`, but at least one */
     bool required;               /* wherever its group is present */
     unsigned analyses;           /* one bit for each AnalysisType that takes it; 0 for all */
     unsigned laws, laws_in_need; /* likewise for a material: the laws that take it, and those that must have it */

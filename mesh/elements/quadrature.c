@@ -15,13 +15,16 @@ void quadrature_gauss(Quadrature *rule, int dimensions, int order)
     const double weights[2][3] = {{1, 1}, {5.0 / 9, 8.0 / 9, 5.0 / 9}};
     const double *x = positions[order - 2];
     const double *w = weights[order - 2];
-    const bool flat = dimensions >= 2;
-    const bool solid = dimensions == 3;
-    for (int k = 0; k < (solid ? order : 1); k++)
-        for (int j = 0; j < (flat ? order : 1); j++)
-            for (int i = 0; i < order; i++)
-                quadrature_add(rule, x[i], flat ? x[j] : 0, solid ? x[k] : 0,
-                               w[i] * (flat ? w[j] : 1) * (solid ? w[k] : 1));
+    const int count = dimensions == 3 ? order * order * order : dimensions == 2 ? order * order : order;
+    for (int q = 0; q < count; q++) {
+        double point[3] = {0};
+        double weight = 1;
+        for (int axis = 0, rest = q; axis < dimensions; axis++, rest /= order) {
+            point[axis] = x[rest % order];
+            weight *= w[rest % order];
+        }
+        quadrature_add(rule, point[0], point[1], point[2], weight);
+    }
 }
 
 void quadrature_triangle(Quadrature *rule, bool curved)

@@ -67,8 +67,9 @@ PORTABLE double find_solid_forces(SolidBlock of, int64_t element)
     double forces[MAX_NODES][3];
     load_solid(&of, element, of.state.commits, &solid);
     const bool sound = solid_forces(&solid, forces);
-    for (int k = 0; k < 3 * of.node_count; k++)
-        of.forces[3 * element * of.node_count + k] = forces[k / 3][k % 3];
+    for (int a = 0; a < solid.node_count; a++)
+        for (int i = 0; i < 3; i++)
+            of.forces[3 * (element * solid.node_count + a) + i] = forces[a][i];
     return sound ? 0 : of.elements[element] + 1;
 }
 

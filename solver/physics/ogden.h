@@ -48,11 +48,12 @@ PORTABLE OgdenTerm ogden_term(const real parameters[], int index, const Stretche
     return term;
 }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the index
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the index
 #define FOR_OGDEN_TERMS(index, parameters)                 \
     UNROLL                                                 \
     for (int index = 0; index < MOST_OGDEN_TERMS; index++) \
         if ((real)index < (parameters)[PARAMETER_OGDEN])
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* A principal Kirchhoff stress. */
 PORTABLE real ogden_term_stress(const OgdenTerm *term, int i)

@@ -29,11 +29,12 @@ PORTABLE Decay decay_of(const real parameters[], int term, real duration)
     return decay;
 }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it declares the index
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the index
 #define FOR_PRONY_TERMS(index, parameters)                 \
     UNROLL                                                 \
     for (int index = 0; index < MOST_PRONY_TERMS; index++) \
         if ((real)index < (parameters)[PARAMETER_PRONY])
+// NOLINTEND(bugprone-macro-parentheses)
 
 PORTABLE real recalled_stress(const Decay *decay, const real history[], int term, int k)
 {

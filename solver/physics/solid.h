@@ -41,8 +41,7 @@ PORTABLE SolidPoint solid_point(const Solid *solid, int q)
             du[k] += (real)solid->table->gradient[q][a][k / 3] * solid->u[a][k % 3];
         }
     }
-    SolidPoint point;
-    point.weight = (real)solid->table->rule.weight[q];
+    SolidPoint point = {{0}, {0}, (real)solid->table->rule.weight[q], 0};
     point.volume = point.weight * point_gradient(dx, du, point.cofactor, point.h);
     return point;
 }
