@@ -25,7 +25,7 @@ static const char *const obstacle_shape_names[OBSTACLE_SHAPE_COUNT] = {
 #define NOT_NEGATIVE .range = {.low = 0, .high = INFINITY}
 #define IN(analysis) (1U << ANALYSIS_##analysis)
 #define EXPLICIT_ONLY .analyses = IN(EXPLICIT)
-#define TRANSIENT_ONLY .analyses = IN(EXPLICIT) | IN(IMPLICIT)
+#define TRANSIENT_ONLY .analyses = (IN(EXPLICIT) | IN(IMPLICIT))
 #define NOT_MODAL .analyses = ~IN(MODAL)
 #define FOR(law) (1U << LAW_##law)
 #define NEEDED_BY(law) .laws = FOR(law), .laws_in_need = FOR(law)
