@@ -162,18 +162,15 @@ PORTABLE void batch_integrate(Batch *batch, ElementKind kind, Law law, Formulati
 }
 
 /* From `nodal` to `forces` and `faults`, for a material without history. */
-static inline void batch_forces(Batch *batch, ElementKind kind, const Material *material)
+static inline void batch_forces(Batch *batch, ElementKind kind, Behaviour behaviour, const real parameters[])
 {
-    const Law law = material->behaviour.law;
-    real parameters[PARAMETER_COUNT];
-    for (int k = 0; k < PARAMETER_COUNT; k++)
-        parameters[k] = (real)material->parameters[k];
+    const Law law = behaviour.law;
     memset(batch->faults, 0, sizeof batch->faults);
     if (kind == ELEMENT_TET4)
         batch_work(batch, FIND_SIMPLEX_FLUX, law, FORMULATION_STANDARD, parameters, (real)(1.0 / 6));
-    else if (material->behaviour.formulation == FORMULATION_STANDARD)
+    else if (behaviour.formulation == FORMULATION_STANDARD)
         batch_integrate(batch, kind, law, FORMULATION_STANDARD, parameters);
-    else if (material->behaviour.formulation == FORMULATION_MIXED)
+    else if (behaviour.formulation == FORMULATION_MIXED)
         batch_integrate(batch, kind, law, FORMULATION_MIXED, parameters);
     else
         batch_integrate(batch, kind, law, FORMULATION_REDUCED, parameters);

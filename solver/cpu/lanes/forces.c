@@ -138,13 +138,11 @@ static void deliver_patch(const PatchWork *on)
 }
 
 /* A point's history is not laid out in lanes, so these elements go one by one. */
-static void remembering_forces(const PatchWork *on, const Material *material, int32_t first, int count, Batch *batch)
+static void remembering_forces(const PatchWork *on, const Material *material, const real parameters[], int32_t first,
+                               int count, Batch *batch)
 {
     const Step *step = on->pass->step;
     const ElementKind kind = on->work->request.layout->groups.items[on->patch->group].kind;
-    real parameters[PARAMETER_COUNT];
-    for (int k = 0; k < PARAMETER_COUNT; k++)
-        parameters[k] = (real)material->parameters[k];
     Solid solid = {material->behaviour, parameters, &element_table(kind)->stress, on->node_count,
                    .history_size = material_history_size(material)};
     memset(batch->faults, 0, sizeof batch->faults);
@@ -157,8 +155,9 @@ static void remembering_forces(const PatchWork *on, const Material *material, in
             solid.u[k / 3][k % 3] = batch->nodal[k / 3][3 + k % 3][lane];
         }
         batch->faults[lane] = !solid_forces(&solid, forces);
-        for (int k = 0; k < 3 * on->node_count; k++)
-            batch->forces[k / 3][k % 3][lane] = forces[k / 3][k % 3];
+        for (int a = 0; a < solid.node_count; a++)
+            for (int i = 0; i < 3; i++)
+                batch->forces[a][i][lane] = forces[a][i];
     }
 }
 
@@ -168,6 +167,9 @@ static void work_on_patch(CpuForces *work, const ForcePass *pass, int32_t index)
     const Patch *patch = &layout->patches[index];
     const Group *group = &layout->groups.items[patch->group];
     const Material material = model_material(work->request.model, group->region, group->kind);
+    real parameters[PARAMETER_COUNT];
+    for (int k = 0; k < PARAMETER_COUNT; k++)
+        parameters[k] = (real)material.parameters[k];
     const Strategy strategy = work->request.settings.strategy;
     Quad *room = (Quad *)((real *)work->rooms + work->room_size * omp_get_thread_num());
     const PatchWork on = {work,
@@ -183,9 +185,9 @@ static void work_on_patch(CpuForces *work, const ForcePass *pass, int32_t index)
         Batch batch;
         load_batch(on, layout->corners + first_corner, count, &batch);
         if (has_history(material.behaviour))
-            remembering_forces(&on, &material, patch->first_element + first, count, &batch);
+            remembering_forces(&on, &material, parameters, patch->first_element + first, count, &batch);
         else
-            batch_forces(&batch, group->kind, &material);
+            batch_forces(&batch, group->kind, material.behaviour, parameters);
         if (strategy == STRATEGY_ATOMIC || strategy == STRATEGY_GATHER)
             deposit_batch(&on, first_corner, count, &batch);
         else
