@@ -9,6 +9,12 @@ PORTABLE real vector_dot(const real a[3], const real b[3])
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
+/* For what is double whatever the working precision. */
+PORTABLE double double_dot(const double a[3], const double b[3])
+{
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
 PORTABLE void vector_cross(const real a[3], const real b[3], real product[3])
 {
     product[0] = a[1] * b[2] - a[2] * b[1];

@@ -4,8 +4,7 @@
 #include "base/clock.h"
 #include "gpu/device.h"
 #include "gpu/gpu.h"
-#include "solver/analysis/space.h"
-#include "solver/analysis/stiffness.h"
+#include "solver/analysis/system.h"
 #include "solver/linear/multigrid/level.h"
 #include "solver/linear/multigrid/patterns.h"
 
@@ -168,15 +167,14 @@ static Status compare_galerkin(Bench *bench, Error *err)
 
 static Status compare(const Problem *problem, Bench *bench, Error *err)
 {
-    SCOPED(stiffness_release) Stiffness stiffness = {0};
-    SCOPED(preconditioner_release) Preconditioner *multigrid = NULL;
-    Space space;
-    TRY(stiffness_open(problem, &stiffness, err));
-    TRY(space_upload(problem, &stiffness.arena, &space, err));
-    stiffness.assembly->assemble(stiffness.assembly);
-    RUN(problem->backend, hold_row, stiffness.matrix.row_count, stiffness.matrix, space.held);
-    TRY(multigrid_create(problem->backend, &stiffness.matrix, &space, &multigrid, err));
-    bench->level = multigrid_finest_level(multigrid);
+    SCOPED(system_release) System system = {0};
+    if (problem->settings.solver.preconditioner != PRECONDITIONER_AMG)
+        return FAIL(err, STATUS_BAD_INPUT, "the comparison is of the multigrid preconditioner");
+    TRY(system_open(problem, &system, err));
+    system.stiffness.assembly->assemble(system.stiffness.assembly);
+    system_hold(&system);
+    TRY(system_precondition(&system, err));
+    bench->level = multigrid_finest_level(system.linear.preconditioner);
     SPARSE(cusparseCreate(&bench->handle));
     SPARSE(cusparseSetStream(bench->handle, gpu_of(problem->backend)->stream));
     printf("| Operation | ms |\n|---|---|\n");

@@ -71,6 +71,14 @@ static int force_registers(ElementKind kind, Behaviour behaviour, Precision prec
     return MIN(MOST_REGISTERS, item_shape(kind)->registers[precision] * (light ? 2 : 3) / 2);
 }
 
+int lone_block_size(ElementKind kind, Behaviour behaviour, Precision precision, int32_t lane_count)
+{
+    enum { GRAIN = 64 }; /* each size is a kernel to compile */
+    const int usual = item_shape(kind)->block_size;
+    const int most = BLOCK_REGISTERS / force_registers(kind, behaviour, precision) / 128 * 128;
+    return MAX(usual, MIN(DIVIDE_UP(lane_count, GRAIN) * GRAIN, MIN(most, WIDEST_BLOCK_FACTOR * usual)));
+}
+
 Recipe force_recipe(ElementKind kind, Behaviour behaviour, const AssemblySettings *settings)
 {
     return patch_recipe("forces", kind, behaviour, settings, force_registers(kind, behaviour, settings->precision));

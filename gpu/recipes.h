@@ -23,6 +23,9 @@ typedef struct {
 
 const ItemShape *item_shape(ElementKind kind);
 int force_block_size(ElementKind kind, const AssemblySettings *settings);
+/* For a patch that has a multiprocessor to itself: one round where the registers allow it. */
+enum { WIDEST_BLOCK_FACTOR = 3 };
+int lone_block_size(ElementKind kind, Behaviour behaviour, Precision precision, int32_t lane_count);
 Recipe force_recipe(ElementKind kind, Behaviour behaviour, const AssemblySettings *settings);
 Recipe resident_recipe(ElementKind kind, Behaviour behaviour, const AssemblySettings *settings);
 Recipe node_recipe(Precision precision);

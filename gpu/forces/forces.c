@@ -155,23 +155,28 @@ static void release(ForceAssembly *assembly)
 static Wave plan_group(const GpuForces *work, const Encoding *encoding, const PatchArguments *common,
                        const Group *group)
 {
-    const AssemblySettings *settings = &work->request.settings;
     const Material material = model_material(work->request.model, group->region, group->kind);
-    const Recipe recipe = force_recipe(group->kind, material.behaviour, settings);
     int32_t slot_count = 0;
-    for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++)
+    int32_t lane_count = 0;
+    for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++) {
         slot_count = MAX(slot_count, encoding->slot_counts[p]);
+        lane_count = MAX(lane_count, encoding->headers[p].lane_count);
+    }
+    AssemblySettings settings = work->request.settings;
+    if (!settings.block_size && group->patch_count <= gpu_of_work(work)->properties.multiProcessorCount)
+        settings.block_size = lone_block_size(group->kind, material.behaviour, settings.precision, lane_count);
+    const Recipe recipe = force_recipe(group->kind, material.behaviour, &settings);
     Wave wave = {.arguments = *common, .patch_count = group->patch_count};
     wave.arguments.patches += group->first_patch;
-    wave.arguments.room = room_plan(work->request.layout, group, settings->strategy, settings->precision, slot_count);
+    wave.arguments.room = room_plan(work->request.layout, group, settings.strategy, settings.precision, slot_count);
     wave.arguments.history_size = material_history_size(&material);
     memcpy(wave.arguments.parameters, material.parameters, sizeof material.parameters);
-    wave.launcher = (Launcher){.block_size = force_block_size(group->kind, settings),
+    wave.launcher = (Launcher){.block_size = force_block_size(group->kind, &settings),
                                .shared_bytes = (size_t)wave.arguments.room.end,
                                .overlaps = true};
     gpu_bind(gpu_of_work(work), &recipe, "patch_forces", &wave.launcher);
     if (item_shape(group->kind)->tabulated)
-        gpu_upload_shapes(gpu_of_work(work), &recipe, group->kind, settings->precision);
+        gpu_upload_shapes(gpu_of_work(work), &recipe, group->kind, settings.precision);
     return wave;
 }
 
@@ -281,7 +286,8 @@ Status gpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssem
     plan_tallies(work);
     work->waves.items[0].arguments.pass =
         (Pass){.tallies = work->assembly.tallies, .tally_count = work->assembly.tally_count};
-    TRY(resident_plan(request, &work->waves.items[0].arguments, &work->arena, &work->resident, err));
+    work->request.settings.block_size = work->waves.items[0].launcher.block_size;
+    TRY(resident_plan(&work->request, &work->waves.items[0].arguments, &work->arena, &work->resident, err));
     if (work->resident.patch_count)
         gpu_describe_kernel(gpu_of(backend), &work->resident.launcher, &work->assembly.facts);
     else

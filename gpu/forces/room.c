@@ -54,14 +54,19 @@ bool gpu_patches_fit(const Backend *backend, const Layout *layout, Precision pre
     return true;
 }
 
-/* A patch fills several rounds of a block, or one where that leaves multiprocessors idle. */
+/* A patch fills several rounds of a block, or one where that leaves multiprocessors idle. A mesh that is smaller
+ * still gets one patch for each multiprocessor, since a second one there would hold up all the others. */
 int32_t gpu_patch_size(const Backend *backend, ElementKind kind, int32_t element_count, Precision precision)
 {
     enum { BLOCKS_AT_ONCE = 4 };
     static const double fan_fill = 0.977;
+    static const double busy_share = 0.9; /* leaves room for the patches that METIS's parts round up to */
     const ItemShape *shape = item_shape(kind);
     const double fill = shape->elements > 1 ? fan_fill : 1;
     const int32_t round = (int32_t)(fill * shape->block_size / shape->lanes * shape->elements);
-    const int32_t blocks = ((const Gpu *)backend)->properties.multiProcessorCount * BLOCKS_AT_ONCE;
-    return element_count > blocks * round ? shape->rounds[precision] * round : round;
+    const int32_t processors = ((const Gpu *)backend)->properties.multiProcessorCount;
+    const int32_t share = (int32_t)ceil(element_count / (busy_share * processors));
+    if (share <= WIDEST_BLOCK_FACTOR * round)
+        return MAX(share, round / 2);
+    return element_count > processors * BLOCKS_AT_ONCE * round ? shape->rounds[precision] * round : round;
 }

@@ -30,7 +30,8 @@ PORTABLE void finish_unknown(const Pass *pass, Place place, Unknown now, real fo
         motion_advance(&pass->motion, pass->step, place.node, place.axis, now, force, &tally);
     else if (place.exists)
         ((real *)pass->forces)[3 * place.node + place.axis] = force;
-    save_tally(pass, tally);
+    if (pass->step)
+        save_tally(pass, tally);
 }
 
 /* Each node has a list of deposits, which it sums in order. */

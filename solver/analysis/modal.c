@@ -82,14 +82,18 @@ static Status find_modes(const Problem *problem, Eigenproblem *eigenproblem, dou
     return STATUS_OK;
 }
 
+double modal_tolerance(const Problem *problem)
+{
+    return fmax(problem->settings.solver.tolerance / 100, 1e-14);
+}
+
 Status solve_modal(const Problem *problem, Solution *solution, Error *err)
 {
     const Model *model = problem->model;
     Seconds *seconds = &solution->seconds;
     double start = clock_seconds();
     SCOPED(system_release) System system = {0};
-    Eigenproblem eigenproblem = {&system.linear, .count = model->analysis.modes,
-                                 .tolerance = fmax(problem->settings.solver.tolerance / 100, 1e-14)};
+    Eigenproblem eigenproblem = {&system.linear, .count = model->analysis.modes, .tolerance = modal_tolerance(problem)};
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         eigenproblem.free_count += 3 - __builtin_popcount(model_held_axes(model, n));
     if (eigenproblem.free_count < eigenproblem.count)

@@ -70,5 +70,7 @@ Status solve_explicit(const Problem *problem, Solution *solution, Error *err);
 
 Status solve_in_increments(const Problem *problem, Solution *solution, Error *err);
 Status solve_modal(const Problem *problem, Solution *solution, Error *err);
+/* The relative error that it leaves in a squared frequency. */
+double modal_tolerance(const Problem *problem);
 
 #endif

@@ -63,7 +63,7 @@ static Status validate_modal(const Problem *problem, Validation *validation, Err
     SCOPED(solution_release) Solution solution = {0};
     TRY(solve(problem, &solution, err));
     /* An error in a shape shows squared in its frequency. */
-    validation->displacement.tolerance = 10 * sqrt(fmax(problem->settings.solver.tolerance / 100, 1e-14));
+    validation->displacement.tolerance = 10 * sqrt(modal_tolerance(problem));
     for (const Mode *mode = solution.modes.items; mode < solution.modes.items + solution.modes.count; mode++) {
         Difference difference;
         TRY(check_mode(model, mode, fmax(least_shift, squared_frequency(mode)), &difference, err));

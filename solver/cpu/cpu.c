@@ -137,7 +137,7 @@ static void multiply(Product *product, const double *x, double *y)
         for (int32_t b = matrix->row_start[row]; b < matrix->row_start[row + 1]; b++) {
             READ_SOON(matrix_block(matrix, b));
             for (int64_t i = 0; i < 3; i++)
-                sum[i] += row_times(matrix_block(matrix, b) + 3 * i, x + 3 * (int64_t)matrix->columns[b]);
+                sum[i] += double_dot(matrix_block(matrix, b) + 3 * i, x + 3 * (int64_t)matrix->columns[b]);
         }
         memcpy(y + 3 * row, sum, sizeof sum);
     }

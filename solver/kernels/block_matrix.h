@@ -1,7 +1,7 @@
 #ifndef SOLVER_KERNELS_BLOCK_MATRIX_H
 #define SOLVER_KERNELS_BLOCK_MATRIX_H
 
-#include "base/portable.h"
+#include "base/tensor.h"
 
 /* A square sparse matrix of row-major 3 x 3 blocks, with one block row for each node. */
 typedef struct {
@@ -19,12 +19,6 @@ PORTABLE int32_t matrix_find(const BlockMatrix *matrix, int32_t row, int32_t col
 PORTABLE double *matrix_block(const BlockMatrix *matrix, int32_t index)
 {
     return matrix->values + 9 * (int64_t)index;
-}
-
-/* Matrices are double whatever the working precision. */
-PORTABLE double row_times(const double row[3], const double x[3])
-{
-    return row[0] * x[0] + row[1] * x[1] + row[2] * x[2];
 }
 
 #endif

@@ -41,7 +41,7 @@ PORTABLE void invert_diagonal(DiagonalInversion of, int64_t row)
         const double *last = kept[(k / 3 + 2) % 3];
         cofactor[k] = next[(k + 1) % 3] * last[(k + 2) % 3] - next[(k + 2) % 3] * last[(k + 1) % 3];
     }
-    const double determinant = row_times(kept[0], cofactor);
+    const double determinant = double_dot(kept[0], cofactor);
     for (int k = 0; k < 9; k++)
         of.inverses[9 * row + k] = cofactor[k] / (determinant * size);
 }
@@ -54,7 +54,7 @@ typedef struct {
 /* Indexed by unknown. Returns the term of x . y. */
 PORTABLE double apply_diagonal(DiagonalProduct of, int64_t i)
 {
-    of.y[i] = row_times(of.blocks + 3 * i, of.x + i / 3 * 3);
+    of.y[i] = double_dot(of.blocks + 3 * i, of.x + i / 3 * 3);
     return of.x[i] * of.y[i];
 }
 

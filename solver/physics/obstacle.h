@@ -2,7 +2,7 @@
 #ifndef SOLVER_PHYSICS_OBSTACLE_H
 #define SOLVER_PHYSICS_OBSTACLE_H
 
-#include "base/portable.h"
+#include "base/tensor.h"
 
 typedef enum { OBSTACLE_PLANE, OBSTACLE_SPHERE, OBSTACLE_CAPSULE, OBSTACLE_SHAPE_COUNT } ObstacleShape;
 
@@ -21,11 +21,6 @@ typedef struct {
     double curvature, straight[3]; /* the surface is not curved along `straight`, a unit vector or zero */
 } Approach;
 
-PORTABLE double inner(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
 PORTABLE Approach obstacle_approach(const Obstacle *obstacle, double factor, const double position[3])
 {
     const double *direction = obstacle->direction;
@@ -33,16 +28,16 @@ PORTABLE Approach obstacle_approach(const Obstacle *obstacle, double factor, con
     double arm[3];
     for (int i = 0; i < 3; i++)
         arm[i] = position[i] - obstacle->point[i] - factor * obstacle->displacement[i];
-    near.gap = inner(arm, direction);
+    near.gap = double_dot(arm, direction);
     if (obstacle->shape == OBSTACLE_PLANE)
         return near;
-    const double square = inner(direction, direction);
+    const double square = double_dot(direction, direction);
     const double along = near.gap <= 0 ? 0 : near.gap >= square ? 1 : near.gap / square;
     for (int i = 0; i < 3; i++) {
         arm[i] -= along * direction[i];
         near.straight[i] = along > 0 && along < 1 ? direction[i] / sqrt(square) : 0;
     }
-    const double distance = sqrt(inner(arm, arm));
+    const double distance = sqrt(double_dot(arm, arm));
     near.gap = distance - obstacle->radius;
     near.curvature = distance > 0 ? 1 / distance : 0;
     for (int i = 0; i < 3; i++)
@@ -55,7 +50,7 @@ PORTABLE double free_part(const double normal[3], int held, double part[3])
 {
     for (int i = 0; i < 3; i++)
         part[i] = held >> i & 1 ? 0 : normal[i];
-    return inner(part, part) > 1e-2 ? inner(part, part) : 0;
+    return double_dot(part, part) > 1e-2 ? double_dot(part, part) : 0;
 }
 
 /* For a node that has just made the `step` to `position`, while the factor went from `start` to `end`. Gives the
@@ -74,10 +69,10 @@ PORTABLE bool obstacle_push(const Obstacle *obstacle, double start, double end, 
     const double depth = -near.gap / square;
     for (int i = 0; i < 3; i++)
         slip[i] = held >> i & 1 ? 0 : step[i] - (end - start) * obstacle->displacement[i];
-    const double normal_slip = inner(slip, along) / square;
+    const double normal_slip = double_dot(slip, along) / square;
     for (int i = 0; i < 3; i++)
         slip[i] -= normal_slip * along[i];
-    const double length = sqrt(inner(slip, slip));
+    const double length = sqrt(double_dot(slip, slip));
     const double undone = length > obstacle->friction * depth ? obstacle->friction * depth / length : 1;
     for (int i = 0; i < 3; i++)
         push[i] = depth * near.normal[i] - undone * slip[i];

@@ -43,7 +43,7 @@ PORTABLE double square_of_translations(const double *block, int size)
     double sum = 0;
     UNROLL
     for (int64_t i = 0; i < 3; i++)
-        sum += row_times(block + i * size, block + i * size);
+        sum += double_dot(block + i * size, block + i * size);
     return sum;
 }
 

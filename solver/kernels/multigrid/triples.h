@@ -16,14 +16,14 @@ PORTABLE void scale_residual(const Passage *of, int64_t node, double scaled[3])
 {
     UNROLL
     for (int64_t i = 0; i < 3; i++)
-        scaled[i] = row_times(of->scales + 9 * node + 3 * i, of->residual + 3 * node);
+        scaled[i] = double_dot(of->scales + 9 * node + 3 * i, of->residual + 3 * node);
 }
 
 PORTABLE double measure_residual(Passage of, int64_t node)
 {
     double scaled[3];
     scale_residual(&of, node, scaled);
-    return row_times(scaled, scaled);
+    return double_dot(scaled, scaled);
 }
 
 PORTABLE void enter_cycle(Passage of, int64_t node)
@@ -46,7 +46,7 @@ PORTABLE double leave_cycle(Passage of, int64_t node)
     UNROLL
     for (int i = 0; i < 3; i++)
         of.correction[3 * node + i] = correction[i];
-    return row_times(correction, of.residual + 3 * node);
+    return double_dot(correction, of.residual + 3 * node);
 }
 
 typedef struct {
