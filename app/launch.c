@@ -70,7 +70,7 @@ Status launch_open(const Options *options, const Log *log, Launch *launch, Error
     if (options->backend == BACKEND_AUTO && !backend->on_host && !options->quiet)
         fprintf(stderr, "valence: running on the GPU: %s\n", backend->description);
     json_t *mesh = NULL;
-    TRY(mesh_report(&job->model.mesh, &mesh, err));
+    TRY(mesh_report(&job->model.mesh, log, &mesh, err));
     launch->report = json_pack("{ss ss ss ss ss so sI}", "version", VALENCE_VERSION, "analysis",
                                analysis_names[job->model.analysis.type], "backend", backend->name, "device",
                                backend->description, "precision", precision_names[job->settings.assembly.precision],

@@ -1,32 +1,60 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static Status read_stream(FILE *stream, const char *path, Pool *pool, FileContents *contents, Error *err)
+/* Returns the cause of a failure as errno does, or 0. */
+static int read_piece(int file, char *bytes, int64_t start, int64_t end)
 {
+    while (start < end) {
+        const ssize_t count = pread(file, bytes + start, (size_t)(end - start), start);
+        if (count <= 0)
+            return count < 0 ? errno : ENODATA;
+        start += count;
+    }
+    return 0;
+}
+
+/* Copying a large file from the system's cache takes as long as parsing it, so the threads share that. */
+static Status read_open_file(int file, const char *path, Pool *pool, FileContents *contents, Error *err)
+{
+    enum { PIECE = 16 << 20 };
     struct stat facts;
-    if (fstat(fileno(stream), &facts) != 0 || !S_ISREG(facts.st_mode))
+    if (fstat(file, &facts) != 0 || !S_ISREG(facts.st_mode))
         return FAIL(err, STATUS_BAD_INPUT, "cannot read %s: not a regular file", path);
-    TRY(memory_require((double)facts.st_size, path, err));
-    ALLOCATE(pool, contents->bytes, facts.st_size + 1);
-    contents->size = fread(contents->bytes, 1, (size_t)facts.st_size, stream);
-    if (ferror(stream))
-        return FAIL(err, STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-    return STATUS_OK;
+    const int64_t size = facts.st_size;
+    TRY(memory_require((double)size, path, err));
+    ALLOCATE(pool, contents->bytes, size + 1);
+    contents->size = (size_t)size;
+    int failure = 0;
+#pragma omp parallel for reduction(max : failure) if (size > PIECE)
+    for (int64_t start = 0; start < size; start += PIECE) {
+        const int cause = read_piece(file, contents->bytes, start, start + PIECE < size ? start + PIECE : size);
+        failure = cause ? cause : failure;
+    }
+    return failure ? FAIL(err, STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(failure)) : STATUS_OK;
 }
 
 Status file_read(const char *path, Pool *pool, FileContents *contents, Error *err)
 {
-    FILE *stream = fopen(path, "rb");
-    if (!stream)
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK); /* a pipe must be refused, not waited for */
+    if (file < 0)
         return FAIL(err, STATUS_BAD_INPUT, "cannot read %s: %s", path, strerror(errno));
-    const Status status = read_stream(stream, path, pool, contents, err);
-    fclose(stream);
+    const Status status = read_open_file(file, path, pool, contents, err);
+    close(file);
     return status;
+}
+
+const char *file_text(const FileContents *contents)
+{
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    const size_t length = strlen(byte_order_mark);
+    return contents->bytes + (strncmp(contents->bytes, byte_order_mark, length) == 0 ? length : 0);
 }
 
 static Status write_failure(const char *path, Error *err)
@@ -69,19 +97,23 @@ Status folder_create(const char *path, Error *err)
     return STATUS_OK;
 }
 
-static Status check_length(int length, const char *name, Error *err)
+Status path_format(Path *path, Error *err, const char *format, ...)
 {
-    return length < PATH_MAX ? STATUS_OK : FAIL(err, STATUS_BAD_INPUT, "the path to %.200s is too long", name);
+    va_list values;
+    va_start(values, format);
+    const int length = vsnprintf(path->text, sizeof path->text, format, values);
+    va_end(values);
+    return length < PATH_MAX ? STATUS_OK : FAIL(err, STATUS_BAD_INPUT, "the path %.200s... is too long", path->text);
 }
 
 Status path_join(const char *folder, const char *name, Path *path, Error *err)
 {
-    return check_length(snprintf(path->text, sizeof path->text, "%s/%s", folder, name), name, err);
+    return path_format(path, err, "%s/%s", folder, name);
 }
 
 Status path_beside(const char *file, const char *name, Path *path, Error *err)
 {
     const char *slash = strrchr(file, '/');
     const int kept = slash && name[0] != '/' ? (int)(slash - file) + 1 : 0;
-    return check_length(snprintf(path->text, sizeof path->text, "%.*s%s", kept, file, name), name, err);
+    return path_format(path, err, "%.*s%s", kept, file, name);
 }

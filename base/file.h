@@ -12,6 +12,8 @@ typedef struct {
 } FileContents;
 
 Status file_read(const char *path, Pool *pool, FileContents *contents, Error *err);
+/* Past the mark that Notepad puts at the start. */
+const char *file_text(const FileContents *contents);
 
 /* Writes through `fill` to a temporary name and renames, so that the file appears whole or not at all.
  * `fill` need not check its writes: the stream's error flag is checked afterwards. */
@@ -25,6 +27,7 @@ typedef struct {
     char text[PATH_MAX];
 } Path;
 
+Status path_format(Path *path, Error *err, const char *format, ...) PRINTF_LIKE(3);
 Status path_join(const char *folder, const char *name, Path *path, Error *err);
 
 /* Resolves `name` relative to the folder that holds `file`. */

@@ -14,27 +14,20 @@ static void *out_of_memory(int64_t count, size_t size, Error *err)
     return NULL;
 }
 
-static bool reserve_entry(Pool *pool)
-{
-    if (pool->count < pool->capacity)
-        return true;
-    const size_t capacity = pool->capacity ? 2 * pool->capacity : 16;
-    void **blocks = realloc(pool->blocks, capacity * sizeof *blocks);
-    if (!blocks)
-        return false;
-    pool->blocks = blocks;
-    pool->capacity = capacity;
-    return true;
-}
+/* Stands before each array of a pool, so that one can move without a search. */
+struct PoolBlock {
+    _Alignas(max_align_t) PoolBlock *previous;
+    PoolBlock *next;
+};
 
-/* Page faults otherwise take most of the time spent in preparing a large mesh. Only a hint. */
+/* Page faults otherwise take most of the time spent in preparing a large mesh. Only a hint. It covers whole pages,
+ * since a mapping that is split cannot grow in place. */
 static void prefer_huge_pages(char *block, size_t bytes)
 {
-    const size_t huge_page = (size_t)2 << 20;
-    if (bytes < 2 * huge_page)
+    if (bytes < (size_t)4 << 20)
         return;
-    const size_t skipped = huge_page - (uintptr_t)block % huge_page;
-    (void)madvise(block + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+    const size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    (void)madvise(block - before, before + bytes, MADV_HUGEPAGE);
 }
 
 void *memory_allocate(int64_t count, size_t size, Error *err)
@@ -46,29 +39,34 @@ void *memory_allocate(int64_t count, size_t size, Error *err)
     return block;
 }
 
+/* `array` may be NULL, and the new one is then zeroed. */
+static void *resize(Pool *pool, void *array, int64_t count, size_t size, Error *err)
+{
+    size_t bytes = 0;
+    if (count < 0 || __builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+        return out_of_memory(count, size, err);
+    bytes += sizeof(PoolBlock);
+    PoolBlock *block = array ? realloc((PoolBlock *)array - 1, bytes) : calloc(bytes, 1);
+    if (!block)
+        return out_of_memory(count, size, err);
+    prefer_huge_pages((char *)block, bytes);
+    if (!array)
+        block->next = pool->first;
+    *(block->previous ? &block->previous->next : &pool->first) = block;
+    if (block->next)
+        block->next->previous = block;
+    return block + 1;
+}
+
 void *pool_allocate(Pool *pool, int64_t count, size_t size, Error *err)
 {
-    void *block = reserve_entry(pool) ? memory_allocate(count, size, err) : out_of_memory(count, size, err);
-    if (block)
-        pool->blocks[pool->count++] = block;
-    return block;
+    return resize(pool, NULL, count, size, err);
 }
 
 void *pool_grow(Pool *pool, void *block, int64_t *capacity, int64_t needed, size_t size, Error *err)
 {
     const int64_t count = needed > 2 * *capacity ? needed : 2 * *capacity;
-    void *grown = NULL;
-    if (block) {
-        size_t entry = pool->count - 1;
-        while (pool->blocks[entry] != block)
-            entry--;
-        grown = reallocarray(block, (size_t)count, size);
-        if (!grown)
-            return out_of_memory(count, size, err);
-        pool->blocks[entry] = grown;
-    } else {
-        grown = pool_allocate(pool, count, size, err);
-    }
+    void *grown = resize(pool, block, count, size, err);
     if (grown)
         *capacity = count;
     return grown;
@@ -82,10 +80,11 @@ char *pool_copy_text(Pool *pool, const char *text, size_t length, Error *err)
 
 void pool_release(Pool *pool)
 {
-    for (size_t i = 0; i < pool->count; i++)
-        free(pool->blocks[i]);
-    free(pool->blocks);
-    *pool = (Pool){0};
+    while (pool->first) {
+        PoolBlock *block = pool->first;
+        pool->first = block->next;
+        free(block);
+    }
 }
 
 Status memory_require(double bytes, const char *purpose, Error *err)

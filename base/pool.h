@@ -7,9 +7,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+typedef struct PoolBlock PoolBlock;
 typedef struct {
-    void **blocks;
-    size_t count, capacity;
+    PoolBlock *first;
 } Pool;
 
 /* Zeroed memory, or NULL with the cause in `err`. The first is for free(), the second belongs to the pool. */

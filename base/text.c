@@ -16,6 +16,12 @@ static bool widen(const char *text, wchar_t wide[LONGEST_FOLDED_NAME])
 
 bool text_same_name(const char *a, const char *b)
 {
+    while (*a && isascii(*a) && tolower(*a) == tolower((unsigned char)*b)) {
+        a++;
+        b++;
+    }
+    if (isascii(*a) && isascii(*b))
+        return *a == *b;
     wchar_t wide_a[LONGEST_FOLDED_NAME];
     wchar_t wide_b[LONGEST_FOLDED_NAME];
     return strcasecmp(a, b) == 0 || (widen(a, wide_a) && widen(b, wide_b) && wcscasecmp(wide_a, wide_b) == 0);

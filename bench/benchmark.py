@@ -12,6 +12,7 @@ from typing import Any
 
 import calculix
 import chart
+import reading
 from tables import print_heading, print_row
 
 Report = dict[str, Any]
@@ -29,7 +30,7 @@ STATIC_MODELS = {
     "plate, 100 times wider than thick": ("static-plate",),
     "cube, block Jacobi": ("static-cube", "solver.preconditioner=block_jacobi"),
 }
-PARTS = ("solves", "analyses", "sparse", "runs", "strategies", "calculix")
+PARTS = ("solves", "analyses", "sparse", "runs", "strategies", "calculix", "reading")
 
 
 @dataclass
@@ -152,6 +153,8 @@ def main() -> None:
         measure_strategies(bench, options.cells)
     if "calculix" in options.only:
         calculix.compare(options.program)
+    if "reading" in options.only:
+        reading.measure(options.program)
 
 
 if __name__ == "__main__":

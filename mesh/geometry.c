@@ -1,31 +1,12 @@
 #include "mesh/geometry.h"
 
-#include "base/tensor.h"
+#include "mesh/elements/point_volumes.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 /* A point's volume counts as zero below this share of the cube of its element's size. */
 #define FLAT_VOLUME 1e-13
-
-Bounds bounds_of(const double points[][3], int32_t count)
-{
-    Bounds bounds = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-    for (int32_t n = 0; n < count; n++)
-        for (int i = 0; i < 3; i++) {
-            bounds.low[i] = MIN(bounds.low[i], points[n][i]);
-            bounds.high[i] = MAX(bounds.high[i], points[n][i]);
-        }
-    return bounds;
-}
-
-double bounds_size(const Bounds *bounds)
-{
-    double size = 0;
-    for (int i = 0; i < 3; i++)
-        size = MAX(size, bounds->high[i] - bounds->low[i]);
-    return size;
-}
 
 bool bounds_contain(const Bounds *bounds, const double point[3], double margin)
 {
@@ -35,40 +16,44 @@ bool bounds_contain(const Bounds *bounds, const double point[3], double margin)
     return true;
 }
 
-double mesh_element_volume(const Mesh *mesh, int32_t element)
+/* Fills `volumes` for the points of the volume rule, and returns how many there are. */
+PORTABLE int find_point_volumes(ElementKind kind, const double coords[][3], double volumes[MAX_POINTS])
 {
-    const PointTable *points = &element_table(mesh->kinds[element])->volume;
-    double coords[MAX_NODES][3];
-    mesh_element_coords(mesh, element, coords);
-    double volume = 0;
+    if (kind == ELEMENT_TET4) {
+        volumes[0] = tet4_volume(coords);
+        return 1;
+    }
+    if (kind == ELEMENT_HEX8) {
+        hex8_point_volumes(coords, volumes);
+        return 8;
+    }
+    const PointTable *points = &element_table(kind)->volume;
     for (int q = 0; q < points->rule.count; q++)
-        volume += element_point_volume(mesh_element_size(mesh, element), points, q, coords);
+        volumes[q] = element_point_volume(element_type(kind)->node_count, points, q, coords);
+    return points->rule.count;
+}
+
+PORTABLE double volume_of(const Mesh *mesh, int32_t element, ElementKind kind, int count)
+{
+    double coords[MAX_NODES][3];
+    double volumes[MAX_POINTS];
+    double volume = 0;
+    gather_vectors(mesh->coords, mesh_element_nodes(mesh, element), count, coords);
+    for (int q = 0, points = find_point_volumes(kind, coords, volumes); q < points; q++)
+        volume += volumes[q];
     return volume;
 }
 
-double mesh_element_quality(const Mesh *mesh, int32_t element)
+/* Calls an inlined function with the kind and its nodes as constants for tet4 and hex8, so that its loops unroll. */
+#define FOR_ITS_KIND(function, mesh, element)                                          \
+    ((mesh)->kinds[element] == ELEMENT_TET4 ? function(mesh, element, ELEMENT_TET4, 4) \
+     : (mesh)->kinds[element] == ELEMENT_HEX8                                          \
+         ? function(mesh, element, ELEMENT_HEX8, 8)                                    \
+         : function(mesh, element, (mesh)->kinds[element], mesh_element_size(mesh, element)))
+
+double mesh_element_volume(const Mesh *mesh, int32_t element)
 {
-    const Shape *shape = mesh_element_shape(mesh, element);
-    const int32_t *nodes = mesh_element_nodes(mesh, element);
-    double edges[MAX_CORNERS][9] = {{0}};
-    int found[MAX_CORNERS] = {0};
-    for (int e = 0; e < shape->edge_count; e++) {
-        const int *ends = shape->edges[e];
-        double along[3];
-        for (int i = 0; i < 3; i++)
-            along[i] = mesh->coords[nodes[ends[1]]][i] - mesh->coords[nodes[ends[0]]][i];
-        const double scale = 1 / sqrt(vector_dot(along, along));
-        for (int k = 0; k < 2; k++)
-            for (int i = 0; i < 3 && found[ends[k]] < 9; i++) /* a pyramid's apex has four */
-                edges[ends[k]][found[ends[k]]++] = scale * along[i];
-    }
-    double least = 1;
-    for (int a = 0; a < shape->corner_count; a++) {
-        double cofactor[9];
-        const double quality = fabs(tensor_cofactor(edges[a], cofactor)) / shape->ideal_corner;
-        least = MIN(least, quality);
-    }
-    return least;
+    return FOR_ITS_KIND(volume_of, mesh, element);
 }
 
 double mesh_element_thickness(const Mesh *mesh, int32_t element)
@@ -93,56 +78,61 @@ Thickness mesh_thickness(const Mesh *mesh)
     return (Thickness){least, sum / mesh->element_count};
 }
 
-void mesh_orient_elements(Mesh *mesh)
-{
-#pragma omp parallel for
-    for (int32_t e = 0; e < mesh->element_count; e++) {
-        if (mesh_element_volume(mesh, e) >= 0)
-            continue;
-        int32_t *nodes = mesh->element_nodes + mesh->first_node[e];
-        int32_t original[MAX_NODES];
-        memcpy(original, nodes, (size_t)mesh_element_size(mesh, e) * sizeof *nodes);
-        for (int a = 0; a < mesh_element_size(mesh, e); a++)
-            nodes[a] = original[element_table(mesh->kinds[e])->mirror[a]];
-    }
-}
-
 /* What is wrong with an element, or NULL. */
-static const char *element_fault(const Mesh *mesh, int32_t element)
+PORTABLE const char *fault_of(const Mesh *mesh, int32_t element, ElementKind kind, int count)
 {
-    const int count = mesh_element_size(mesh, element);
     const int32_t *nodes = mesh_element_nodes(mesh, element);
+    bool repeats = false;
     for (int a = 0; a < count; a++)
         for (int b = 0; b < a; b++)
-            if (nodes[a] == nodes[b])
-                return "names one node twice; of collapsed elements, only hexahedra that make a wedge are supported";
+            repeats |= nodes[a] == nodes[b];
+    if (repeats)
+        return "names one node twice; of collapsed elements, only hexahedra that make a wedge are supported";
 
     double coords[MAX_NODES][3];
-    mesh_element_coords(mesh, element, coords);
+    double volumes[2 * MAX_POINTS];
+    gather_vectors(mesh->coords, nodes, count, coords);
+    int points = find_point_volumes(kind, coords, volumes);
+    if (kind != ELEMENT_TET4 && element_type(kind)->stress_rule != element_type(kind)->volume_rule)
+        for (int q = 0; q < element_table(kind)->stress.rule.count; q++)
+            volumes[points++] = element_point_volume(count, &element_table(kind)->stress, q, coords);
     const Bounds bounds = bounds_of(coords, count);
     const double size = bounds_size(&bounds);
     const double flat = FLAT_VOLUME * size * size * size;
-    const ElementType *type = element_type(mesh->kinds[element]);
-    const ElementTable *table = element_table(mesh->kinds[element]);
-    const PointTable *rules[] = {&table->stress, &table->volume};
-    for (int r = 0; r < (type->stress_rule == type->volume_rule ? 1 : 2); r++)
-        for (int q = 0; q < rules[r]->rule.count; q++) {
-            const double volume = element_point_volume(count, rules[r], q, coords);
-            if (!isfinite(volume))
-                return "is too large to compute with";
-            if (volume <= flat)
-                return volume < -flat ? "is tangled or inside out: its Jacobian is negative"
+    for (int q = 0; q < points; q++) {
+        if (!isfinite(volumes[q]))
+            return "is too large to compute with";
+        if (volumes[q] <= flat)
+            return volumes[q] < -flat ? "is tangled or inside out: its Jacobian is negative"
                                       : "is flat: it has no volume";
-        }
+    }
     return NULL;
 }
 
-Status mesh_check_elements(const Mesh *mesh, int32_t *faulty, Error *err)
+static const char *element_fault(const Mesh *mesh, int32_t element)
+{
+    return FOR_ITS_KIND(fault_of, mesh, element);
+}
+
+/* Returns whether it was left-handed. */
+static bool turn_if_left_handed(const Mesh *mesh, int32_t element)
+{
+    if (!(mesh_element_volume(mesh, element) < 0))
+        return false;
+    int32_t *nodes = mesh->element_nodes + mesh->first_node[element];
+    int32_t original[MAX_NODES];
+    memcpy(original, nodes, (size_t)mesh_element_size(mesh, element) * sizeof *nodes);
+    for (int a = 0; a < mesh_element_size(mesh, element); a++)
+        nodes[a] = original[element_table(mesh->kinds[element])->mirror[a]];
+    return true;
+}
+
+static Status check_elements(const Mesh *mesh, bool turns, int32_t *faulty, Error *err)
 {
     int32_t first = mesh->element_count;
 #pragma omp parallel for reduction(min : first)
     for (int32_t e = 0; e < mesh->element_count; e++)
-        if (e < first && element_fault(mesh, e))
+        if (e < first && element_fault(mesh, e) && (!turns || !turn_if_left_handed(mesh, e) || element_fault(mesh, e)))
             first = e;
     if (first == mesh->element_count)
         return STATUS_OK;
@@ -153,13 +143,29 @@ Status mesh_check_elements(const Mesh *mesh, int32_t *faulty, Error *err)
     return STATUS_BAD_INPUT;
 }
 
-void mesh_describe_element(const Mesh *mesh, int32_t element, Error *err)
+Status mesh_check_elements(const Mesh *mesh, int32_t *faulty, Error *err)
+{
+    return check_elements(mesh, false, faulty, err);
+}
+
+Status mesh_orient_elements(Mesh *mesh, int32_t *faulty, Error *err)
+{
+    return check_elements(mesh, true, faulty, err);
+}
+
+void mesh_element_centre(const Mesh *mesh, int32_t element, double centre[3])
 {
     const int corners = mesh_element_shape(mesh, element)->corner_count;
-    double centre[3] = {0};
+    centre[0] = centre[1] = centre[2] = 0;
     for (int a = 0; a < corners; a++)
         for (int i = 0; i < 3; i++)
             centre[i] += mesh->coords[mesh_element_nodes(mesh, element)[a]][i] / corners;
+}
+
+void mesh_describe_element(const Mesh *mesh, int32_t element, Error *err)
+{
+    double centre[3];
+    mesh_element_centre(mesh, element, centre);
     error_append(err, "element %" PRId64 " at (%g, %g, %g)", mesh->element_ids[element], centre[0], centre[1],
                  centre[2]);
 }
@@ -168,43 +174,4 @@ void mesh_describe_node(const Mesh *mesh, int32_t node, Error *err)
 {
     const double *x = mesh->coords[node];
     error_append(err, "node %" PRId64 " at (%g, %g, %g)", mesh->node_ids[node], x[0], x[1], x[2]);
-}
-
-static void merge_survey(MeshSurvey *total, const MeshSurvey *part)
-{
-    for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
-        total->element_counts[kind] += part->element_counts[kind];
-    total->volume += part->volume;
-    total->mean_quality += part->mean_quality;
-    if (part->worst_quality < total->worst_quality) {
-        total->worst_quality = part->worst_quality;
-        total->worst_element = part->worst_element;
-    }
-}
-
-MeshSurvey mesh_survey(const Mesh *mesh)
-{
-    /* A fixed number of pieces keeps the sums the same for any number of threads. */
-    enum { PIECES = 256 };
-    MeshSurvey pieces[PIECES];
-    const int32_t length = DIVIDE_UP(mesh->element_count, PIECES);
-#pragma omp parallel for
-    for (int p = 0; p < PIECES; p++) {
-        MeshSurvey piece = {.worst_quality = INFINITY};
-        for (int32_t e = p * length; e < MIN((p + 1) * length, mesh->element_count); e++) {
-            const double quality = mesh_element_quality(mesh, e);
-            MeshSurvey one = {.volume = mesh_element_volume(mesh, e),
-                              .worst_quality = quality,
-                              .mean_quality = quality,
-                              .worst_element = e};
-            one.element_counts[mesh->kinds[e]] = 1;
-            merge_survey(&piece, &one);
-        }
-        pieces[p] = piece;
-    }
-    MeshSurvey total = {.worst_quality = INFINITY, .bounds = bounds_of(mesh->coords, mesh->node_count)};
-    for (int p = 0; p < PIECES; p++)
-        merge_survey(&total, &pieces[p]);
-    total.mean_quality /= mesh->element_count;
-    return total;
 }

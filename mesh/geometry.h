@@ -1,4 +1,4 @@
-/* Size, orientation and quality of elements. */
+/* Size and orientation of elements. */
 #ifndef MESH_GEOMETRY_H
 #define MESH_GEOMETRY_H
 
@@ -8,17 +8,37 @@ typedef struct {
     double low[3], high[3];
 } Bounds;
 
-Bounds bounds_of(const double points[][3], int32_t count);
+static inline void bounds_include(Bounds *bounds, const double point[3])
+{
+    for (int i = 0; i < 3; i++) {
+        bounds->low[i] = MIN(bounds->low[i], point[i]);
+        bounds->high[i] = MAX(bounds->high[i], point[i]);
+    }
+}
+
+static inline Bounds bounds_of(const double points[][3], int32_t count)
+{
+    Bounds bounds = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
+    for (int32_t n = 0; n < count; n++)
+        bounds_include(&bounds, points[n]);
+    return bounds;
+}
 
 /* The longest side. */
-double bounds_size(const Bounds *bounds);
+static inline double bounds_size(const Bounds *bounds)
+{
+    double size = 0;
+    for (int i = 0; i < 3; i++)
+        size = MAX(size, bounds->high[i] - bounds->low[i]);
+    return size;
+}
 
 bool bounds_contain(const Bounds *bounds, const double point[3], double margin);
 
 double mesh_element_volume(const Mesh *mesh, int32_t element);
 
-/* The least scaled Jacobian over the corners: 1 for the regular shape, 0 for a flat corner. */
-double mesh_element_quality(const Mesh *mesh, int32_t element);
+/* The mean of its corners. */
+void mesh_element_centre(const Mesh *mesh, int32_t element, double centre[3]);
 
 /* Its volume over the square of its length. */
 double mesh_element_thickness(const Mesh *mesh, int32_t element);
@@ -29,24 +49,13 @@ typedef struct {
 
 Thickness mesh_thickness(const Mesh *mesh);
 
-/* Mirrors left-handed elements. Call it before any Face refers to their sides. */
-void mesh_orient_elements(Mesh *mesh);
-
 /* Refuses the first element that is flat, tangled or inside out, and gives its index. */
 Status mesh_check_elements(const Mesh *mesh, int32_t *faulty, Error *err);
+/* The same after mirroring those that are left-handed. Call it before any Face refers to their sides. */
+Status mesh_orient_elements(Mesh *mesh, int32_t *faulty, Error *err);
 
 /* Appends "element ID at (x, y, z)" to a message. */
 void mesh_describe_element(const Mesh *mesh, int32_t element, Error *err);
 void mesh_describe_node(const Mesh *mesh, int32_t node, Error *err);
-
-typedef struct {
-    int32_t element_counts[ELEMENT_KIND_COUNT];
-    int32_t worst_element;
-    double volume;
-    Bounds bounds;
-    double worst_quality, mean_quality;
-} MeshSurvey;
-
-MeshSurvey mesh_survey(const Mesh *mesh);
 
 #endif

@@ -20,8 +20,17 @@ Status mesh_require_room(double nodes, double elements, double connections, Erro
     return memory_require(150 * nodes + 40 * elements + 16 * connections, "a mesh of this size", err);
 }
 
+Status mesh_require_member_room(double members, Error *err)
+{
+    if (members > MESH_MAX_MEMBERS)
+        return FAIL(err, STATUS_BAD_INPUT, "the sets have %.3g members in all; the limit is %d", members,
+                    MESH_MAX_MEMBERS);
+    return memory_require(40 * members, "the mesh's sets", err);
+}
+
 Status mesh_allocate_connectivity(Mesh *mesh, Error *err)
 {
+    memset(mesh->collapsed_counts, 0, sizeof mesh->collapsed_counts);
     ALLOCATE(&mesh->pool, mesh->first_node, mesh->element_count + 1);
 #pragma omp parallel for
     for (int32_t e = 0; e < mesh->element_count; e++)
@@ -38,7 +47,7 @@ static void renumber_set(MeshSet *set, const int32_t *new_index)
     for (int64_t i = 0; i < set->points.count; i++)
         if (new_index[set->points.items[i]] >= 0)
             set->points.items[kept++] = new_index[set->points.items[i]];
-    set->stray_count += set->points.count - kept;
+    set->stray_count += set->lists_nodes ? 0 : set->points.count - kept;
     set->points.count = kept;
 
     kept = 0;
@@ -58,20 +67,25 @@ Status mesh_drop_unused_nodes(Mesh *mesh, Error *err)
     SCRATCH(scratch);
     int32_t *new_index = NULL;
     ALLOCATE(&scratch, new_index, mesh->node_count);
+    bool *used = NULL;
+    ALLOCATE(&scratch, used, mesh->node_count);
     const int32_t connections = mesh->first_node[mesh->element_count];
+    const int32_t *nodes = mesh->element_nodes;
+#pragma omp parallel for
     for (int32_t k = 0; k < connections; k++)
-        new_index[mesh->element_nodes[k]] = 1;
+#pragma omp atomic write
+        used[nodes[k]] = true;
+    if (!memchr(used, false, (size_t)mesh->node_count))
+        return STATUS_OK;
 
     int32_t kept = 0;
     for (int32_t n = 0; n < mesh->node_count; n++) {
-        new_index[n] = new_index[n] ? kept++ : -1;
+        new_index[n] = used[n] ? kept++ : -1;
         if (new_index[n] < 0)
             continue;
         memmove(mesh->coords[new_index[n]], mesh->coords[n], sizeof mesh->coords[n]);
         mesh->node_ids[new_index[n]] = mesh->node_ids[n];
     }
-    if (kept == mesh->node_count)
-        return STATUS_OK;
     mesh->node_count = kept;
     for (int32_t k = 0; k < connections; k++)
         mesh->element_nodes[k] = new_index[mesh->element_nodes[k]];
@@ -81,47 +95,58 @@ Status mesh_drop_unused_nodes(Mesh *mesh, Error *err)
 }
 
 typedef struct {
-    const MeshSet **last_set; /* [node_count], the set that each node was last added to */
-    int32_t *found;           /* [node_count] */
+    bool *seen;     /* [node_count] */
+    int32_t *found; /* [node_count + 1] */
     int32_t count;
 } NodeCollector;
 
-static void collect(NodeCollector *collector, const MeshSet *set, const int32_t *nodes, int64_t count)
+static inline void collect(NodeCollector *collector, const int32_t *nodes, int64_t count)
 {
-    for (int64_t k = 0; k < count; k++)
-        if (nodes[k] >= 0 && collector->last_set[nodes[k]] != set) {
-            collector->last_set[nodes[k]] = set;
-            collector->found[collector->count++] = nodes[k];
-        }
+    int32_t found = collector->count;
+    for (int64_t k = 0; k < count; k++) {
+        collector->found[found] = nodes[k];
+        found += !collector->seen[nodes[k]];
+        collector->seen[nodes[k]] = true;
+    }
+    collector->count = found;
+}
+
+static void collect_from_cells(const Mesh *mesh, const MeshSet *set, NodeCollector *collector)
+{
+    for (int64_t i = 0; i < set->edges.count; i++) {
+        collect(collector, set->edges.items[i].ends, 2);
+        collect(collector, &set->edges.items[i].middle, set->edges.items[i].middle >= 0);
+    }
+    for (int64_t i = 0; i < set->faces.count; i++) {
+        int32_t nodes[MAX_SIDE_NODES];
+        const int count = mesh_face_nodes(mesh, set->faces.items[i], nodes);
+        collect(collector, nodes, count);
+    }
+    for (int64_t i = 0; i < set->elements.count; i++) {
+        const int32_t element = set->elements.items[i];
+        collect(collector, mesh_element_nodes(mesh, element), mesh_element_size(mesh, element));
+    }
 }
 
 Status mesh_collect_set_nodes(Mesh *mesh, Error *err)
 {
     SCRATCH(scratch);
     NodeCollector collector = {0};
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): an array of pointers
-    ALLOCATE(&scratch, collector.last_set, mesh->node_count);
-    ALLOCATE(&scratch, collector.found, mesh->node_count);
+    ALLOCATE(&scratch, collector.seen, mesh->node_count);
+    ALLOCATE(&scratch, collector.found, mesh->node_count + 1);
     for (int64_t s = 0; s < mesh->sets.count; s++) {
         MeshSet *set = &mesh->sets.items[s];
         collector.count = 0;
-        collect(&collector, set, set->points.items, set->points.count);
-        for (int64_t i = 0; i < set->edges.count; i++) {
-            collect(&collector, set, set->edges.items[i].ends, 2);
-            collect(&collector, set, &set->edges.items[i].middle, 1);
-        }
-        for (int64_t i = 0; i < set->faces.count; i++) {
-            int32_t nodes[MAX_SIDE_NODES];
-            const int count = mesh_face_nodes(mesh, set->faces.items[i], nodes);
-            collect(&collector, set, nodes, count);
-        }
-        for (int64_t i = 0; i < set->elements.count; i++) {
-            const int32_t element = set->elements.items[i];
-            collect(&collector, set, mesh_element_nodes(mesh, element), mesh_element_size(mesh, element));
-        }
+        collect(&collector, set->points.items, set->points.count);
+        const bool whole = !set->lists_nodes && set->elements.count == mesh->element_count;
+        for (int32_t n = 0; whole && n < mesh->node_count; n++)
+            collect(&collector, &n, 1);
+        if (!set->lists_nodes && !whole)
+            collect_from_cells(mesh, set, &collector);
         RESERVE(&mesh->pool, set->nodes.items, set->nodes.capacity, collector.count);
-        memcpy(set->nodes.items, collector.found, (size_t)collector.count * sizeof *collector.found);
         set->nodes.count = collector.count;
+        for (int32_t k = 0; k < collector.count; k++)
+            collector.seen[set->nodes.items[k] = collector.found[k]] = false;
     }
     return STATUS_OK;
 }

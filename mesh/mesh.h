@@ -7,6 +7,7 @@
 
 /* Keeps every index into the connectivity, and three times every node index, within 32 bits. */
 enum { MESH_MAX_NODES = 700000000, MESH_MAX_CONNECTIONS = 2000000000 };
+enum { MESH_MAX_SETS = 10000000, MESH_MAX_MEMBERS = 2000000000 };
 
 typedef struct {
     int32_t element, side;
@@ -22,12 +23,14 @@ typedef LIST(Edge) EdgeList;
 
 typedef struct {
     const char *name;
+    int scope_length; /* of a prefix such as "Part-1.", which may be left out where no other set has the rest */
+    bool lists_nodes; /* `points` are all its nodes, whatever else it has: it is a node set of the file */
     IndexList points;
     EdgeList edges;
     FaceList faces;
     IndexList elements;
     IndexList nodes;     /* of all the above, each once; made by mesh_collect_set_nodes */
-    int64_t stray_count; /* points, lines and faces of the file's group that lie on no solid element */
+    int64_t stray_count; /* members that the file does not define, or that lie on no solid element */
 } MeshSet;
 
 typedef struct {
@@ -38,7 +41,8 @@ typedef struct {
     uint8_t *kinds;      /* [element_count], each an ElementKind */
     int32_t *first_node; /* [element_count + 1], into element_nodes */
     int32_t *element_nodes;
-    int64_t *element_ids; /* [element_count]; refined elements keep their parent's */
+    int64_t *element_ids;                         /* [element_count]; refined elements keep their parent's */
+    int32_t collapsed_counts[ELEMENT_KIND_COUNT]; /* the wedges that the file wrote as hexahedra */
     LIST(MeshSet) sets;
 } Mesh;
 
@@ -46,6 +50,9 @@ void mesh_release(Mesh *mesh);
 
 /* Refuses a mesh that passes the limits or the machine's memory. Takes reals, which cannot overflow. */
 Status mesh_require_room(double nodes, double elements, double connections, Error *err);
+
+/* Likewise for the members of all its sets. */
+Status mesh_require_member_room(double members, Error *err);
 
 /* Allocates element_nodes and fills first_node, from the kinds. */
 Status mesh_allocate_connectivity(Mesh *mesh, Error *err);

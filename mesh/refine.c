@@ -1,6 +1,7 @@
 #include "mesh/refine.h"
 
 #include "mesh/geometry.h"
+#include "mesh/node_sets.h"
 #include "mesh/sites.h"
 
 #include <string.h>
@@ -98,15 +99,19 @@ static Status refuse_pyramids(const Mesh *mesh, const char *change, Error *err)
     return STATUS_OK;
 }
 
+static Status make_quadratic(Mesh *mesh, int order, Error *err)
+{
+    (void)order;
+    TRY(refuse_pyramids(mesh, "made quadratic", err));
+    return raise_order(mesh, NULL, err);
+}
+
 Status mesh_set_order(Mesh *mesh, int order, Error *err)
 {
-    if (order == 2) {
-        TRY(refuse_pyramids(mesh, "made quadratic", err));
-        TRY(raise_order(mesh, NULL, err));
-    } else {
-        TRY(rebuild_elements(mesh, NULL, err));
-        TRY(mesh_drop_unused_nodes(mesh, err));
-    }
+    if (order == 2)
+        return mesh_change_with_node_sets(mesh, make_quadratic, order, err);
+    TRY(rebuild_elements(mesh, NULL, err));
+    TRY(mesh_drop_unused_nodes(mesh, err));
     return mesh_collect_set_nodes(mesh, err);
 }
 
@@ -196,6 +201,13 @@ static Status refine_once(Mesh *mesh, Error *err)
     return raise_order(mesh, &parents, err);
 }
 
+static Status refine_levels(Mesh *mesh, int levels, Error *err)
+{
+    for (int level = 0; level < levels; level++)
+        TRY(refine_once(mesh, err));
+    return STATUS_OK;
+}
+
 Status mesh_refine(Mesh *mesh, int levels, Error *err)
 {
     TRY(refuse_pyramids(mesh, "refined", err));
@@ -203,7 +215,5 @@ Status mesh_refine(Mesh *mesh, int levels, Error *err)
     const double connections = growth * mesh->first_node[mesh->element_count];
     /* Surface nodes multiply more slowly than elements, so the least ratio of any element type is used. */
     TRY(mesh_require_room(connections / 24, growth * mesh->element_count, connections, err));
-    for (int level = 0; level < levels; level++)
-        TRY(refine_once(mesh, err));
-    return mesh_collect_set_nodes(mesh, err);
+    return mesh_change_with_node_sets(mesh, refine_levels, levels, err);
 }

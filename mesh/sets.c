@@ -15,26 +15,36 @@ const char *set_name(const MeshSet *set)
     return set ? set->name : whole_mesh;
 }
 
+/* The exact name, one that differs in letter case, or one with its scope left out. Lower is closer. */
+enum { NO_MATCH = 3 };
+static int closeness(const MeshSet *set, const char *name)
+{
+    if (text_same_name(name, set->name))
+        return strcmp(name, set->name) != 0;
+    return set->scope_length && text_same_name(name, set->name + set->scope_length) ? 2 : NO_MATCH;
+}
+
 static Status match_name(const Mesh *mesh, const char *name, const MeshSet **set, Error *err)
 {
     const MeshSet *rival = NULL;
-    Suggestion suggestion = {.typed = name};
-    suggestion_offer(&suggestion, whole_mesh);
-    for (int64_t s = 0; s < mesh->sets.count; s++) {
-        const MeshSet *candidate = &mesh->sets.items[s];
-        suggestion_offer(&suggestion, candidate->name);
-        if (!text_same_name(name, candidate->name))
+    int best = NO_MATCH;
+    for (int64_t s = 0; s < mesh->sets.count && best > 0; s++) {
+        const int own = closeness(&mesh->sets.items[s], name);
+        if (own == NO_MATCH || own > best)
             continue;
-        rival = *set;
-        *set = candidate;
-        if (strcmp(name, candidate->name) == 0)
-            return STATUS_OK;
+        rival = own == best ? *set : NULL;
+        *set = &mesh->sets.items[s];
+        best = own;
     }
     if (rival)
-        return FAIL(err, STATUS_BAD_INPUT, "'%s' could mean the set '%s' or '%s'; match the letter case of one", name,
+        return FAIL(err, STATUS_BAD_INPUT, "'%s' could mean the set '%s' or '%s'; write one of them exactly", name,
                     rival->name, (*set)->name);
     if (*set)
         return STATUS_OK;
+    Suggestion suggestion = {.typed = name};
+    suggestion_offer(&suggestion, whole_mesh);
+    for (int64_t s = 0; s < mesh->sets.count; s++)
+        suggestion_offer(&suggestion, mesh->sets.items[s].name);
     error_format(err, "there is no set '%s'", name);
     suggestion_explain(&suggestion, err);
     return STATUS_BAD_INPUT;
@@ -49,7 +59,7 @@ Status mesh_find_set(const Mesh *mesh, const char *name, const MeshSet **set, Er
     if ((*set)->stray_count)
         return FAIL(
             err, STATUS_BAD_INPUT,
-            "%lld of the points, lines or faces of the set '%s' lie on no solid element; mesh them as part of a volume",
+            "%lld members of the set '%s' are not defined or lie on no solid element; mesh them as part of a volume",
             (long long)(*set)->stray_count, name);
     if (!(*set)->nodes.count)
         return FAIL(err, STATUS_BAD_INPUT, "the set '%s' is empty", name);

@@ -1,12 +1,13 @@
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
-add_library(test_support STATIC ${support_sources})
+add_library(test_support STATIC ${support_sources} fuzz/feed.c)
 target_link_libraries(test_support PUBLIC valence_app PkgConfig::CMOCKA)
 
 # Tests run in the project's root folder, and find the program through VALENCE.
 function(add_run name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
-    "VALENCE=$<TARGET_FILE:valence>;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;OMP_WAIT_POLICY=passive")
+    "VALENCE=$<TARGET_FILE:valence>;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;OMP_WAIT_POLICY=passive;\
+LSAN_OPTIONS=print_suppressions=0:suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.txt")
 endfunction()
 
 function(add_program name)
@@ -14,7 +15,7 @@ function(add_program name)
   target_link_libraries(test_${name} PRIVATE test_support)
 endfunction()
 
-set(host_tests command_line config mesh partition physics)
+set(host_tests command_line config mesh partition physics readers)
 if(VALENCE_HAS_GPU)
   list(APPEND host_tests kernels)
 endif()

@@ -111,6 +111,26 @@ TEST(check_describes_the_model_and_writes_nothing)
     assert_int_not_equal(access(scratch_path("unused"), F_OK), 0);
 }
 
+TEST(check_gives_the_mass_size_load_and_time_step_of_the_run)
+{
+    const json_t *checked = run_valence(WORDS("check", model(), "--json", "--set", "loads=({gravity=[0,0,-2];})")).json;
+    const json_t *run = run_valence(WORDS("run", model(), "--json", "--set", "analysis.steps=1")).json;
+    EXPECT_NEAR(number_at(checked, "mass"), 480, 1e-9);
+    EXPECT_NEAR(number_at(checked, "size.1"), 0.8, 0);
+    EXPECT_NEAR(number_at(checked, "total_load.2"), -960, 1e-9);
+    EXPECT_NEAR(number_at(checked, "time_step"), number_at(run, "time_step"), 0);
+}
+
+TEST(mixed_units_and_idle_loads_are_warned_of)
+{
+    const Outcome outcome = run_valence(
+        WORDS("run", model(), "--set", STATIC, "--set", "loads[0].pressure=5e6", "--set", "loads[1].on=zmin"));
+    assert_int_equal(outcome.status, 0);
+    EXPECT_TEXT(outcome.errors, "larger than the model");
+    EXPECT_TEXT(outcome.errors, "model.cfg:6: this load moves nothing");
+    assert_null(strstr(run_valence(WORDS("run", model(), "--set", STATIC)).errors, "warning"));
+}
+
 TEST(a_sliver_that_shortens_the_step_is_named)
 {
     scratch_file("sliver.msh", "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"
@@ -142,6 +162,8 @@ int main(void)
         cmocka_unit_test(the_summary_is_the_printed_json_and_keeps_names_as_text),
         cmocka_unit_test(the_field_file_has_each_value_at_its_own_node),
         cmocka_unit_test(check_describes_the_model_and_writes_nothing),
+        cmocka_unit_test(check_gives_the_mass_size_load_and_time_step_of_the_run),
+        cmocka_unit_test(mixed_units_and_idle_loads_are_warned_of),
         cmocka_unit_test(a_sliver_that_shortens_the_step_is_named),
         cmocka_unit_test(compare_prints_csv),
     };

@@ -17,6 +17,8 @@ TEST(mistakes_name_their_line_and_cause)
     static const char *const mistakes[][2] = {
         {"solver = { tolerence = 1e-8; };", "did you mean 'tolerance'"},
         {"solver = { tolerance = \"small\"; };", "solver.tolerance must be a number"},
+        {"a = (((((((((((((((((((((((((((((((((", "nested deeper"},
+        {"/* solver", "never closed"},
         {"solver = { tolerance = 1e999; };", "1e999"},
         {"solver = { max_iterations = 2.5; };", "whole number"},
         {"solver = { preconditioner = \"jakobi\"; };", "jacobi"},

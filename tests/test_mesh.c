@@ -1,23 +1,13 @@
-/* Reading, making and refining meshes. */
+/* Making and refining meshes. */
 #include "mesh/box.h"
 #include "mesh/elements/collapse.h"
 #include "mesh/io/read.h"
 #include "mesh/locate.h"
 #include "mesh/refine.h"
 #include "mesh/sets.h"
+#include "mesh/survey.h"
 #include "mesh/topology.h"
 #include "tests/support/support.h"
-
-#include <unistd.h>
-
-#define MESH(name) SCOPED(mesh_release) Mesh name = {0}
-
-static const MeshSet *find_set(const Mesh *mesh, const char *name)
-{
-    const MeshSet *set = NULL;
-    OK(mesh_find_set(mesh, name, &set, &test_error));
-    return set;
-}
 
 static int64_t boundary_face_count(const Mesh *mesh)
 {
@@ -32,62 +22,19 @@ static void make_box(ElementKind kind, Mesh *mesh)
     OK(mesh_make_box(&(BoxSpec){{2, 3, 4}, {3, 2, 2}, kind, 0.15, true}, mesh, &test_error));
 }
 
-TEST(awkward_files_are_read_whole)
+TEST(the_closed_forms_of_volume_agree_with_the_shape_functions)
 {
-    json_auto_t *entries = json_load_file("tests/meshes/expected.json", 0, NULL);
-    size_t index = 0;
-    const json_t *entry = NULL;
-    assert_true(json_array_size(entries) > 0);
-    json_array_foreach (entries, index, entry) {
-        const char *path = format_text("tests/meshes/%s", json_string_value(json_at(entry, "file")));
-        const Outcome outcome = run_valence(WORDS("info", path, "--json"));
-        if (json_object_get(entry, "error")) {
-            assert_int_equal(outcome.status, STATUS_BAD_INPUT);
-            EXPECT_TEXT(outcome.errors, path);
-            EXPECT_TEXT(outcome.errors, json_string_value(json_at(entry, "error")));
-            continue;
-        }
-        EXPECT(outcome.status == 0, "%s", outcome.errors);
-        assert_true(json_equal(json_at(outcome.json, "nodes"), json_at(entry, "nodes")));
-        assert_true(json_equal(json_at(outcome.json, "elements"), json_at(entry, "elements")));
-        EXPECT_NEAR(number_at(outcome.json, "volume"), number_at(entry, "volume"), 1e-9);
-        const json_t *sets = json_at(entry, "sets");
-        for (size_t k = 0; k < json_array_size(sets); k++)
-            assert_non_null(json_object_get(json_at(outcome.json, "sets"), json_string_value(json_array_get(sets, k))));
-    }
-}
-
-static const char *const formats[] = {"22-text", "22-binary", "41-text", "41-binary"};
-
-TEST(every_gmsh_format_gives_the_same_mesh)
-{
-    for (int k = 0; k < COUNT_OF(formats); k++) {
+    for (ElementKind kind = ELEMENT_TET4; kind <= ELEMENT_HEX8; kind += ELEMENT_HEX8) {
         MESH(mesh);
-        OK(mesh_read(format_text("tests/meshes/block-%s.msh", formats[k]), &mesh, &test_error));
-        assert_int_equal(mesh_survey(&mesh).element_counts[ELEMENT_HEX20], 2);
-        assert_int_equal(mesh.node_count, 32);
-        EXPECT_NEAR(mesh_survey(&mesh).volume, 6, 1e-10);
-        assert_int_equal(find_set(&mesh, "Base")->faces.count, 1);
-        assert_int_equal(find_set(&mesh, "base")->nodes.count, 8);
-        assert_int_equal(find_set(&mesh, "rim")->nodes.count, 3);
-        assert_int_equal(find_set(&mesh, "block")->elements.count, 2);
-    }
-}
-
-TEST(a_file_cut_short_anywhere_is_refused)
-{
-    for (int k = 0; k < COUNT_OF(formats); k++) {
-        SCRATCH(scratch);
-        FileContents whole = {0};
-        OK(file_read(format_text("tests/meshes/block-%s.msh", formats[k]), &scratch, &whole, &test_error));
-        const char *path = scratch_path("cut.msh");
-        FILE *stream = fopen(path, "wb");
-        EXPECT(stream && fwrite(whole.bytes, whole.size, 1, stream) == 1 && fclose(stream) == 0, "cannot write");
-        for (off_t size = (off_t)whole.size - 2; size >= 0; size--) {
-            MESH(mesh);
-            assert_int_equal(truncate(path, size), 0);
-            assert_int_equal(mesh_read(path, &mesh, &test_error), STATUS_BAD_INPUT);
-            EXPECT_TEXT(test_error.message, "cut.msh");
+        make_box(kind, &mesh);
+        for (int32_t e = 0; e < mesh.element_count; e++) {
+            const PointTable *points = &element_table(kind)->volume;
+            double coords[MAX_NODES][3];
+            double volume = 0;
+            mesh_element_coords(&mesh, e, coords);
+            for (int q = 0; q < points->rule.count; q++)
+                volume += element_point_volume(mesh_element_size(&mesh, e), points, q, coords);
+            EXPECT_NEAR(mesh_element_volume(&mesh, e), volume, 1e-14);
         }
     }
 }
@@ -122,7 +69,7 @@ TEST(refining_keeps_the_volume_the_sets_and_a_closed_surface)
 TEST(refining_keeps_curved_elements_curved)
 {
     MESH(mesh);
-    OK(mesh_read("tests/meshes/tet10_gmsh_order.msh", &mesh, &test_error));
+    OK(mesh_read("tests/meshes/tet10_gmsh_order.msh", &(Log){0}, &mesh, &test_error));
     OK(mesh_refine(&mesh, 1, &test_error));
     EXPECT_NEAR(mesh_survey(&mesh).volume, 2.5, 1e-12);
 }
@@ -134,19 +81,18 @@ TEST(collapsed_hexahedra_become_wedges)
     const char *text = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$PhysicalNames\n1\n2 1 \"base\"\n$EndPhysicalNames\n"
                        "$Nodes\n8\n1 0 0 0\n2 1 0 0\n3 1 1 0\n4 0 1 0\n5 0 0 1\n6 1 0 1\n7 1 1 1\n8 0 1 1\n$EndNodes\n"
                        "$Elements\n3\n1 5 0 1 2 3 3 5 6 7 7\n2 5 0 1 5 7 3 4 8 8 4\n3 3 1 1 1 2 3 3\n$EndElements\n";
-    OK(mesh_read(scratch_file("collapsed.msh", text), &mesh, &test_error));
+    OK(mesh_read(scratch_file("collapsed.msh", text), &(Log){0}, &mesh, &test_error));
     assert_int_equal(mesh_survey(&mesh).element_counts[ELEMENT_WEDGE6], 2);
     EXPECT_NEAR(mesh_survey(&mesh).volume, 1, 1e-14);
     assert_int_equal(find_set(&mesh, "base")->faces.count, 1);
 
-    const int64_t twenty[20] = {1, 2, 3, 3, 4, 5, 6, 6, 12, 23, 3, 13, 45, 56, 6, 46, 14, 25, 36, 36};
-    int places[MAX_NODES];
-    assert_int_equal(element_uncollapse(ELEMENT_HEX20, twenty, places), ELEMENT_WEDGE15);
+    int32_t twenty[20] = {1, 2, 3, 3, 4, 5, 6, 6, 12, 23, 3, 13, 45, 56, 6, 46, 14, 25, 36, 36};
+    assert_int_equal(element_uncollapse(ELEMENT_HEX20, twenty), ELEMENT_WEDGE15);
     for (int e = 0; e < 9; e++) {
         const int *ends = element_type(ELEMENT_WEDGE15)->shape->edges[e];
-        const int64_t a = twenty[places[ends[0]]];
-        const int64_t b = twenty[places[ends[1]]];
-        assert_int_equal(twenty[places[6 + e]], 10 * MIN(a, b) + MAX(a, b));
+        const int64_t a = twenty[ends[0]];
+        const int64_t b = twenty[ends[1]];
+        assert_int_equal(twenty[6 + e], 10 * MIN(a, b) + MAX(a, b));
     }
 }
 
@@ -198,9 +144,7 @@ TEST(a_mesh_past_the_limits_is_refused_before_it_is_made)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(awkward_files_are_read_whole),
-        cmocka_unit_test(every_gmsh_format_gives_the_same_mesh),
-        cmocka_unit_test(a_file_cut_short_anywhere_is_refused),
+        cmocka_unit_test(the_closed_forms_of_volume_agree_with_the_shape_functions),
         cmocka_unit_test(refining_keeps_the_volume_the_sets_and_a_closed_surface),
         cmocka_unit_test(refining_keeps_curved_elements_curved),
         cmocka_unit_test(collapsed_hexahedra_become_wedges),

@@ -1,6 +1,8 @@
 #include "app/commands/commands.h"
 #include "app/launch.h"
 #include "app/report/mesh_report.h"
+#include "solver/analysis/stable_step.h"
+#include "solver/cpu/cpu.h"
 #include "solver/model/freedom.h"
 #include "solver/model/loads.h"
 
@@ -8,6 +10,8 @@ typedef struct {
     double mass;    /* of the materials that have a density */
     double load[3]; /* the sum of all loads at factor 1, on the undeformed body */
     int64_t held_count;
+    double size[3];
+    Schedule schedule; /* of a transient analysis, as it would start */
 } Totals;
 
 static Status find_totals(const Model *model, Totals *totals, Error *err)
@@ -23,12 +27,33 @@ static Status find_totals(const Model *model, Totals *totals, Error *err)
         for (int i = 0; i < 3 && load->kind == LOAD_GRAVITY; i++)
             totals->load[i] += totals->mass * load->value[i];
     }
+    const Bounds bounds = bounds_of(mesh->coords, mesh->node_count);
+    for (int i = 0; i < 3; i++)
+        totals->size[i] = bounds.high[i] - bounds.low[i];
     for (int32_t n = 0; n < mesh->node_count; n++)
         for (int i = 0; i < 3; i++) {
             totals->load[i] += forces[n][i];
             totals->held_count += model->hold_of[n][i] != NOT_HELD;
         }
     return STATUS_OK;
+}
+
+/* On the CPU, so that checking needs no GPU whatever the config asks for. */
+static Status find_time_step(const Model *model, const Log *log, double *time_step, Error *err)
+{
+    *time_step = model->analysis.time_step;
+    if (model->analysis.type != ANALYSIS_EXPLICIT)
+        return STATUS_OK;
+    SCOPED(backend_close) Backend *backend = NULL;
+    TRY(cpu_open(cpu_widest_vectors(), &backend, err));
+    SCOPED(problem_release)
+    Problem problem = {.model = model, .backend = backend, .log = log, .settings = default_settings};
+    SCOPED(dynamics_release) Dynamics dynamics = {0};
+    SCOPED(gauge_release) StepGauge gauge = {0};
+    TRY(problem_lay_out(&problem, err));
+    TRY(dynamics_open(&problem, &dynamics, err));
+    TRY(gauge_open(&dynamics, dynamics.inertias, &gauge, err));
+    return stable_step_choose(&gauge, time_step, err);
 }
 
 static void print_model(const Model *model, const Totals *totals)
@@ -41,9 +66,13 @@ static void print_model(const Model *model, const Totals *totals)
     }
     printf(LABEL "%lld, of which %lld are held\n", "unknowns", 3LL * model->mesh.node_count,
            (long long)totals->held_count);
+    printf(LABEL "%g by %g by %g\n", "size", totals->size[0], totals->size[1], totals->size[2]);
     if (totals->mass > 0)
         printf(LABEL "%g\n", "mass", totals->mass);
     printf(LABEL "(%g, %g, %g)\n", "total load", totals->load[0], totals->load[1], totals->load[2]);
+    if (totals->schedule.steps)
+        printf(LABEL "%g, for %lld steps to time %g\n", "time step", totals->schedule.time_step,
+               (long long)totals->schedule.steps, totals->schedule.end_time);
 }
 
 Status command_check(const Options *options, const Log *log, Error *err)
@@ -55,13 +84,20 @@ Status command_check(const Options *options, const Log *log, Error *err)
     TRY(launch_load_job(options, log, &job, err));
     if (!analysis_has_inertia(model->analysis.type))
         TRY(model_require_restraint(model, err));
-    TRY(mesh_report(&model->mesh, &mesh, err));
+    TRY(mesh_report(&model->mesh, log, &mesh, err));
     TRY(find_totals(model, &totals, err));
+    if (analysis_is_transient(model->analysis.type)) {
+        double time_step = 0;
+        TRY(find_time_step(model, log, &time_step, err));
+        TRY(schedule_plan(&model->analysis, time_step, NULL, 0, &totals.schedule, err));
+    }
     if (options->format == FORMAT_JSON) {
         json_auto_t *report =
-            json_pack("{ss sO sI sI so so}", "analysis", analysis_names[model->analysis.type], "mesh", mesh, "unknowns",
-                      3 * (json_int_t)model->mesh.node_count, "held_unknowns", (json_int_t)totals.held_count, "mass",
-                      report_number(totals.mass), "total_load", report_numbers(totals.load, 3));
+            json_pack("{ss sO sI sI so so so sf sI}", "analysis", analysis_names[model->analysis.type], "mesh", mesh,
+                      "unknowns", 3 * (json_int_t)model->mesh.node_count, "held_unknowns",
+                      (json_int_t)totals.held_count, "mass", report_number(totals.mass), "total_load",
+                      report_numbers(totals.load, 3), "size", report_numbers(totals.size, 3), "time_step",
+                      totals.schedule.time_step, "steps", (json_int_t)totals.schedule.steps);
         return report_print(report, err);
     }
     if (!options->quiet) {

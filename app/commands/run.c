@@ -23,6 +23,7 @@ Status command_run(const Options *options, const Log *log, Error *err)
     Seconds *seconds = &solution.seconds;
     double start = clock_seconds();
     TRY(results_compute(&launch.problem, &solution, &results, err));
+    results_warn_of_size(&launch.problem, &solution, &results);
     seconds->results += clock_lap(&start);
     if (output->fields)
         TRY(fields_write(output->directory.text, &launch.job.model, &solution, &results, err));

@@ -4,6 +4,7 @@
 #include "app/config/materials.h"
 #include "app/config/obstacles.h"
 #include "base/text.h"
+#include "solver/model/loads.h"
 #include "solver/model/suitability.h"
 
 #include <string.h>
@@ -42,6 +43,17 @@ static void warn_of_hidden_set(const Builder *builder, const Log *log)
                      "'all' means the whole mesh, not the mesh file's smaller set '%s'; rename that set to use it",
                      set->name);
         item_locate(builder->whole_mesh, STATUS_BAD_INPUT, &text);
+        log_warning(log, "%s", text.message);
+    }
+}
+
+static void warn_of_idle_loads(const Model *model, const Item *list, const Log *log)
+{
+    for (int k = 0; k < item_count(list); k++) {
+        if (!load_is_idle(model, &model->loads.items[k]))
+            continue;
+        Error text = {"this load moves nothing: it is zero, or the constraints hold every node that it acts on"};
+        item_locate(item_at(list, k), STATUS_BAD_INPUT, &text);
         log_warning(log, "%s", text.message);
     }
 }
@@ -166,6 +178,7 @@ Status entries_build_model(const Item *root, const Log *log, Model *model, Error
     TRY(add_each(&builder, item_member(root, "obstacles"), add_obstacle, err));
     TRY(add_probes(model, item_member(item_member(root, "output"), "probes"), err));
     TRY_AT(item_member(root, "materials"), model_finish(model, err));
+    warn_of_idle_loads(model, item_member(root, "loads"), log);
     model_warn_of_locking(model, log);
     return STATUS_OK;
 }

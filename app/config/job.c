@@ -78,7 +78,7 @@ static Status load(const JobSource *source, const Log *log, Job *job, Error *err
     read_solver(item_member(root, "solver"), &job->settings.solver);
     read_assembly(item_member(root, "assembly"), &job->settings.assembly);
     TRY(read_output(root, source->path, &job->output, err));
-    TRY(meshing_build(root, source->path, &job->model.mesh, err));
+    TRY(meshing_build(root, source->path, log, &job->model.mesh, err));
     return entries_build_model(root, log, &job->model, err);
 }
 

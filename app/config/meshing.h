@@ -5,6 +5,6 @@
 #include "mesh/mesh.h"
 
 /* Reads or makes the mesh of a checked config, transforms it and adds the config's sets. */
-Status meshing_build(const Item *root, const char *config_path, Mesh *mesh, Error *err);
+Status meshing_build(const Item *root, const char *config_path, const Log *log, Mesh *mesh, Error *err);
 
 #endif

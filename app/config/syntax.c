@@ -8,7 +8,8 @@
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
-enum { LONGEST_QUOTED_LINE = 120 };
+/* No valid config comes near the last two. libconfig would take a time that grows with their square. */
+enum { LONGEST_QUOTED_LINE = 120, DEEPEST_NESTING = 32, MOST_KEYS_IN_GROUP = 1000 };
 
 /* Every line break is kept, so that libconfig's line numbers are those of the original. */
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     int line;
     LIST(char) output;
     int64_t after_comma; /* the length of the output just after its last token if that was a comma, or 0 */
+    int depth, key_counts[DEEPEST_NESTING + 1];
 } Rewriter;
 
 static bool starts_with(const char *text, const char *prefix)
@@ -86,10 +88,24 @@ static Status rewrite_number(Rewriter *rewriter, Error *err)
     return emit(rewriter, text, (size_t)snprintf(text, sizeof text, " %.17e ", value), err);
 }
 
+static Status check_limits(Rewriter *rewriter, char mark, Error *err)
+{
+    if (strchr("([{", mark)) {
+        if (rewriter->depth == DEEPEST_NESTING)
+            return FAIL(err, STATUS_BAD_INPUT, "brackets are nested deeper than the limit of %d", DEEPEST_NESTING);
+        rewriter->key_counts[++rewriter->depth] = 0;
+    }
+    rewriter->depth -= rewriter->depth && strchr(")]}", mark);
+    if (strchr("=:", mark) && ++rewriter->key_counts[rewriter->depth] > MOST_KEYS_IN_GROUP)
+        return FAIL(err, STATUS_BAD_INPUT, "a group has more keys than the limit of %d", MOST_KEYS_IN_GROUP);
+    return STATUS_OK;
+}
+
 /* Arrays become lists, which may mix types and nest. */
 static Status rewrite_mark(Rewriter *rewriter, int64_t after_comma, Error *err)
 {
     const char mark = *rewriter->next++;
+    TRY(check_limits(rewriter, mark, err));
     if (mark == ',')
         rewriter->after_comma = rewriter->output.count + 1;
     if (mark != ']' && mark != ')')
@@ -142,8 +158,7 @@ static void quote_line(const char *text, int line, Error *err)
 
 Status syntax_parse(const FileContents *text, config_t *config, int *line, Error *err)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    const char *start = text->bytes + (starts_with(text->bytes, byte_order_mark) ? strlen(byte_order_mark) : 0);
+    const char *start = file_text(text);
     Rewriter rewriter = {.next = start, .line = 1};
     Status status = rewrite(&rewriter, text->bytes + text->size, err);
     *line = rewriter.line;

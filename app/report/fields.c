@@ -1,7 +1,7 @@
 #include "app/report/fields.h"
 
 #include "base/file.h"
-#include "mesh/io/vtu.h"
+#include "mesh/io/vtk/write.h"
 
 Status fields_write(const char *folder, const Model *model, const Solution *solution, const Results *results,
                     Error *err)

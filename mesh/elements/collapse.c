@@ -1,5 +1,7 @@
 #include "mesh/elements/collapse.h"
 
+#include <string.h>
+
 /* The corner that an edge joins to `corner`, away from the side. */
 static int corner_behind(const Shape *shape, const int side[4], int corner)
 {
@@ -28,16 +30,26 @@ static ElementKind list_wedge(ElementKind kind, const int side[4], int places[MA
     return wedge;
 }
 
-ElementKind element_uncollapse(ElementKind kind, const int64_t nodes[], int places[MAX_NODES])
+static ElementKind make_wedge(ElementKind kind, const int side[4], int32_t nodes[])
+{
+    int places[MAX_NODES] = {0};
+    int32_t original[MAX_NODES];
+    memcpy(original, nodes, (size_t)element_type(kind)->node_count * sizeof *nodes);
+    const ElementKind wedge = list_wedge(kind, side, places);
+    for (int a = 0; a < element_type(wedge)->node_count; a++)
+        nodes[a] = original[places[a]];
+    return wedge;
+}
+
+ElementKind element_uncollapse(ElementKind kind, int32_t nodes[])
 {
     const Shape *shape = element_type(kind)->shape;
-    for (int s = 0; shape->linear == ELEMENT_HEX8 && s < 2 * shape->side_count; s++) {
-        const int *corners = shape->sides[s / 2];
-        const int side[4] = {corners[s % 2], corners[s % 2 + 1], corners[s % 2 + 2], corners[(s % 2 + 3) % 4]};
+    for (int s = 0; s < shape->side_count; s++) {
+        const int *side = shape->sides[s];
         if (nodes[side[0]] == nodes[side[1]] && nodes[side[2]] == nodes[side[3]])
-            return list_wedge(kind, side, places);
+            return make_wedge(kind, side, nodes);
+        if (nodes[side[1]] == nodes[side[2]] && nodes[side[3]] == nodes[side[0]])
+            return make_wedge(kind, (const int[]){side[1], side[2], side[3], side[0]}, nodes);
     }
-    for (int a = 0; a < element_type(kind)->node_count; a++)
-        places[a] = a;
     return kind;
 }

@@ -4,7 +4,7 @@
 
 #include "mesh/elements/element.h"
 
-/* Gives the kind that an element with these nodes really is, and for each node of that kind its place in `nodes`. */
-ElementKind element_uncollapse(ElementKind kind, const int64_t nodes[], int places[MAX_NODES]);
+/* Gives the kind that a hexahedron with these nodes really is, and leaves the nodes of that kind. */
+ElementKind element_uncollapse(ElementKind kind, int32_t nodes[]);
 
 #endif

@@ -1,50 +1,94 @@
-/* Turns what a reader finds in a file into a sound Mesh. It copes with sparse ids, unused nodes, repeated and
- * left-handed elements, and refuses what cannot be mended. */
+/* Collects what a reader finds in a file, and makes a sound Mesh of it. It copes with sparse ids, unused nodes, and
+ * repeated, collapsed and left-handed elements, and refuses what cannot be mended. */
 #ifndef MESH_IO_BUILDER_H
 #define MESH_IO_BUILDER_H
 
+#include "base/names.h"
+#include "mesh/io/id_table.h"
 #include "mesh/mesh.h"
 
 typedef struct {
+    const char *file;
+    int32_t line; /* 0 where there are no lines */
+} Place;
+
+/* Puts the place in front of the message of a failure, and passes the status on. */
+Status place_locate(Place place, Status status, Error *err);
+#define PLACE_FAIL(place, ...) (place_locate(place, FAIL(err, STATUS_BAD_INPUT, __VA_ARGS__), err), STATUS_BAD_INPUT)
+
+/* What a file lists: solids, and the points, lines and faces that serve only as members of sets. */
+typedef struct {
+    int dimension, node_count, corner_count;
+    ElementKind kind; /* of a solid */
+    const int *order; /* the file's index of each of our nodes; NULL where they agree */
+} CellType;
+
+#define SOLID_CELL(kind, nodes, order)     \
+    {                                      \
+        3, nodes, 0, ELEMENT_##kind, order \
+    }
+#define LOWER_CELL(dimension, nodes, corners, order) \
+    {                                                \
+        dimension, nodes, corners, 0, order          \
+    }
+
+typedef struct {
+    const CellType *type;
     int64_t id;
-    double position[3];
-} FileNode;
+    const int64_t *nodes; /* ids, in the file's order */
+    Place place;
+} Cell;
+
+/* The elements from `first` on stand on one line after another. */
+typedef struct {
+    int32_t first;
+    Place place;
+} PlaceRun;
 
 typedef struct {
-    int64_t id;
-    int32_t line; /* 0 in a binary file */
-    uint8_t kind;
-} FileElement;
-
-/* A point, line or face of a set, by the ids of its corners. */
-typedef struct {
-    int64_t id, corners[4];
-    int32_t line, set, corner_count;
-    bool has_middle; /* of a line, in corners[2] */
-} FilePiece;
+    int32_t set, first, count;
+} MemberRun;
 
 typedef struct {
-    int32_t set, element;
-} FileMember;
+    int32_t set, corners[4], corner_count;
+    bool if_outer; /* it counts only if it is on the boundary */
+} FileFace;
 
+/* The caller fills the first three. */
 typedef struct {
-    Pool pool;
+    Mesh *mesh;
     const char *path;
-    LIST(FileNode) nodes;
-    LIST(FileElement) elements;
-    LIST(int64_t) element_nodes; /* ids, in the order of mesh/elements */
-    LIST(FilePiece) pieces;
-    LIST(FileMember) members; /* by index into elements */
-    LIST(const char *) set_names;
+    const Log *log;
+    Pool pool;
+    int64_t node_room, element_room, connection_room;
+    IdTable nodes;
+    Names sets;
+    LIST(PlaceRun) places;
+    LIST(MemberRun) members;
+    LIST(FileFace) faces;
+    IndexList collapsed;
 } MeshBuilder;
 
 void builder_release(MeshBuilder *builder);
 
-Status builder_add_element(MeshBuilder *builder, FileElement element, const int64_t *node_ids, Error *err);
+/* Makes room for so many more, or refuses them if they are past the limits. Takes reals, which cannot overflow. */
+Status builder_reserve(MeshBuilder *builder, double nodes, double elements, double connections, Error *err);
+
+/* Nodes come before what uses them. */
+Status builder_add_node(MeshBuilder *builder, int64_t id, const double position[3], Place place, Error *err);
+/* Brings `builder->nodes` up to date. */
+Status builder_index_nodes(MeshBuilder *builder, Error *err);
 
 /* The index of the set with exactly this name, which is added if it is new. */
 Status builder_find_set(MeshBuilder *builder, const char *name, int32_t *set, Error *err);
 
-Status builder_finish(const MeshBuilder *builder, Mesh *mesh, Error *err);
+/* A solid becomes the mesh's last element. */
+Status builder_add_cell(MeshBuilder *builder, const Cell *cell, const int32_t *sets, int64_t set_count, Error *err);
+/* The same for many solids of a binary file, and much faster. Each record is an id and then the nodes. */
+Status builder_add_solids(MeshBuilder *builder, const CellType *type, const int64_t *records, int32_t count,
+                          const int32_t *sets, int64_t set_count, Error *err);
+Status builder_add_members(MeshBuilder *builder, int32_t set, int32_t first, int32_t count, Error *err);
+
+Status builder_finish(MeshBuilder *builder, Error *err);
 
 #endif

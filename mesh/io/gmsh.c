@@ -1,30 +1,31 @@
-#include "mesh/io/read.h"
+#include "mesh/io/readers.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { INT_BYTES = 4, NOT_SOLID = -1 };
-
-typedef struct {
-    int code, dimension, node_count, corner_count;
-    int kind;
-    const int *order; /* Gmsh's index of each of our nodes; NULL where they agree */
-} GmshType;
+enum { INT_BYTES = 4, CACHED_GROUPS = 256, BATCH = 256 };
 
 static const int tet10_order[] = {0, 1, 2, 3, 4, 5, 6, 7, 9, 8};
 static const int wedge15_order[] = {0, 1, 2, 3, 4, 5, 6, 9, 7, 12, 14, 13, 8, 10, 11};
 static const int hex20_order[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 11, 13, 9, 16, 18, 19, 17, 10, 12, 14, 15};
 
-static const GmshType gmsh_types[] = {
-    {4, 3, 4, 4, ELEMENT_TET4, NULL},     {11, 3, 10, 4, ELEMENT_TET10, tet10_order},
-    {5, 3, 8, 8, ELEMENT_HEX8, NULL},     {17, 3, 20, 8, ELEMENT_HEX20, hex20_order},
-    {6, 3, 6, 6, ELEMENT_WEDGE6, NULL},   {18, 3, 15, 6, ELEMENT_WEDGE15, wedge15_order},
-    {7, 3, 5, 5, ELEMENT_PYRAMID5, NULL}, {2, 2, 3, 3, NOT_SOLID, NULL},
-    {9, 2, 6, 3, NOT_SOLID, NULL},        {3, 2, 4, 4, NOT_SOLID, NULL},
-    {16, 2, 8, 4, NOT_SOLID, NULL},       {10, 2, 9, 4, NOT_SOLID, NULL},
-    {1, 1, 2, 2, NOT_SOLID, NULL},        {8, 1, 3, 2, NOT_SOLID, NULL},
-    {15, 0, 1, 1, NOT_SOLID, NULL},
+/* By Gmsh's code. */
+static const CellType cell_types[] = {
+    [1] = LOWER_CELL(1, 2, 2, NULL),
+    [2] = LOWER_CELL(2, 3, 3, NULL),
+    [3] = LOWER_CELL(2, 4, 4, NULL),
+    [4] = SOLID_CELL(TET4, 4, NULL),
+    [5] = SOLID_CELL(HEX8, 8, NULL),
+    [6] = SOLID_CELL(WEDGE6, 6, NULL),
+    [7] = SOLID_CELL(PYRAMID5, 5, NULL),
+    [8] = LOWER_CELL(1, 3, 2, NULL),
+    [9] = LOWER_CELL(2, 6, 3, NULL),
+    [10] = LOWER_CELL(2, 9, 4, NULL),
+    [11] = SOLID_CELL(TET10, 10, tet10_order),
+    [15] = LOWER_CELL(0, 1, 1, NULL),
+    [16] = LOWER_CELL(2, 8, 4, NULL),
+    [17] = SOLID_CELL(HEX20, 20, hex20_order),
+    [18] = SOLID_CELL(WEDGE15, 15, wedge15_order),
 };
 
 typedef struct {
@@ -43,10 +44,16 @@ typedef struct {
     int major_version;
     int size_width; /* of counts and tags in version 4 */
     bool binary;
-    LIST(PhysicalGroup) groups;
+    Names groups;                        /* the set of each, by its numbered name */
+    PhysicalGroup recent[CACHED_GROUPS]; /* since version 2 names a group for each element */
     LIST(Entity) entities;
     IndexList entity_sets;
 } Reader;
+
+static void reader_release(Reader *reader)
+{
+    names_release(&reader->groups);
+}
 
 static Status skip_integers(Reader *reader, int width, int64_t count, Error *err)
 {
@@ -60,7 +67,7 @@ static Status skip_reals(Reader *reader, int64_t count, Error *err)
 {
     double ignored = 0;
     for (int64_t i = 0; i < count; i++)
-        TRY(scan_real(reader->scanner, &ignored, err));
+        TRY(scan_reals(reader->scanner, 1, &ignored, err));
     return STATUS_OK;
 }
 
@@ -85,7 +92,7 @@ static Status read_format(Reader *reader, Error *err)
     double version = 0;
     int64_t binary = 0;
     int64_t width = 0;
-    TRY(scan_real(scanner, &version, err));
+    TRY(scan_reals(scanner, 1, &version, err));
     if (version != 4.1 && !(version >= 2 && version <= 2.2))
         return SCAN_FAIL(scanner, err, "Gmsh format %g is not supported; save the mesh as version 4.1 or 2.2", version);
     TRY(scan_integer(scanner, INT_BYTES, &binary, err));
@@ -107,37 +114,40 @@ static Status find_group(Reader *reader, int64_t dimension, int64_t tag, const c
 {
     static const char *const nouns[] = {"point", "curve", "surface", "volume"};
     /* A negative tag only reverses the orientation. */
-    tag = llabs(tag);
-    for (int64_t g = reader->groups.count; g-- > 0;)
-        if (reader->groups.items[g].dimension == dimension && reader->groups.items[g].tag == tag) {
-            *set = reader->groups.items[g].set;
-            return STATUS_OK;
-        }
+    tag = tag < 0 ? -MAX(tag, -INT64_MAX) : tag;
+    PhysicalGroup *recent = &reader->recent[tag % CACHED_GROUPS];
+    *set = recent->set;
+    if (tag && recent->tag == tag && recent->dimension == dimension)
+        return STATUS_OK;
     char numbered[48];
     snprintf(numbered, sizeof numbered, "%s_%" PRId64, nouns[dimension & 3], tag);
-    TRY(builder_find_set(reader->builder, name && name[0] ? name : numbered, set, err));
-    APPEND(&reader->builder->pool, reader->groups, (PhysicalGroup){dimension, tag, *set});
+    *set = names_find(&reader->groups, numbered);
+    if (*set == NO_NAME) {
+        TRY(builder_find_set(reader->builder, name && name[0] ? name : numbered, set, err));
+        TRY(names_add(&reader->groups, numbered, *set, err));
+    }
+    *recent = (PhysicalGroup){dimension, tag, *set};
     return STATUS_OK;
 }
 
 static Status read_names(Reader *reader, Error *err)
 {
     Scanner *scanner = reader->scanner;
-    if (reader->groups.count)
+    if (reader->groups.root)
         return SCAN_FAIL(scanner, err, "$PhysicalNames must come once, before the entities and elements");
     int64_t count = 0;
-    TRY(scan_count(scanner, INT_BYTES, &count, err));
+    TRY(scan_count(scanner, INT_BYTES, 1, &count, err));
     for (int64_t i = 0; i < count; i++) {
         int64_t dimension = 0;
         int64_t tag = 0;
         TRY(scan_integer(scanner, INT_BYTES, &dimension, err));
         TRY(scan_integer(scanner, INT_BYTES, &tag, err));
         const Word word = scan_rest_of_line(scanner);
-        const int quote = word.length >= 2 && word.text[0] == '"' && word.text[word.length - 1] == '"';
-        const char *name =
-            pool_copy_text(&reader->builder->pool, word.text + quote, (size_t)(word.length - 2 * quote), err);
-        if (!name)
-            return STATUS_MACHINE;
+        const char *closing =
+            word.length && word.text[0] == '"' ? memrchr(word.text + 1, '"', (size_t)word.length - 1) : NULL;
+        const char *name = NULL;
+        TRY(word_copy(closing ? (Word){word.text + 1, (int)(closing - word.text) - 1} : word, &reader->builder->pool,
+                      &name, err));
         int32_t set = 0;
         TRY(find_group(reader, dimension, tag, name, &set, err));
     }
@@ -163,11 +173,11 @@ static Status read_entity(Reader *reader, int dimension, bool partitioned, Error
     if (partitioned) {
         TRY(scan_integer(scanner, INT_BYTES, &parent_dimension, err));
         TRY(skip_integers(reader, INT_BYTES, 1, err));
-        TRY(scan_count(scanner, reader->size_width, &count, err));
+        TRY(scan_count(scanner, reader->size_width, 1, &count, err));
         TRY(skip_integers(reader, INT_BYTES, count, err));
     }
     TRY(skip_reals(reader, dimension ? 6 : 3, err));
-    TRY(scan_count(scanner, reader->size_width, &count, err));
+    TRY(scan_count(scanner, reader->size_width, 1, &count, err));
     for (int64_t i = 0; i < count; i++) {
         int64_t tag = 0;
         int32_t set = 0;
@@ -180,7 +190,7 @@ static Status read_entity(Reader *reader, int dimension, bool partitioned, Error
         entity.set_count++;
     }
     if (dimension) {
-        TRY(scan_count(scanner, reader->size_width, &count, err));
+        TRY(scan_count(scanner, reader->size_width, 1, &count, err));
         TRY(skip_integers(reader, INT_BYTES, count, err));
     }
     APPEND(&reader->builder->pool, reader->entities, entity);
@@ -194,11 +204,11 @@ static Status read_entities(Reader *reader, bool partitioned, Error *err)
     if (partitioned) {
         int64_t ghosts = 0;
         TRY(skip_integers(reader, reader->size_width, 1, err));
-        TRY(scan_count(reader->scanner, reader->size_width, &ghosts, err));
+        TRY(scan_count(reader->scanner, reader->size_width, 1, &ghosts, err));
         TRY(skip_integers(reader, INT_BYTES, 2 * ghosts, err));
     }
     for (int dimension = 0; dimension < 4; dimension++)
-        TRY(scan_count(reader->scanner, reader->size_width, &counts[dimension], err));
+        TRY(scan_count(reader->scanner, reader->size_width, 1, &counts[dimension], err));
     for (int dimension = 0; dimension < 4; dimension++)
         for (int64_t i = 0; i < counts[dimension]; i++)
             TRY(read_entity(reader, dimension, partitioned, err));
@@ -207,27 +217,32 @@ static Status read_entities(Reader *reader, bool partitioned, Error *err)
     return STATUS_OK;
 }
 
-static Status read_position(Reader *reader, FileNode *node, int64_t parameters, Error *err)
+static Status read_node(Reader *reader, int64_t id, int64_t parameters, Error *err)
 {
-    for (int i = 0; i < 3; i++) {
-        TRY(scan_real(reader->scanner, &node->position[i], err));
-        if (!isfinite(node->position[i]))
-            return SCAN_FAIL(reader->scanner, err, "node %" PRId64 " has a coordinate that is not finite", node->id);
-    }
+    double position[3];
+    TRY(scan_reals(reader->scanner, 3, position, err));
     TRY(skip_reals(reader, parameters, err));
-    return end_record(reader, err);
+    TRY(end_record(reader, err));
+    return builder_add_node(reader->builder, id, position, scanner_place(reader->scanner), err);
+}
+
+/* Makes room once the rest of the file is seen to be long enough. */
+static Status expect_nodes(Reader *reader, int64_t count, Error *err)
+{
+    TRY(scanner_require(reader->scanner, count, reader->binary ? 28 : 8, err));
+    return builder_reserve(reader->builder, (double)count, 0, 0, err);
 }
 
 static Status read_nodes_2(Reader *reader, Error *err)
 {
     int64_t count = 0;
-    TRY(scan_count(reader->scanner, INT_BYTES, &count, err));
+    TRY(scan_integer(reader->scanner, INT_BYTES, &count, err));
+    TRY(expect_nodes(reader, count, err));
     start_data(reader);
     for (int64_t i = 0; i < count; i++) {
-        FileNode node = {0};
-        TRY(scan_integer(reader->scanner, INT_BYTES, &node.id, err));
-        TRY(read_position(reader, &node, 0, err));
-        APPEND(&reader->builder->pool, reader->builder->nodes, node);
+        int64_t id = 0;
+        TRY(scan_integer(reader->scanner, INT_BYTES, &id, err));
+        TRY(read_node(reader, id, 0, err));
     }
     return STATUS_OK;
 }
@@ -239,15 +254,12 @@ typedef struct {
 
 static Status read_node_block(Reader *reader, const Block *block, Error *err)
 {
-    MeshBuilder *builder = reader->builder;
-    const int64_t first = builder->nodes.count;
-    for (int64_t i = 0; i < block->count; i++) {
-        FileNode node = {0};
-        TRY(scan_integer(reader->scanner, reader->size_width, &node.id, err));
-        APPEND(&builder->pool, builder->nodes, node);
-    }
+    const Mesh *mesh = reader->builder->mesh;
+    TRY(expect_nodes(reader, block->count, err));
+    int64_t *ids = mesh->node_ids + mesh->node_count; /* they come first, and wait where they will stay */
+    TRY(scan_integers(reader->scanner, reader->size_width, (int)block->count, ids, err));
     for (int64_t i = 0; i < block->count; i++)
-        TRY(read_position(reader, &builder->nodes.items[first + i], block->form ? block->dimension : 0, err));
+        TRY(read_node(reader, ids[i], block->form ? block->dimension : 0, err));
     return STATUS_OK;
 }
 
@@ -256,26 +268,24 @@ static Status read_blocks(Reader *reader, Status (*read_block)(Reader *, const B
     Scanner *scanner = reader->scanner;
     int64_t count = 0;
     start_data(reader);
-    TRY(scan_count(scanner, reader->size_width, &count, err));
+    TRY(scan_count(scanner, reader->size_width, 1, &count, err));
     TRY(skip_integers(reader, reader->size_width, 3, err));
     for (int64_t i = 0; i < count; i++) {
         Block block = {0};
         TRY(scan_integer(scanner, INT_BYTES, &block.dimension, err));
         TRY(scan_integer(scanner, INT_BYTES, &block.entity, err));
         TRY(scan_integer(scanner, INT_BYTES, &block.form, err));
-        TRY(scan_count(scanner, reader->size_width, &block.count, err));
+        TRY(scan_count(scanner, reader->size_width, 1, &block.count, err));
         TRY(read_block(reader, &block, err));
     }
     return STATUS_OK;
 }
 
-static Status find_type(Reader *reader, int64_t code, const GmshType **type, Error *err)
+static Status find_type(Reader *reader, int64_t code, const CellType **type, Error *err)
 {
-    for (int t = 0; t < COUNT_OF(gmsh_types); t++)
-        if (gmsh_types[t].code == code) {
-            *type = &gmsh_types[t];
-            return STATUS_OK;
-        }
+    *type = &cell_types[code > 0 && code < COUNT_OF(cell_types) ? code : 0];
+    if ((*type)->node_count)
+        return STATUS_OK;
     const char *what = "";
     if (code == 12)
         what = " (a 27-node hexahedron; set Mesh.SecondOrderIncomplete = 1 in Gmsh)";
@@ -290,47 +300,36 @@ static Status find_type(Reader *reader, int64_t code, const GmshType **type, Err
 }
 
 /* Reads the nodes of one element, which belongs to `set_count` sets. */
-static Status read_element(Reader *reader, const GmshType *type, int64_t id, const int32_t *sets, int64_t set_count,
-                           Error *err)
+static inline Status read_element(Reader *reader, const CellType *type, int64_t id, const int32_t *sets,
+                                  int64_t set_count, Error *err)
 {
-    MeshBuilder *builder = reader->builder;
-    const int32_t line = reader->binary ? 0 : reader->scanner->line;
-    int64_t listed[MAX_NODES] = {0};
-    for (int a = 0; a < type->node_count; a++)
-        TRY(scan_integer(reader->scanner, reader->size_width, &listed[a], err));
-    TRY(end_record(reader, err));
-
-    if (type->kind == NOT_SOLID) {
-        FilePiece piece = {.id = id,
-                           .line = line,
-                           .corner_count = type->corner_count,
-                           .has_middle = type->dimension == 1 && type->node_count == 3};
-        memcpy(piece.corners, listed, sizeof piece.corners);
-        for (int64_t s = 0; s < set_count; s++) {
-            piece.set = sets[s];
-            APPEND(&builder->pool, builder->pieces, piece);
-        }
-        return STATUS_OK;
-    }
     int64_t nodes[MAX_NODES];
-    for (int a = 0; a < type->node_count; a++)
-        nodes[a] = listed[type->order ? type->order[a] : a];
-    for (int64_t s = 0; s < set_count; s++)
-        APPEND(&builder->pool, builder->members, (FileMember){sets[s], (int32_t)builder->elements.count});
-    return builder_add_element(builder, (FileElement){id, line, (uint8_t)type->kind}, nodes, err);
+    const Cell cell = {type, id, nodes, scanner_place(reader->scanner)};
+    TRY(scan_integers(reader->scanner, reader->size_width, type->node_count, nodes, err));
+    TRY(end_record(reader, err));
+    return builder_add_cell(reader->builder, &cell, sets, set_count, err);
 }
 
 static Status read_element_block(Reader *reader, const Block *block, Error *err)
 {
-    const GmshType *type = NULL;
+    const CellType *type = NULL;
     TRY(find_type(reader, block->form, &type, err));
+    TRY(scanner_require(reader->scanner, block->count, (1 + type->node_count) * (reader->binary ? INT_BYTES : 2), err));
+    if (type->dimension == 3)
+        TRY(builder_reserve(reader->builder, 0, (double)block->count, (double)block->count * type->node_count, err));
     const Entity wanted = {.dimension = block->dimension, .tag = block->entity};
     const Entity *entity =
         reader->entity_sets.count
             ? bsearch(&wanted, reader->entities.items, (size_t)reader->entities.count, sizeof wanted, compare_entities)
             : NULL;
     const int32_t *sets = entity ? reader->entity_sets.items + entity->first_set : NULL;
-    for (int64_t i = 0; i < block->count; i++) {
+    for (int64_t i = 0; i < block->count && reader->binary && type->dimension == 3; i += BATCH) {
+        int64_t records[BATCH * (1 + MAX_NODES)];
+        const int count = (int)MIN(BATCH, block->count - i);
+        TRY(scan_integers(reader->scanner, reader->size_width, count * (1 + type->node_count), records, err));
+        TRY(builder_add_solids(reader->builder, type, records, count, sets, entity ? entity->set_count : 0, err));
+    }
+    for (int64_t i = 0; i < block->count && !(reader->binary && type->dimension == 3); i++) {
         int64_t id = 0;
         TRY(scan_integer(reader->scanner, reader->size_width, &id, err));
         TRY(read_element(reader, type, id, sets, entity ? entity->set_count : 0, err));
@@ -338,45 +337,97 @@ static Status read_element_block(Reader *reader, const Block *block, Error *err)
     return STATUS_OK;
 }
 
-/* The first tag is the physical group, where 0 means none. */
-static Status read_tagged_element(Reader *reader, int64_t code, int64_t id, int64_t tag_count, Error *err)
+/* Each line has an id, a type, a number of tags, the tags and the nodes. The first tag is the physical group, where 0
+ * means none. Version 1 has no number of tags: the group, the entity and the number of nodes are as three. */
+static Status read_element_line(Reader *reader, Error *err)
 {
-    const GmshType *type = NULL;
+    enum { ID, CODE, TAGS };
+    int64_t head[3] = {[TAGS] = 3};
+    const CellType *type = NULL;
     int64_t physical = 0;
     int32_t set = 0;
-    TRY(find_type(reader, code, &type, err));
-    if (tag_count)
-        TRY(scan_integer(reader->scanner, INT_BYTES, &physical, err));
-    TRY(skip_integers(reader, INT_BYTES, tag_count - 1, err));
+    TRY(scan_integers(reader->scanner, INT_BYTES, reader->major_version == 1 ? 2 : 3, head, err));
+    TRY(find_type(reader, head[CODE], &type, err));
+    TRY(scan_integers(reader->scanner, INT_BYTES, head[TAGS] > 0, &physical, err));
+    TRY(skip_integers(reader, INT_BYTES, head[TAGS] - 1, err));
     if (physical)
         TRY(find_group(reader, type->dimension, physical, NULL, &set, err));
-    return read_element(reader, type, id, &set, physical != 0, err);
+    return read_element(reader, type, head[ID], &set, physical != 0, err);
 }
 
-/* Text has the type and the number of tags on every line; binary has them before each run of elements. */
-static Status read_elements_2(Reader *reader, Error *err)
+/* Solids of one type and group, which wait to be added together. */
+typedef struct {
+    const CellType *type;
+    int64_t physical;
+    int count;
+    int64_t records[BATCH * (1 + MAX_NODES)];
+} Batch;
+
+static Status flush(Reader *reader, Batch *batch, Error *err)
+{
+    int32_t set = 0;
+    const int count = batch->count;
+    batch->count = 0;
+    if (count && batch->physical)
+        TRY(find_group(reader, batch->type->dimension, batch->physical, NULL, &set, err));
+    if (count && batch->type->dimension == 3)
+        return builder_add_solids(reader->builder, batch->type, batch->records, count, &set, batch->physical != 0, err);
+    for (int k = 0; k < count; k++) {
+        const int64_t *record = batch->records + k * (1 + batch->type->node_count);
+        const Cell cell = {batch->type, record[0], record + 1, scanner_place(reader->scanner)};
+        TRY(builder_add_cell(reader->builder, &cell, &set, batch->physical != 0, err));
+    }
+    return STATUS_OK;
+}
+
+static int32_t word_at(const char *bytes, int64_t index)
+{
+    int32_t word = 0;
+    memcpy(&word, bytes + INT_BYTES * index, sizeof word);
+    return word;
+}
+
+/* The type and the number of tags stand before each run of elements, which Gmsh itself makes one long. */
+static Status read_element_runs(Reader *reader, int64_t count, Error *err)
 {
     Scanner *scanner = reader->scanner;
-    int64_t count = 0;
-    int64_t code = 0;
+    const CellType *type = NULL;
     int64_t tag_count = 0;
-    int64_t left_in_run = 0;
-    TRY(scan_count(scanner, INT_BYTES, &count, err));
-    start_data(reader);
-    for (int64_t i = 0; i < count; i++, left_in_run--) {
-        while (reader->binary && left_in_run == 0) {
-            TRY(scan_integer(scanner, INT_BYTES, &code, err));
-            TRY(scan_count(scanner, INT_BYTES, &left_in_run, err));
-            TRY(scan_count(scanner, INT_BYTES, &tag_count, err));
+    Batch batch = {0};
+    for (int64_t i = 0, left = 0; i < count; i++, left--) {
+        const char *bytes = NULL;
+        while (left <= 0) {
+            TRY(scan_bytes(scanner, 3L * INT_BYTES, &bytes, err));
+            TRY(find_type(reader, word_at(bytes, 0), &type, err));
+            left = word_at(bytes, 1);
+            tag_count = MAX(word_at(bytes, 2), 0);
         }
-        int64_t id = 0;
-        TRY(scan_integer(scanner, INT_BYTES, &id, err));
-        if (!reader->binary) {
-            TRY(scan_integer(scanner, INT_BYTES, &code, err));
-            TRY(scan_count(scanner, INT_BYTES, &tag_count, err));
+        const int node_count = type->node_count;
+        TRY(scan_bytes(scanner, INT_BYTES * (1 + tag_count + node_count), &bytes, err));
+        const int64_t physical = tag_count ? word_at(bytes, 1) : 0;
+        if (type != batch.type || physical != batch.physical || batch.count == BATCH) {
+            TRY(flush(reader, &batch, err));
+            batch.type = type;
+            batch.physical = physical;
         }
-        TRY(read_tagged_element(reader, code, id, tag_count, err));
+        int64_t *record = batch.records + batch.count++ * (1 + node_count);
+        record[0] = word_at(bytes, 0);
+        for (int a = 1; a <= node_count; a++)
+            record[a] = word_at(bytes, tag_count + a);
     }
+    return flush(reader, &batch, err);
+}
+
+static Status read_elements_2(Reader *reader, Error *err)
+{
+    int64_t count = 0;
+    TRY(scan_count(reader->scanner, INT_BYTES, 8, &count, err));
+    TRY(builder_reserve(reader->builder, 0, (double)count, 4.0 * (double)count, err));
+    start_data(reader);
+    if (reader->binary)
+        return read_element_runs(reader, count, err);
+    for (int64_t i = 0; i < count; i++)
+        TRY(read_element_line(reader, err));
     return STATUS_OK;
 }
 
@@ -391,9 +442,9 @@ static Status read_section(Reader *reader, Word name, Error *err)
         TRY(read_names(reader, err));
     else if (word_is(name, "$Entities") || word_is(name, "$PartitionedEntities"))
         TRY(read_entities(reader, !word_is(name, "$Entities"), err));
-    else if (word_is(name, "$Nodes"))
+    else if (word_is(name, "$Nodes") || word_is(name, "$NOD"))
         TRY(in_blocks ? read_blocks(reader, read_node_block, err) : read_nodes_2(reader, err));
-    else if (word_is(name, "$Elements"))
+    else if (word_is(name, "$Elements") || word_is(name, "$ELM"))
         TRY(in_blocks ? read_blocks(reader, read_element_block, err) : read_elements_2(reader, err));
     else
         skipped = true;
@@ -414,12 +465,12 @@ static Status read_section(Reader *reader, Word name, Error *err)
 
 Status gmsh_read(Scanner *scanner, MeshBuilder *builder, Error *err)
 {
-    Reader reader = {.scanner = scanner, .builder = builder};
-    for (Word name = scan_word(scanner); name.length || !reader.major_version; name = scan_word(scanner)) {
+    SCOPED(reader_release) Reader reader = {.scanner = scanner, .builder = builder, .size_width = INT_BYTES};
+    for (Word name = scan_word(scanner); name.length; name = scan_word(scanner)) {
+        if (!reader.major_version && word_is(name, "$NOD"))
+            reader.major_version = 1;
         if (!reader.major_version && !word_is(name, "$MeshFormat") && !word_is(name, "$Comments"))
-            return SCAN_FAIL(scanner, err, "%s",
-                             name.length ? "this is not a Gmsh 2.2 or 4.1 mesh: it does not start with $MeshFormat"
-                                         : "the file is empty");
+            return SCAN_FAIL(scanner, err, "this is not a Gmsh mesh: it starts with neither $MeshFormat nor $NOD");
         if (name.text[0] != '$')
             return SCAN_FAIL(scanner, err, "expected a section such as $Nodes, found '%.*s'", word_shown(name),
                              name.text);

@@ -1,17 +1,49 @@
 #include "mesh/io/read.h"
 
-static Status parse_file(const char *path, MeshBuilder *builder, Error *err)
+#include "mesh/io/readers.h"
+
+#include <string.h>
+
+/* The first character tells the format where the name does not: CalculiX's own mesher calls its decks .msh. */
+static Status read_by_content(Scanner *scanner, MeshBuilder *builder, Error *err)
 {
-    SCRATCH(scratch);
-    FileContents contents = {0};
-    TRY(file_read(path, &scratch, &contents, err));
-    Scanner scanner = scanner_open(path, &contents);
-    return gmsh_read(&scanner, builder, err);
+    Scanner ahead = *scanner;
+    const Word first = scan_word(&ahead);
+    if (!first.length)
+        return SCAN_FAIL(scanner, err, "the file is empty");
+    if (memchr(first.text, 0, (size_t)MIN(first.length, 4)))
+        return SCAN_FAIL(scanner, err, "the file starts with zero bytes, as UTF-16 does; save it as UTF-8 text");
+    switch (first.text[0]) {
+    case '$':
+        return gmsh_read(scanner, builder, err);
+    case '*':
+        return abaqus_read(scanner, builder, err);
+    case '#':
+        return legacy_vtk_read(scanner, builder, err);
+    case '<':
+        return vtu_read(scanner, builder, err);
+    default:
+        return SCAN_FAIL(&ahead, err,
+                         "a file that starts with '%.*s' is in none of the formats that valence reads: Gmsh .msh, "
+                         "Abaqus .inp, VTK .vtk and .vtu, and TetGen .node",
+                         word_shown(first), first.text);
+    }
 }
 
-Status mesh_read(const char *path, Mesh *mesh, Error *err)
+static Status parse_file(MeshBuilder *builder, Error *err)
 {
-    SCOPED(builder_release) MeshBuilder builder = {.path = path};
-    TRY(parse_file(path, &builder, err));
-    return builder_finish(&builder, mesh, err);
+    const char *extension = strrchr(builder->path, '.');
+    if (extension && (!strcmp(extension, ".node") || !strcmp(extension, ".ele") || !strcmp(extension, ".face")))
+        return tetgen_read(builder, err);
+    SCRATCH(scratch);
+    Scanner scanner;
+    TRY(scanner_open(builder->path, &scratch, &scanner, err));
+    return read_by_content(&scanner, builder, err);
+}
+
+Status mesh_read(const char *path, const Log *log, Mesh *mesh, Error *err)
+{
+    SCOPED(builder_release) MeshBuilder builder = {mesh, path, .log = log};
+    TRY(parse_file(&builder, err));
+    return builder_finish(&builder, err);
 }

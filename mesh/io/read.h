@@ -1,12 +1,9 @@
 #ifndef MESH_IO_READ_H
 #define MESH_IO_READ_H
 
-#include "mesh/io/builder.h"
-#include "mesh/io/scanner.h"
+#include "mesh/mesh.h"
 
-Status mesh_read(const char *path, Mesh *mesh, Error *err);
-
-/* Gmsh 2.2 and 4.1, as text or binary. Physical groups become sets. */
-Status gmsh_read(Scanner *scanner, MeshBuilder *builder, Error *err);
+/* Reads a file of any format that valence knows. */
+Status mesh_read(const char *path, const Log *log, Mesh *mesh, Error *err);
 
 #endif

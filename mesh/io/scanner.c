@@ -1,37 +1,25 @@
 #include "mesh/io/scanner.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static bool is_space(char c)
+Status scanner_open(const char *path, Pool *pool, Scanner *scanner, Error *err)
 {
-    return c == ' ' || (c >= '\t' && c <= '\r');
-}
-
-Scanner scanner_open(const char *path, const FileContents *contents)
-{
-    const char *start = contents->bytes;
-    const int byte_order_mark = strncmp(start, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-    return (Scanner){
-        .path = path, .start = start, .at = start + byte_order_mark, .end = start + contents->size, .line = 1};
+    FileContents contents = {0};
+    TRY(file_read(path, pool, &contents, err));
+    *scanner = (Scanner){path, contents.bytes, file_text(&contents), contents.bytes + contents.size, .line = 1};
+    return STATUS_OK;
 }
 
 Status scanner_locate(const Scanner *scanner, Error *err)
 {
     if (scanner->lines_lost)
         return error_locate(err, STATUS_BAD_INPUT, "%s: byte %td", scanner->path, scanner->at - scanner->start);
-    return error_locate(err, STATUS_BAD_INPUT, "%s:%d", scanner->path, scanner->line);
-}
-
-static void skip_spaces(Scanner *scanner)
-{
-    for (; is_space(*scanner->at); scanner->at++)
-        scanner->line += *scanner->at == '\n';
+    return place_locate(scanner_place(scanner), STATUS_BAD_INPUT, err);
 }
 
 Word scan_word(Scanner *scanner)
 {
-    skip_spaces(scanner);
+    scan_spaces(scanner);
     Word word = {scanner->at, 0};
     for (; scanner->at < scanner->end && !is_space(*scanner->at) && word.length < INT_MAX; scanner->at++)
         word.length++;
@@ -45,24 +33,38 @@ bool scan_at_line_end(Scanner *scanner)
     return *scanner->at == '\n' || scanner->at == scanner->end;
 }
 
+Word word_trimmed(const char *start, const char *end)
+{
+    while (start < end && is_space(*start))
+        start++;
+    while (start < end && is_space(end[-1]))
+        end--;
+    return (Word){start, (int)MIN(end - start, INT_MAX)};
+}
+
 Word scan_rest_of_line(Scanner *scanner)
 {
-    scan_at_line_end(scanner);
-    Word word = {scanner->at, 0};
-    for (; scanner->at < scanner->end && *scanner->at != '\n' && word.length < INT_MAX; scanner->at++)
-        word.length++;
-    while (word.length && is_space(word.text[word.length - 1]))
-        word.length--;
-    if (scanner->at < scanner->end) {
-        scanner->at++;
-        scanner->line++;
-    }
-    return word;
+    const char *start = scanner->at;
+    const char *end = memchr(start, '\n', (size_t)(scanner->end - start));
+    scanner->at = end ? end + 1 : scanner->end;
+    scanner->line += end && scanner->line < INT32_MAX;
+    return word_trimmed(start, scanner->at);
+}
+
+bool word_starts(Word word, const char *text)
+{
+    return (size_t)word.length >= strlen(text) && strncasecmp(word.text, text, strlen(text)) == 0;
 }
 
 bool word_is(Word word, const char *text)
 {
-    return (size_t)word.length == strlen(text) && memcmp(word.text, text, (size_t)word.length) == 0;
+    return (size_t)word.length == strlen(text) && word_starts(word, text);
+}
+
+Status word_copy(Word word, Pool *pool, const char **copy, Error *err)
+{
+    *copy = pool_copy_text(pool, word.text, (size_t)word.length, err);
+    return *copy ? STATUS_OK : STATUS_MACHINE;
 }
 
 int word_shown(Word word)
@@ -74,72 +76,44 @@ int word_shown(Word word)
     return length;
 }
 
-static Status cut_short(Scanner *scanner, Error *err)
-{
-    return SCAN_FAIL(scanner, err, "the file ends in the middle of its data; is it truncated?");
-}
-
-static Status unexpected(Scanner *scanner, const char *wanted, Error *err)
+void scanner_explain(Scanner *scanner, const char *wanted, Error *err)
 {
     const Word word = scan_word(scanner);
-    if (!word.length)
-        return cut_short(scanner, err);
-    return SCAN_FAIL(scanner, err, "expected %s, found '%.*s'", wanted, word_shown(word), word.text);
+    if (word.length)
+        error_format(err, "expected %s, found '%.*s'", wanted, word_shown(word), word.text);
+    else
+        error_format(err, "the file ends in the middle of its data; is it truncated?");
+    scanner_locate(scanner, err);
 }
 
-static Status scan_bytes(Scanner *scanner, void *value, int width, Error *err)
+Status scan_reals(Scanner *scanner, int count, double values[], Error *err)
 {
-    scanner->lines_lost = true;
-    if (scanner->end - scanner->at < width)
-        return cut_short(scanner, err);
-    memcpy(value, scanner->at, (size_t)width);
-    scanner->at += width;
-    return STATUS_OK;
-}
-
-Status scan_integer(Scanner *scanner, int width, int64_t *value, Error *err)
-{
-    if (scanner->binary && width == sizeof *value)
-        return scan_bytes(scanner, value, width, err);
     if (scanner->binary) {
-        int32_t narrow = 0;
-        TRY(scan_bytes(scanner, &narrow, sizeof narrow, err));
-        *value = narrow;
+        const char *bytes = NULL;
+        TRY(scan_bytes(scanner, count * (int64_t)sizeof *values, &bytes, err));
+        memcpy(values, bytes, count * sizeof *values);
         return STATUS_OK;
     }
-    /* Integers are most of a mesh file, and this is several times faster than strtoll. */
-    skip_spaces(scanner);
-    const bool negative = *scanner->at == '-';
-    const char *first = scanner->at + negative;
-    const char *digit = first;
-    int64_t magnitude = 0;
-    for (; *digit >= '0' && *digit <= '9' && magnitude < INT64_MAX / 10; digit++)
-        magnitude = 10 * magnitude + (*digit - '0');
-    if (digit == first || (digit < scanner->end && !is_space(*digit)))
-        return unexpected(scanner, "a whole number", err);
-    scanner->at = digit;
-    *value = negative ? -magnitude : magnitude;
+    for (int k = 0; k < count; k++) {
+        scan_spaces(scanner);
+        char *after = NULL;
+        values[k] = strtod(scanner->at, &after);
+        if (after == scanner->at || (after < scanner->end && !is_space(*after)))
+            return SCAN_EXPECTED(scanner, "a number", err);
+        scanner->at = after;
+    }
     return STATUS_OK;
 }
 
-Status scan_real(Scanner *scanner, double *value, Error *err)
+Status scanner_require(Scanner *scanner, int64_t count, int64_t bytes, Error *err)
 {
-    if (scanner->binary)
-        return scan_bytes(scanner, value, sizeof *value, err);
-    skip_spaces(scanner);
-    char *after = NULL;
-    *value = strtod(scanner->at, &after);
-    if (after == scanner->at || (after < scanner->end && !is_space(*after)))
-        return unexpected(scanner, "a number", err);
-    scanner->at = after;
+    if (count < 0 || (double)count * (double)bytes > (double)(scanner->end - scanner->at))
+        return SCAN_FAIL(scanner, err, "the file is too short for a count of %lld; is it truncated?", (long long)count);
     return STATUS_OK;
 }
 
-Status scan_count(Scanner *scanner, int width, int64_t *count, Error *err)
+Status scan_count(Scanner *scanner, int width, int64_t bytes, int64_t *count, Error *err)
 {
     TRY(scan_integer(scanner, width, count, err));
-    if (*count < 0 || *count > scanner->end - scanner->at)
-        return SCAN_FAIL(scanner, err, "the file is too short for a count of %lld; is it truncated?",
-                         (long long)*count);
-    return STATUS_OK;
+    return scanner_require(scanner, *count, bytes, err);
 }

@@ -128,6 +128,21 @@ static Status refuse_unsound(const Model *model, const Solution *solution, Error
     return FAIL(err, STATUS_FAILED, "the results are too large to be numbers; check the units of loads and moduli");
 }
 
+void results_warn_of_size(const Problem *problem, const Solution *solution, const Results *results)
+{
+    const Model *model = problem->model;
+    const Bounds body = bounds_of(model->mesh.coords, model->mesh.node_count);
+    const Bounds moves = bounds_of(solution->displacement, model->mesh.node_count);
+    /* A body in motion may travel any distance as a whole. */
+    const double largest = solution->velocity ? bounds_size(&moves) : results->max_displacement;
+    if (!model_is_finite_strain(model) && largest > bounds_size(&body))
+        log_warning(
+            problem->log,
+            "a displacement of %g is larger than the model, which measures %g, so this small-strain result does "
+            "not hold; check that lengths, moduli and loads are in consistent units",
+            largest, bounds_size(&body));
+}
+
 double results_energy_remainder(const Solution *solution, const Results *results)
 {
     const Account *account = &solution->account;

@@ -28,6 +28,9 @@ typedef struct {
 Status results_compute(const Problem *problem, const Solution *solution, Results *results, Error *err);
 void results_release(Results *results);
 
+/* A small-strain result that is larger than the model usually comes from mixed units. */
+void results_warn_of_size(const Problem *problem, const Solution *solution, const Results *results);
+
 /* The energy of an explicit run that nothing else accounts for: viscous loss, and the error of the time steps. */
 double results_energy_remainder(const Solution *solution, const Results *results);
 

@@ -38,6 +38,27 @@ Status model_add_load(Model *model, const MeshSet *set, Load load, Error *err)
     return STATUS_OK;
 }
 
+static bool moves_node(const Model *model, const Load *load, int32_t node)
+{
+    for (int i = 0; i < 3; i++)
+        if (model->hold_of[node][i] == NOT_HELD && load->value[load->kind == LOAD_PRESSURE ? 0 : i] != 0)
+            return true;
+    return false;
+}
+
+bool load_is_idle(const Model *model, const Load *load)
+{
+    bool moves = load->kind == LOAD_GRAVITY;
+    for (int64_t k = 0; k < load->nodes.count && !moves; k++)
+        moves = moves_node(model, load, load->nodes.items[k]);
+    for (int64_t f = 0; f < load->faces.count && !moves; f++) {
+        int32_t nodes[MAX_SIDE_NODES];
+        for (int a = mesh_face_nodes(&model->mesh, load->faces.items[f], nodes); a-- > 0;)
+            moves |= moves_node(model, load, nodes[a]);
+    }
+    return !moves;
+}
+
 typedef struct {
     const SideTable *table;
     int32_t nodes[MAX_SIDE_NODES];

@@ -108,6 +108,13 @@ int close_test_backend(int failures)
     return failures;
 }
 
+const MeshSet *find_set(const Mesh *mesh, const char *name)
+{
+    const MeshSet *set = NULL;
+    OK(mesh_find_set(mesh, name, &set, &test_error));
+    return set;
+}
+
 Status load_config(const char *text, const char *const overrides[], Job *job)
 {
     JobSource source = {scratch_file("model.cfg", text), overrides, 0};

@@ -44,6 +44,9 @@ int close_test_backend(int failures);
 #define RUN_ON_BACKEND(tests, argc, argv) \
     (open_test_backend(argc, argv), close_test_backend(cmocka_run_group_tests(tests, NULL, NULL)))
 
+#define MESH(name) SCOPED(mesh_release) Mesh name = {0}
+const MeshSet *find_set(const Mesh *mesh, const char *name);
+
 /* Loads a config from its text, with overrides that may be NULL. */
 Status load_config(const char *text, const char *const overrides[], Job *job);
 

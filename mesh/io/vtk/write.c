@@ -1,6 +1,6 @@
-#include "mesh/io/vtu.h"
+#include "mesh/io/vtk/write.h"
 
-#include "base/file.h"
+#include "mesh/io/vtk/grid.h"
 
 #include <inttypes.h>
 #include <zlib.h>
@@ -15,11 +15,6 @@ static const struct {
     [VTU_INT64] = {"Int64", 8},
     [VTU_INT32] = {"Int32", 4},
     [VTU_UINT8] = {"UInt8", 1},
-};
-
-static const uint8_t cell_types[ELEMENT_KIND_COUNT] = {
-    [ELEMENT_TET4] = 10,   [ELEMENT_TET10] = 24,   [ELEMENT_HEX8] = 12,     [ELEMENT_HEX20] = 25,
-    [ELEMENT_WEDGE6] = 13, [ELEMENT_WEDGE15] = 26, [ELEMENT_PYRAMID5] = 14,
 };
 
 typedef struct {
@@ -114,7 +109,7 @@ Status vtu_write(const char *path, const Mesh *mesh, const VtuField *fields, int
     uint8_t *codes = NULL;
     ALLOCATE(&scratch, codes, cells);
     for (int32_t e = 0; e < cells; e++)
-        codes[e] = cell_types[mesh->kinds[e]];
+        codes[e] = (uint8_t)vtk_cell_code(mesh->kinds[e]);
 
     Document document = {.mesh = mesh};
     TRY(pack(&document, (VtuField){"points", VTU_FLOAT64, 3, false, mesh->coords}, mesh->node_count, &scratch, err));

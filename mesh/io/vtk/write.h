@@ -1,6 +1,6 @@
 /* Writes VTK's XML format for unstructured grids, with compressed binary arrays. */
-#ifndef MESH_IO_VTU_H
-#define MESH_IO_VTU_H
+#ifndef MESH_IO_VTK_WRITE_H
+#define MESH_IO_VTK_WRITE_H
 
 #include "mesh/mesh.h"
 

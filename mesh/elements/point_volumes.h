@@ -1,0 +1,48 @@
+/* The volumes that the quadrature points of tet4 and hex8 stand for, from their edges. The largest meshes are of these
+ * elements, and the tables of shape functions would make checking one take longer than reading it. */
+#ifndef MESH_ELEMENTS_POINT_VOLUMES_H
+#define MESH_ELEMENTS_POINT_VOLUMES_H
+
+#include "base/portable.h"
+
+PORTABLE double triple_product(const double a[3], const double b[3], const double c[3])
+{
+    return a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]);
+}
+
+PORTABLE double tet4_volume(const double x[][3])
+{
+    double edges[3][3];
+    UNROLL
+    for (int k = 0; k < 9; k++)
+        edges[k / 3][k % 3] = x[1 + k / 3][k % 3] - x[0][k % 3];
+    return triple_product(edges[0], edges[1], edges[2]) / 6;
+}
+
+/* The derivative along an axis is a bilinear blend of the four edges that run that way. */
+PORTABLE void hex8_point_volumes(const double x[][3], double volumes[8])
+{
+    static const int ends[3][4][2] = {
+        {{0, 1}, {3, 2}, {4, 5}, {7, 6}}, {{0, 3}, {1, 2}, {4, 7}, {5, 6}}, {{0, 4}, {1, 5}, {3, 7}, {2, 6}}};
+    const double far = 0.5 - 0.5 / sqrt(3);
+    double along[3][4][3];
+    UNROLL
+    for (int k = 0; k < 9; k++) {
+        double edge[4];
+        double blend[4];
+        UNROLL
+        for (int e = 0; e < 4; e++)
+            edge[e] = x[ends[k / 3][e][1]][k % 3] - x[ends[k / 3][e][0]][k % 3];
+        UNROLL
+        for (int e = 0; e < 4; e++)
+            blend[e] = edge[e] + far * (edge[e ^ 1] - edge[e]);
+        UNROLL
+        for (int e = 0; e < 4; e++)
+            along[k / 3][e][k % 3] = blend[e] + far * (blend[e ^ 2] - blend[e]);
+    }
+    UNROLL
+    for (int q = 0; q < 8; q++)
+        volumes[q] = triple_product(along[0][q >> 1], along[1][(q & 1) | (q >> 2 << 1)], along[2][q & 3]) / 8;
+}
+
+#endif

@@ -1,0 +1,20 @@
+/* Each reader takes a file from its start, and leaves the builder to be finished. */
+#ifndef MESH_IO_READERS_H
+#define MESH_IO_READERS_H
+
+#include "mesh/io/scanner.h"
+
+/* Gmsh 1.0, 2.2 and 4.1, as text or binary. Physical groups become sets. */
+Status gmsh_read(Scanner *scanner, MeshBuilder *builder, Error *err);
+
+/* The mesh part of an Abaqus or CalculiX deck. */
+Status abaqus_read(Scanner *scanner, MeshBuilder *builder, Error *err);
+
+/* VTK's legacy and XML formats. Integer cell fields become sets. */
+Status legacy_vtk_read(Scanner *scanner, MeshBuilder *builder, Error *err);
+Status vtu_read(Scanner *scanner, MeshBuilder *builder, Error *err);
+
+/* The .node, .ele and .face files that share a name with the builder's path. */
+Status tetgen_read(MeshBuilder *builder, Error *err);
+
+#endif

@@ -1,0 +1,291 @@
+/* VTK's XML format for unstructured grids. Expat reads up to the appended data, which need not be XML. */
+#include "mesh/io/readers.h"
+#include "mesh/io/vtk/blocks.h"
+
+#include <expat.h>
+
+typedef enum { ARRAY_POINTS, ARRAY_ENDS, ARRAY_CONNECTIVITY, ARRAY_TYPES, ARRAY_FIELD, ARRAY_UNUSED } ArrayRole;
+typedef enum { IN_OTHER, IN_POINTS, IN_CELLS, IN_CELL_DATA } Section;
+
+typedef struct {
+    ArrayRole role;
+    VtkArray array;
+    bool ascii;
+    int64_t offset; /* in the appended data, or -1 */
+    int32_t line;
+    LIST(char) text;
+} DataArray;
+
+typedef struct {
+    int64_t point_count, cell_count;
+    DataArray arrays[ARRAY_FIELD];
+    LIST(DataArray) fields;
+} Piece;
+
+typedef struct {
+    XML_Parser parser;
+    Pool pool;
+    Status status;
+    Error *err;
+    Packing packing;
+    const char *compressor; /* one that is not zlib */
+    LIST(Piece) pieces;
+    Section section;
+    int depth, array_depth;
+    DataArray *open;
+    bool appends;
+    ByteStream appended;
+    const Scanner *file;
+} Reader;
+
+static void reader_release(Reader *reader)
+{
+    XML_ParserFree(reader->parser);
+    pool_release(&reader->pool);
+}
+
+static const char *attribute(const char **attributes, const char *name, const char *fallback)
+{
+    for (; *attributes; attributes += 2)
+        if (strcmp(attributes[0], name) == 0)
+            return attributes[1];
+    return fallback;
+}
+
+static Status read_count(const char **attributes, const char *name, const char *fallback, int64_t *count, Error *err)
+{
+    const char *text = attribute(attributes, name, fallback);
+    const Word word = word_trimmed(text, text + strlen(text));
+    if (!word.length || parse_integer(word.text, count) != word.text + word.length || *count < 0 ||
+        *count > INT64_MAX / 64)
+        return FAIL(err, STATUS_BAD_INPUT, "%s must be a count, not '%.*s'", name, word_shown(word), word.text);
+    return STATUS_OK;
+}
+
+static Status start_file(Reader *reader, const char *name, const char **attributes, Error *err)
+{
+    const char *type = strcmp(name, "VTKFile") == 0 ? attribute(attributes, "type", "") : name;
+    if (strcmp(type, "UnstructuredGrid") != 0)
+        return FAIL(err, STATUS_BAD_INPUT,
+                    "the file holds '%.40s'; a mesh needs a VTK UnstructuredGrid of solid elements", type);
+    const char *compressor = attribute(attributes, "compressor", "");
+    reader->packing = (Packing){strcmp(attribute(attributes, "header_type", ""), "UInt64") == 0 ? 8 : 4,
+                                strcmp(attribute(attributes, "byte_order", ""), "BigEndian") == 0, *compressor};
+    if (*compressor && strcmp(compressor, "vtkZLibDataCompressor") != 0)
+        TRY(word_copy((Word){compressor, (int)strnlen(compressor, 40)}, &reader->pool, &reader->compressor, err));
+    return STATUS_OK;
+}
+
+/* Of size 0 for strings and bits. */
+static NumberType number_type(const char *name)
+{
+    static const char *const stems[] = {[NUMBER_SIGNED] = "Int", [NUMBER_UNSIGNED] = "UInt", [NUMBER_REAL] = "Float"};
+    for (NumberKind kind = 0; kind <= NUMBER_REAL; kind++)
+        for (int size = kind == NUMBER_REAL ? 4 : 1; size <= 8; size *= 2) {
+            char spelt[16];
+            snprintf(spelt, sizeof spelt, "%s%d", stems[kind], 8 * size);
+            if (strcmp(name, spelt) == 0)
+                return (NumberType){kind, size};
+        }
+    return (NumberType){NUMBER_REAL, 0};
+}
+
+static const char *const role_names[] = {"Points", "offsets", "connectivity", "types"};
+
+static ArrayRole role_of(Section section, const char *name, NumberType type, int64_t components)
+{
+    if (section == IN_POINTS)
+        return type.size && components == 3 ? ARRAY_POINTS : ARRAY_UNUSED;
+    if (type.kind == NUMBER_REAL || components != 1)
+        return ARRAY_UNUSED;
+    for (ArrayRole role = ARRAY_ENDS; section == IN_CELLS && role < ARRAY_FIELD; role++)
+        if (strcmp(name, role_names[role]) == 0)
+            return role;
+    return section == IN_CELL_DATA && *name ? ARRAY_FIELD : ARRAY_UNUSED;
+}
+
+static Status start_array(Reader *reader, const char **attributes, Error *err)
+{
+    Piece *piece = &reader->pieces.items[reader->pieces.count - 1];
+    const char *name = attribute(attributes, "Name", "");
+    const char *format = attribute(attributes, "format", "ascii");
+    int64_t components = 0;
+    TRY(read_count(attributes, "NumberOfComponents", "1", &components, err));
+    DataArray data = {.array.type = number_type(attribute(attributes, "type", "")),
+                      .ascii = strcmp(format, "ascii") == 0,
+                      .offset = -1,
+                      .line = (int32_t)XML_GetCurrentLineNumber(reader->parser)};
+    data.role = role_of(reader->section, name, data.array.type, components);
+    if (data.role == ARRAY_UNUSED)
+        return STATUS_OK;
+    name = data.role == ARRAY_FIELD ? name : role_names[data.role];
+    TRY(word_copy(word_trimmed(name, name + strlen(name)), &reader->pool, &data.array.name, err));
+    if (strcmp(format, "appended") == 0)
+        TRY(read_count(attributes, "offset", "", &data.offset, err));
+    if (data.role == ARRAY_FIELD)
+        APPEND(&reader->pool, piece->fields, data);
+    reader->open = data.role == ARRAY_FIELD ? &piece->fields.items[piece->fields.count - 1] : &piece->arrays[data.role];
+    *reader->open = data;
+    reader->array_depth = reader->depth;
+    return STATUS_OK;
+}
+
+/* The data starts after an underscore. */
+static Status start_appended(Reader *reader, const char **attributes, Error *err)
+{
+    const Scanner *file = reader->file;
+    const char *tag = file->start + XML_GetCurrentByteIndex(reader->parser) + XML_GetCurrentByteCount(reader->parser);
+    const char *mark = memchr(tag, '_', (size_t)(file->end - tag));
+    if (!mark)
+        return FAIL(err, STATUS_BAD_INPUT, "the appended data is missing; is the file truncated?");
+    reader->appended =
+        (ByteStream){mark + 1, file->end, .base64 = strcmp(attribute(attributes, "encoding", ""), "raw") != 0};
+    reader->appends = true;
+    return STATUS_OK;
+}
+
+static Status start_element(Reader *reader, const char *name, const char **attributes, Error *err)
+{
+    enum { FILE_DEPTH = 1, GRID_DEPTH, PIECE_DEPTH, SECTION_DEPTH, ARRAY_DEPTH };
+    if (++reader->depth == FILE_DEPTH)
+        return start_file(reader, name, attributes, err);
+    if (reader->depth == GRID_DEPTH && strcmp(name, "AppendedData") == 0)
+        return start_appended(reader, attributes, err);
+    if (reader->depth == PIECE_DEPTH && strcmp(name, "Piece") == 0) {
+        Piece piece = {0};
+        TRY(read_count(attributes, "NumberOfPoints", "", &piece.point_count, err));
+        TRY(read_count(attributes, "NumberOfCells", "", &piece.cell_count, err));
+        APPEND(&reader->pool, reader->pieces, piece);
+    }
+    if (reader->depth == SECTION_DEPTH)
+        reader->section = !strcmp(name, "Points")     ? IN_POINTS
+                          : !strcmp(name, "Cells")    ? IN_CELLS
+                          : !strcmp(name, "CellData") ? IN_CELL_DATA
+                                                      : IN_OTHER;
+    if (reader->depth == ARRAY_DEPTH && reader->pieces.count && strcmp(name, "DataArray") == 0)
+        return start_array(reader, attributes, err);
+    return STATUS_OK;
+}
+
+static Status add_text(Reader *reader, const char *text, int length, Error *err)
+{
+    DataArray *data = reader->open;
+    RESERVE(&reader->pool, data->text.items, data->text.capacity, data->text.count + length + 1);
+    memcpy(data->text.items + data->text.count, text, (size_t)length);
+    data->text.items[data->text.count += length] = '\0';
+    return STATUS_OK;
+}
+
+static void go_on_if(Reader *reader, Status status)
+{
+    reader->status = status;
+    if (status != STATUS_OK || reader->appends)
+        XML_StopParser(reader->parser, XML_FALSE);
+}
+
+static void on_start(void *context, const char *name, const char **attributes)
+{
+    Reader *reader = context;
+    go_on_if(reader, start_element(reader, name, attributes, reader->err));
+}
+
+static void on_end(void *context, const char *name)
+{
+    Reader *reader = context;
+    (void)name;
+    if (reader->depth-- == reader->array_depth)
+        reader->open = NULL;
+}
+
+static void on_text(void *context, const char *text, int length)
+{
+    Reader *reader = context;
+    if (reader->status == STATUS_OK && reader->open && reader->depth == reader->array_depth)
+        go_on_if(reader, add_text(reader, text, length, reader->err));
+}
+
+static Status parse(Reader *reader, Error *err)
+{
+    enum { CHUNK = 1 << 20 };
+    const Scanner *file = reader->file;
+    XML_SetUserData(reader->parser, reader);
+    XML_SetElementHandler(reader->parser, on_start, on_end);
+    XML_SetCharacterDataHandler(reader->parser, on_text);
+    bool sound = true;
+    for (const char *at = file->start; sound && at < file->end; at += MIN(CHUNK, file->end - at))
+        sound =
+            XML_Parse(reader->parser, at, (int)MIN(CHUNK, file->end - at), file->end - at <= CHUNK) == XML_STATUS_OK;
+    if (!sound && reader->status == STATUS_OK && !reader->appends)
+        reader->status = FAIL(err, STATUS_BAD_INPUT, "the XML is damaged or truncated: %s",
+                              XML_ErrorString(XML_GetErrorCode(reader->parser)));
+    return place_locate((Place){file->path, (int32_t)XML_GetCurrentLineNumber(reader->parser)}, reader->status, err);
+}
+
+static Status unpack(Reader *reader, DataArray *data, const char *text, Error *err)
+{
+    ByteStream stream = {text, text + data->text.count, .base64 = true};
+    if (reader->compressor)
+        return FAIL(err, STATUS_BAD_INPUT, "%s is not supported; save the file with zlib or without compression",
+                    reader->compressor);
+    if (data->offset >= 0) {
+        stream = reader->appended;
+        if (!reader->appends || data->offset > stream.end - stream.at)
+            return FAIL(err, STATUS_BAD_INPUT, "its offset lies past the end of the file; is that truncated?");
+        stream.at += data->offset;
+    }
+    return blocks_unpack(&reader->packing, stream, &reader->pool, &data->array, err);
+}
+
+static Status load_array(Reader *reader, DataArray *data, int64_t count, VtkArray *array, Error *err)
+{
+    const char *path = reader->file->path;
+    const char *text = data->text.items ? data->text.items : "";
+    data->array.count = count;
+    if (data->ascii) {
+        Scanner scanner = {path, text, text, text + data->text.count, .line = data->line};
+        TRY(array_scan(&scanner, &reader->pool, &data->array, err));
+        if (scan_word(&scanner).length)
+            return SCAN_FAIL(&scanner, err, "the array '%s' has more than its %lld values", data->array.name,
+                             (long long)count);
+    } else {
+        const Status status = unpack(reader, data, text, err);
+        TRY(error_locate(err, status, "%s:%d: the array '%s'", path, data->line, data->array.name));
+    }
+    *array = data->array;
+    return STATUS_OK;
+}
+
+static Status load_piece(Reader *reader, Piece *piece, VtkGrid *grid, Error *err)
+{
+    const int64_t cells = piece->cell_count;
+    if (!cells)
+        return STATUS_OK;
+    for (ArrayRole role = 0; role < ARRAY_FIELD; role++)
+        if (!piece->arrays[role].array.name)
+            return FAIL(err, STATUS_BAD_INPUT, "%s: a piece lacks its array of %s, which has %s", reader->file->path,
+                        role_names[role], role == ARRAY_POINTS ? "3 components" : "whole numbers");
+    TRY(load_array(reader, &piece->arrays[ARRAY_POINTS], 3 * piece->point_count, &grid->points, err));
+    TRY(load_array(reader, &piece->arrays[ARRAY_TYPES], cells, &grid->types, err));
+    TRY(load_array(reader, &piece->arrays[ARRAY_ENDS], cells, &grid->ends, err));
+    TRY(load_array(reader, &piece->arrays[ARRAY_CONNECTIVITY], array_integer(&grid->ends, cells - 1),
+                   &grid->connectivity, err));
+    for (int64_t f = 0; f < piece->fields.count; f++) {
+        VtkArray field;
+        TRY(load_array(reader, &piece->fields.items[f], cells, &field, err));
+        APPEND(&reader->pool, grid->fields, field);
+    }
+    return STATUS_OK;
+}
+
+Status vtu_read(Scanner *scanner, MeshBuilder *builder, Error *err)
+{
+    SCOPED(reader_release) Reader reader = {XML_ParserCreate(NULL), .err = err, .file = scanner};
+    VtkGrid *grids = NULL;
+    if (!reader.parser)
+        return FAIL(err, STATUS_MACHINE, "out of memory");
+    TRY(parse(&reader, err));
+    ALLOCATE(&reader.pool, grids, reader.pieces.count);
+    for (int64_t p = 0; p < reader.pieces.count; p++)
+        TRY(load_piece(&reader, &reader.pieces.items[p], &grids[p], err));
+    return vtk_add_grids(grids, reader.pieces.count, builder, err);
+}

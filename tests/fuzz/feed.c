@@ -1,0 +1,65 @@
+#include "tests/fuzz/feed.h"
+
+#include "app/config/job.h"
+#include "mesh/io/read.h"
+#include "mesh/refine.h"
+#include "mesh/survey.h"
+
+#include <assert.h>
+#include <string.h>
+#include <unistd.h>
+
+static const Log silence;
+
+static void write_files(const char *folder, const char *const names[], const char *bytes, size_t size, Path *first)
+{
+    Error err;
+    for (int k = 0; names[k]; k++) {
+        Path path;
+        const char *end = names[k + 1] ? memchr(bytes, '\f', size) : NULL;
+        const size_t length = end ? (size_t)(end - bytes) : size;
+        path_join(folder, names[k], &path, &err);
+        unlink(path.text);
+        *first = k ? *first : path;
+        if (k && !size)
+            continue;
+        FILE *stream = fopen(path.text, "wb");
+        assert(stream);
+        fwrite(bytes, 1, length, stream);
+        fclose(stream);
+        bytes += length + (end != NULL);
+        size -= length + (end != NULL);
+    }
+}
+
+static Status feed_mesh(const char *path, Error *err)
+{
+    SCOPED(mesh_release) Mesh mesh = {0};
+    PartSurvey parts;
+    TRY(mesh_read(path, &silence, &mesh, err));
+    TRY(mesh_survey_parts(&mesh, &parts, err));
+    assert(mesh_survey(&mesh).volume > 0 && parts.count > 0);
+    return mesh.element_count < 20 && mesh_refine(&mesh, 1, err) == STATUS_MACHINE ? STATUS_MACHINE : STATUS_OK;
+}
+
+/* The mesh is replaced, so that no input can ask for a large one. */
+static Status feed_config(const char *path, Error *err)
+{
+    static const char *const small_box[] = {"mesh={box={size=[1,1,1];cells=[2,1,1];};}"};
+    SCOPED(job_release) Job job = {0};
+    return job_load(&(JobSource){path, small_box, 1}, &silence, &job, err);
+}
+
+Status feed(const char *target, const char *folder, const char *bytes, size_t size, Error *err)
+{
+    static const char *const single[] = {"input", NULL};
+    static const char *const deck[] = {"input", "part.inp", NULL};
+    static const char *const tetgen[] = {"input.node", "input.ele", "input.face", NULL};
+    Path path;
+    write_files(folder,
+                !strcmp(target, "tetgen")   ? tetgen
+                : !strcmp(target, "abaqus") ? deck
+                                            : single,
+                bytes, size, &path);
+    return strcmp(target, "config") == 0 ? feed_config(path.text, err) : feed_mesh(path.text, err);
+}

@@ -1,0 +1,375 @@
+/* Mesh files as meshers write them, and as they arrive damaged. */
+#include "base/hash.h"
+#include "mesh/io/read.h"
+#include "mesh/refine.h"
+#include "mesh/sets.h"
+#include "mesh/survey.h"
+#include "tests/fuzz/feed.h"
+#include "tests/support/support.h"
+
+#include <glob.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#define CUBE_NODES "*NODE\n1,0,0,0\n2,1,0,0\n3,1,1,0\n4,0,1,0\n5,0,0,1\n6,1,0,1\n7,1,1,1\n8,0,1,1\n"
+#define CUBE CUBE_NODES "*ELEMENT,TYPE=C3D8,ELSET=E\n1,1,2,3,4,5,6,7,8\n"
+#define VTK_POINTS \
+    "# vtk DataFile Version 3.0\nt\nASCII\nDATASET UNSTRUCTURED_GRID\nPOINTS 4 float\n0 0 0 1 0 0 0 1 0 0 0 1\n"
+
+static Error warnings;
+
+static void keep_warning(void *context, const char *message)
+{
+    error_append(context, "%s\n", message);
+}
+
+static Status read_path(const char *path, Mesh *mesh)
+{
+    warnings = (Error){0};
+    return mesh_read(path, &(Log){.warn = keep_warning, .context = &warnings}, mesh, &test_error);
+}
+
+#define READ(name, path) \
+    MESH(name);          \
+    OK(read_path(path, &(name)))
+
+static void expect_set(const Mesh *mesh, const char *name, int nodes, int faces, int elements)
+{
+    const MeshSet *set = find_set(mesh, name);
+    EXPECT(set->nodes.count == nodes && set->faces.count == faces && set->elements.count == elements,
+           "'%s' has %d nodes, %d faces and %d elements", name, (int)set->nodes.count, (int)set->faces.count,
+           (int)set->elements.count);
+}
+
+static void expect_plane(const Mesh *mesh, const char *name, int axis, double value)
+{
+    const MeshSet *set = find_set(mesh, name);
+    for (int64_t k = 0; k < set->nodes.count; k++)
+        EXPECT_NEAR(mesh->coords[set->nodes.items[k]][axis], value, 1e-12);
+}
+
+static void expect_refused(const char *path, const char *cause)
+{
+    MESH(mesh);
+    EXPECT(read_path(path, &mesh) != STATUS_OK, "accepted where '%s' was due", cause);
+    EXPECT_TEXT(test_error.message, cause);
+}
+
+TEST(awkward_files_are_read_whole)
+{
+    json_auto_t *entries = json_load_file("tests/meshes/expected.json", 0, NULL);
+    size_t index = 0;
+    const json_t *entry = NULL;
+    assert_true(json_array_size(entries) > 0);
+    json_array_foreach (entries, index, entry) {
+        const char *path = format_text("tests/meshes/%s", json_string_value(json_at(entry, "file")));
+        const Outcome outcome = run_valence(WORDS("info", path, "--json"));
+        if (json_object_get(entry, "error")) {
+            assert_int_equal(outcome.status, STATUS_BAD_INPUT);
+            EXPECT_TEXT(outcome.errors, path);
+            EXPECT_TEXT(outcome.errors, json_string_value(json_at(entry, "error")));
+            continue;
+        }
+        EXPECT(outcome.status == 0, "%s", outcome.errors);
+        assert_true(json_equal(json_at(outcome.json, "nodes"), json_at(entry, "nodes")));
+        assert_true(json_equal(json_at(outcome.json, "elements"), json_at(entry, "elements")));
+        EXPECT_NEAR(number_at(outcome.json, "volume"), number_at(entry, "volume"), 1e-9);
+        const json_t *sets = json_at(entry, "sets");
+        for (size_t k = 0; k < json_array_size(sets); k++)
+            assert_non_null(json_object_get(json_at(outcome.json, "sets"), json_string_value(json_array_get(sets, k))));
+    }
+}
+
+TEST(every_export_of_gmsh_gives_the_same_mesh)
+{
+    static const char *const files[][4] = {
+        {"block-22-text.msh", "rim", "Base", "block"},
+        {"block-22-binary.msh", "rim", "base", "block"},
+        {"block-41-text.msh", "rim", "base", "block"},
+        {"block-41-binary.msh", "rim", "base", "block"},
+        {"block-1-text.msh", "curve_1", "surface_2", "volume_3"},
+        {"block.inp", "rim", "base", "block"},
+        {"block-2-text.vtk", "CellEntityIds_curve_1", "CellEntityIds_surface_2", "CellEntityIds_3"},
+    };
+    for (int k = 0; k < COUNT_OF(files); k++) {
+        READ(mesh, format_text("tests/meshes/%s", files[k][0]));
+        assert_int_equal(mesh_survey(&mesh).element_counts[ELEMENT_HEX20], 2);
+        EXPECT_NEAR(mesh_survey(&mesh).volume, 6, 1e-10);
+        expect_set(&mesh, files[k][1], 3, 0, 0);
+        expect_plane(&mesh, files[k][1], 1, 0);
+        expect_set(&mesh, files[k][2], 8, 1, 0);
+        expect_plane(&mesh, files[k][2], 2, 0);
+        expect_set(&mesh, files[k][3], 32, 0, 2);
+        assert_string_equal(warnings.message, "");
+    }
+}
+
+/* VTK 9 wrote these: a voxel, a hexahedron, a wedge of each handedness and a face, among fields of other kinds. */
+TEST(every_encoding_of_vtk_gives_the_same_mesh)
+{
+    static const char *const files[] = {
+        "42-text.vtk", "42-binary.vtk",   "51-text.vtk", "51-binary.vtk", "text.vtu",
+        "base64.vtu",  "base64-zlib.vtu", "raw.vtu",     "raw-zlib.vtu",  "appended-base64-zlib.vtu"};
+    for (int k = 0; k < COUNT_OF(files); k++) {
+        READ(mesh, format_text("tests/meshes/bar-%s", files[k]));
+        EXPECT_NEAR(mesh_survey(&mesh).volume, 6, 1e-14);
+        assert_int_equal(mesh.sets.count, 3);
+        expect_set(&mesh, "mat id_1", 12, 0, 2);
+        expect_set(&mesh, "mat id_-2", 8, 0, 2);
+        expect_set(&mesh, "mat id_surface_1", 4, 1, 0);
+    }
+    expect_refused("tests/meshes/bar-lz4.vtu", "save the file with zlib");
+}
+
+TEST(tetgen_regions_and_markers_are_sets)
+{
+    for (int order = 1; order <= 2; order++) {
+        READ(mesh, order == 1 ? "tests/meshes/tetgen-neighbours.node" : "tests/meshes/tetgen-order2.ele");
+        EXPECT_NEAR(mesh_survey(&mesh).volume, 6, 1e-13);
+        expect_set(&mesh, "region_12", order == 1 ? 8 : 27, 0, 6);
+        expect_set(&mesh, "face_7", order == 1 ? 4 : 9, 2, 0);
+        expect_plane(&mesh, "face_7", 2, 0);
+        expect_plane(&mesh, "face_-2", 2, 3);
+    }
+    expect_refused(scratch_file("lone.node", "1 3 0 0\n1 0 0 0\n"), "lone.ele");
+    scratch_file("lone.ele", "1 4 0\n1 1 1 1 1\n2 1 1 1 1\n");
+    expect_refused(scratch_path("lone.node"), "lone.ele:3: the file has more lines");
+}
+
+TEST(a_decks_faces_follow_its_own_node_order_even_if_that_is_left_handed)
+{
+    static const int planes[6][2] = {{2, 1}, {2, 0}, {1, 0}, {0, 1}, {1, 1}, {0, 0}};
+    for (int face = 0; face < 6; face++) {
+        READ(mesh, scratch_file("a.inp", format_text(CUBE_NODES
+                                                     "*ELEMENT,TYPE=C3D8\n1,5,6,7,8,1,2,3,4\n*SURFACE,NAME=S\n1,S%d\n",
+                                                     face + 1)));
+        expect_set(&mesh, "S", 4, 1, 0);
+        expect_plane(&mesh, "S", planes[face][0], planes[face][1]);
+    }
+}
+
+/* Abaqus/CAE gives a face's nodes and the elements behind it one name. */
+TEST(a_node_set_keeps_its_nodes_beside_an_element_set_of_its_name_and_grows_with_the_mesh)
+{
+    READ(mesh, scratch_file("a.inp", CUBE "*Nset,nset=Top\n5,6,7,8\n*Elset,elset=TOP\n1\n*Nset,nset=Edge\n1,2\n"
+                                          "*Nset,nset=Every,elset=E\n*Surface,name=Skin\nE,\n*Nset,nset=Apart\n1,7\n"));
+    expect_set(&mesh, "top", 4, 0, 1);
+    expect_set(&mesh, "skin", 8, 6, 0);
+    OK(mesh_refine(&mesh, 1, &test_error));
+    OK(mesh_set_order(&mesh, 2, &test_error));
+    expect_set(&mesh, "top", 21, 0, 8);
+    expect_plane(&mesh, "top", 2, 1);
+    expect_set(&mesh, "edge", 5, 0, 0);
+    expect_set(&mesh, "apart", 2, 0, 0);
+    expect_set(&mesh, "every", mesh.node_count, 0, 0);
+    OK(mesh_set_order(&mesh, 1, &test_error));
+    expect_set(&mesh, "top", 9, 0, 8);
+}
+
+TEST(instances_are_placed_and_their_sets_named)
+{
+    const MeshSet *set = NULL;
+    READ(mesh,
+         scratch_file("a.inp", "*Part,name=P\n" CUBE "*Nset,nset=Base,generate\n1,4\n*End Part\n*Assembly\n"
+                               "*Instance,name=A,part=P\n*Nset,nset=Own\n1\n*End Instance\n"
+                               "*Instance,name=\"B, moved\",part=p\n5,0,0\n0,0,0,0,0,1,90\n*End Instance\n"
+                               "*Nset,nset=Mixed\nA.Base,\"B, moved.2\"\n*Surface,name=Lid\nA.E,S2\n*End Assembly\n"));
+    expect_set(&mesh, "A.Base", 4, 0, 0);
+    expect_set(&mesh, "own", 1, 0, 0);
+    expect_set(&mesh, "lid", 4, 1, 0);
+    const int32_t moved = find_set(&mesh, "mixed")->nodes.items[4];
+    assert_int_equal(mesh.node_ids[moved], 22);
+    EXPECT_NEAR(mesh.coords[moved][0], 0, 1e-14);
+    EXPECT_NEAR(mesh.coords[moved][1], 6, 1e-14);
+    assert_int_equal(mesh_find_set(&mesh, "Base", &set, &test_error), STATUS_BAD_INPUT);
+    EXPECT_TEXT(test_error.message, "could mean");
+}
+
+TEST(what_a_deck_holds_beside_its_mesh_is_named_once)
+{
+    const MeshSet *set = NULL;
+    READ(mesh,
+         scratch_file("a.inp",
+                      "\xef\xbb\xbf" CUBE "*ELEMENT,TYPE=S4,\r\n ELSET=Shell\r\n2,1,2,3,4\r\n*Elset,elset=Gone\n1,9\n"
+                      "*Nset,nset=Far,generate\n1,999999999999,2\n*MATERIAL\n*TIE\na,b\n*STEP\n*step\n"));
+    EXPECT_TEXT(warnings.message, "not used: the stiffness and mass of S4, *MATERIAL, *TIE, *STEP\n");
+    assert_string_equal(strchr(warnings.message, '\n'), "\n");
+    expect_set(&mesh, "shell", 4, 1, 0);
+    expect_set(&mesh, "far", 4, 0, 0);
+    assert_int_equal(mesh_find_set(&mesh, "gone", &set, &test_error), STATUS_BAD_INPUT);
+}
+
+TEST(faults_are_refused_with_their_place)
+{
+    static const char *const faults[][2] = {
+        {"", "empty"},
+        {"solid part\n", "none of the formats"},
+        {CUBE "*NGEN\n1,8\n", ":12: *NGEN is not supported"},
+        {CUBE "*SYSTEM\n1,0,0\n", ":12: *SYSTEM"},
+        {CUBE "*NODE,SYSTEM=C\n", ":12: cylindrical"},
+        {CUBE "*NODE\n8,0,0,2\n", "node 8 is defined twice"},
+        {CUBE "1,5,6,7,8,1,2,3,4\n", ":12: element 1 is defined twice"},
+        {CUBE "2,1,2,3\n", ":12: element 2 ends after 3"},
+        {CUBE "*NODE\n9,1.0.0\n", ":13: expected a number"},
+        {CUBE "*NODE\n9,nan\n", "not finite"},
+        {CUBE "*ELEMENT,TYPE=C3D4\n2,1,2,3,4,5\n", ":13: element 2 does not have the 4"},
+        {CUBE "*ELEMENT,TYPE=C3D4\n2,1,2,3,4\n", ":13: element 2 at (0.5, 0.5, 0) is flat"},
+        {CUBE "*ELEMENT,TYPE=COH3D8\n", ":12: element type 'COH3D8'"},
+        {CUBE "*ELSET,ELSET=A\nB\n", ":13: there is no element set 'B'"},
+        {CUBE "*SURFACE,NAME=A\n1,S7\n", ":13: element 1 has no such face"},
+        {"*PART,NAME=P\n" CUBE, "truncated"},
+        {CUBE "*INCLUDE,INPUT=bad\n", ":12: the includes form a cycle"},
+        {CUBE "*INCLUDE,INPUT=absent\n", ":12: cannot read"},
+        {CUBE "*INCLUDE,INPUT=.\n", "not a regular file"},
+        {"$NOD\n999999999999\n1 0 0 0\n", ":2: the file is too short"},
+        {"$MeshFormat\n4.1 0 8\n$EndMeshFormat\n$Nodes\n1 1 1 1\n3 1 0 999999999\n", ":6: the file is too short"},
+        {VTK_POINTS "CELLS 1 9999999999\n", ":7: the file is too short"},
+        {VTK_POINTS "CELLS 1 5\n4 0 1 2 4\nCELL_TYPES 1\n10\n", "cell 0: it names point 4"},
+        {VTK_POINTS "CELLS 1 5\n4 0 1 2 3\nCELL_TYPES 1\n42\n", "cell type 42"},
+        {VTK_POINTS "CELLS 1 5\n4 0 1 2 3\n", "truncated"},
+        {"<VTKFile type=\"PolyData\"/>", "PolyData"},
+        {"<VTKFile type=\"UnstructuredGrid\">\n<a>", ":2: the XML"},
+    };
+    for (int k = 0; k < COUNT_OF(faults); k++)
+        expect_refused(scratch_file("bad", faults[k][0]), faults[k][1]);
+}
+
+TEST(nested_includes_are_found_and_cannot_multiply_without_end)
+{
+    assert_int_equal(mkdir(scratch_path("sub"), 0777), 0);
+    scratch_file("sub/first.inp", "*INCLUDE,INPUT=second.inp\n");
+    scratch_file("sub/second.inp", CUBE);
+    READ(mesh, scratch_file("a.inp", "*INCLUDE,INPUT=sub\\first.inp\n"));
+    assert_int_equal(mesh.element_count, 1);
+    for (int k = 0; k <= 25; k++)
+        scratch_file(format_text("%d", k),
+                     k == 25 ? "" : format_text("*INCLUDE,INPUT=%d\n*INCLUDE,INPUT=%d\n", k + 1, k + 1));
+    expect_refused(scratch_path("0"), "10000 includes");
+}
+
+static const char *compressed_points(int64_t point_count, uint64_t stated, uLong actual)
+{
+    uint64_t header[4] = {1, stated, 0, compressBound(actual)};
+    Bytef *packed = lasting((int64_t)header[3], 1);
+    assert_int_equal(compress(packed, &header[3], lasting((int64_t)actual, 1), actual), Z_OK);
+    FILE *stream = fopen(scratch_path("bomb.vtu"), "wb");
+    EXPECT(stream, "cannot write");
+    fprintf(
+        stream,
+        "<VTKFile type='UnstructuredGrid' header_type='UInt64' compressor='vtkZLibDataCompressor'><UnstructuredGrid>"
+        "<Piece NumberOfPoints='%lld' NumberOfCells='1'><Points><DataArray type='Float32' NumberOfComponents='3' "
+        "format='appended' offset='0'/></Points><Cells><DataArray type='Int32' Name='types'/><DataArray type='Int32' "
+        "Name='offsets'/><DataArray type='Int32' Name='connectivity'/></Cells></Piece></UnstructuredGrid>"
+        "<AppendedData encoding='raw'>_",
+        (long long)point_count);
+    fwrite(header, sizeof header, 1, stream);
+    fwrite(packed, header[3], 1, stream);
+    assert_int_equal(fclose(stream), 0);
+    return scratch_path("bomb.vtu");
+}
+
+TEST(a_compressed_block_must_be_of_its_stated_size)
+{
+    expect_refused(compressed_points(4, 48, 1 << 20), "inflates past its stated size of 48");
+    expect_refused(compressed_points(4, 48, 40), "damaged");
+    expect_refused(compressed_points(4, 1ULL << 40, 48), "where its count calls for 48");
+    expect_refused(compressed_points(1LL << 36, 12ULL << 36, 48), "ends before its stated size");
+}
+
+TEST(info_counts_as_the_file_does_and_shows_quality_and_parts)
+{
+    const char *path =
+        scratch_file("a.inp", CUBE "*NODE\n11,1.0000001,0,0\n12,3,0,0\n13,1,1,0\n15,1,0,1\n16,3,0,1\n17,1,1,1\n"
+                                   "*ELEMENT,TYPE=C3D8\n7,11,12,13,13,15,16,17,17\n");
+    const Outcome outcome = run_valence(WORDS("info", path, "--json"));
+    EXPECT_NEAR(number_at(outcome.json, "elements.hex8"), 2, 0);
+    EXPECT_NEAR(number_at(outcome.json, "collapsed_hexahedra"), 1, 0);
+    EXPECT_NEAR(number_at(outcome.json, "parts.count"), 2, 0);
+    EXPECT_NEAR(number_at(outcome.json, "parts.coincident_nodes"), 4, 0);
+    EXPECT_NEAR(number_at(outcome.json, "quality.histograms.hex8.9"), 1, 0);
+    EXPECT_NEAR(number_at(outcome.json, "quality.worst_elements.0.element"), 7, 0);
+    EXPECT_NEAR(number_at(outcome.json, "quality.worst"), sqrt(0.2 / 0.75), 1e-6);
+    EXPECT_TEXT(outcome.errors, "4 nodes lie on a node of another part");
+    EXPECT_TEXT(run_valence(WORDS("info", path)).output, "in element 7 at");
+}
+
+static FileContents load(const char *path)
+{
+    SCRATCH(scratch);
+    FileContents contents = {0};
+    OK(file_read(path, &scratch, &contents, &test_error));
+    return (FileContents){memcpy(lasting((int64_t)contents.size + 1, 1), contents.bytes, contents.size), contents.size};
+}
+
+TEST(a_gmsh_file_cut_short_anywhere_is_refused)
+{
+    static const char *const formats[] = {"1-text", "22-text", "22-binary", "41-text", "41-binary"};
+    for (int k = 0; k < COUNT_OF(formats); k++) {
+        const FileContents whole = load(format_text("tests/meshes/block-%s.msh", formats[k]));
+        for (size_t size = 0; size + 1 < whole.size; size++) {
+            assert_int_equal(feed("gmsh", scratch_path(""), whole.bytes, size, &test_error), STATUS_BAD_INPUT);
+            EXPECT_TEXT(test_error.message, "input");
+        }
+    }
+}
+
+/* Cuts the input short, or changes a few of its bytes, the same way on every run. */
+static void feed_damaged(const char *target, FileContents whole)
+{
+    static const char likely[] = "0123456789-.e ,\n\"*$<>=()[{;";
+    char *bytes = lasting((int64_t)whole.size, 1);
+    for (uint64_t trial = 0; trial < 120; trial++) {
+        uint64_t random = hash_mix(trial + whole.size);
+        memcpy(bytes, whole.bytes, whole.size);
+        for (uint64_t k = 0; k < trial % 4; k++, random = hash_mix(random))
+            bytes[random % whole.size] =
+                (char)(random >> 63 ? (char)(random >> 40) : likely[(random >> 40) % sizeof likely]);
+        test_error = (Error){0};
+        const Status status =
+            feed(target, scratch_path(""), bytes, trial % 4 ? whole.size : random % whole.size, &test_error);
+        EXPECT(status == STATUS_OK || (status == STATUS_BAD_INPUT &&
+                                       (strstr(test_error.message, "input") || strstr(test_error.message, "--set"))),
+               "%s, trial %d: %s", target, (int)trial, test_error.message);
+    }
+}
+
+TEST(damaged_input_is_read_soundly_or_refused_by_name)
+{
+    static const char *const seeds[][2] = {{"gmsh", "tests/meshes/*.msh"},
+                                           {"abaqus", "tests/meshes/*.inp"},
+                                           {"vtk", "tests/meshes/*.vtk"},
+                                           {"vtu", "tests/meshes/*.vtu"},
+                                           {"config", "tests/cases/[emn]*.cfg"}};
+    for (int k = 0; k < COUNT_OF(seeds); k++) {
+        glob_t found;
+        assert_int_equal(glob(seeds[k][1], 0, NULL, &found), 0);
+        for (size_t f = 0; f < found.gl_pathc; f++)
+            feed_damaged(seeds[k][0], load(found.gl_pathv[f]));
+        globfree(&found);
+    }
+    const char *joined =
+        format_text("%s\f%s\f%s", read_text("tests/meshes/tetgen-order2.node"),
+                    read_text("tests/meshes/tetgen-order2.ele"), read_text("tests/meshes/tetgen-order2.face"));
+    feed_damaged("tetgen", (FileContents){(char *)joined, strlen(joined)});
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(awkward_files_are_read_whole),
+        cmocka_unit_test(every_export_of_gmsh_gives_the_same_mesh),
+        cmocka_unit_test(every_encoding_of_vtk_gives_the_same_mesh),
+        cmocka_unit_test(tetgen_regions_and_markers_are_sets),
+        cmocka_unit_test(a_decks_faces_follow_its_own_node_order_even_if_that_is_left_handed),
+        cmocka_unit_test(a_node_set_keeps_its_nodes_beside_an_element_set_of_its_name_and_grows_with_the_mesh),
+        cmocka_unit_test(instances_are_placed_and_their_sets_named),
+        cmocka_unit_test(what_a_deck_holds_beside_its_mesh_is_named_once),
+        cmocka_unit_test(faults_are_refused_with_their_place),
+        cmocka_unit_test(nested_includes_are_found_and_cannot_multiply_without_end),
+        cmocka_unit_test(a_compressed_block_must_be_of_its_stated_size),
+        cmocka_unit_test(info_counts_as_the_file_does_and_shows_quality_and_parts),
+        cmocka_unit_test(a_gmsh_file_cut_short_anywhere_is_refused),
+        cmocka_unit_test(damaged_input_is_read_soundly_or_refused_by_name),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
