@@ -21,6 +21,7 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
 if(VALENCE_SANITIZE OR VALENCE_FUZZ)
   add_compile_options(-g1 -fsanitize=address,undefined -fno-sanitize-recover=all
                       $<$<BOOL:${VALENCE_FUZZ}>:-fsanitize=fuzzer-no-link>)
+  add_compile_definitions(VALENCE_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 include_directories(${PROJECT_SOURCE_DIR})

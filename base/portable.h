@@ -20,6 +20,12 @@ typedef unsigned long long uint64_t;
 #define BULKY PORTABLE
 #define UNROLL _Pragma("unroll")
 #define KEEP_ROLLED _Pragma("unroll 1")
+#elif defined(VALENCE_SANITIZE)
+/* With a check at every access, what is inlined and unrolled would take many minutes to compile. */
+#define PORTABLE static inline
+#define BULKY PORTABLE
+#define UNROLL
+#define KEEP_ROLLED
 #else
 /* Loops over elements vectorise only when everything inside them is inlined and unrolled. */
 #define PORTABLE static inline __attribute__((always_inline))
