@@ -1,57 +1,93 @@
-#include "app/commands/commands.h"
-#include "base/clock.h"
+/* The program: a command line in front of libvalence. */
+#include "app/console.h"
+#include "app/options.h"
+#include "app/print/print.h"
 
 #include <errno.h>
-#include <locale.h>
-#include <omp.h>
 #include <signal.h>
-#include <stdio.h>
-#include <string.h>
 
-static void print_warning(void *context, const char *message)
+static valence_status call_library(valence *session, const Options *options)
 {
-    (void)context;
-    fprintf(stderr, "valence: warning: %s\n", message);
+    if (options->command == COMMAND_DEVICES)
+        return valence_devices(session);
+    if (options->command == COMMAND_INFO || options->command == COMMAND_INIT)
+        return valence_info(session, options->path);
+    if (options->command == COMMAND_CHECK)
+        valence_option(session, "backend", "cpu");
+    if (options->command == COMMAND_RUN)
+        console_catch_signals();
+    const valence_status status = valence_load(session, options->path);
+    if (status != VALENCE_OK)
+        return status;
+    switch (options->command) {
+    case COMMAND_RUN:
+        return valence_run(session, options->restart);
+    case COMMAND_COMPARE:
+        return valence_compare(session);
+    case COMMAND_VALIDATE:
+        return valence_validate(session);
+    default:
+        return valence_check(session);
+    }
 }
 
-static void print_progress(void *context, const char *message)
+static Status print_report(valence *session, const Options *options, Error *err)
 {
-    static const double interval = 3;
-    double *last = context;
-    if (clock_seconds() - *last < interval)
-        return;
-    *last = clock_seconds();
-    fprintf(stderr, "valence: %s\n", message);
-}
-
-static Status execute(int argc, char **argv, Error *err)
-{
-    static Status (*const commands[COMMAND_COUNT])(const Options *, const Log *, Error *) = {
-        [COMMAND_RUN] = command_run,     [COMMAND_COMPARE] = command_compare, [COMMAND_VALIDATE] = command_validate,
-        [COMMAND_CHECK] = command_check, [COMMAND_INFO] = command_info,
+    static void (*const printers[COMMAND_COUNT])(const json_t *report) = {
+        [COMMAND_RUN] = print_run,     [COMMAND_COMPARE] = print_comparison, [COMMAND_VALIDATE] = print_validation,
+        [COMMAND_CHECK] = print_model, [COMMAND_INFO] = print_mesh,          [COMMAND_DEVICES] = print_devices,
     };
-    SCOPED(options_release) Options options = {0};
-    TRY(options_parse(argc, argv, &options, err));
+    const char *json = NULL;
+    const valence_status status = valence_report(session, &json);
+    if (status != VALENCE_OK)
+        return FAIL(err, (Status)status, "%s", valence_error(session));
+    json_auto_t *report = json_loads(json, 0, NULL);
+    if (!report)
+        return FAIL(err, STATUS_MACHINE, "out of memory for the report");
+    if (options->format == FORMAT_JSON)
+        puts(json);
+    else if (options->format == FORMAT_CSV)
+        print_comparison_csv(report);
+    else if (options->command == COMMAND_INIT)
+        print_starting_config(report, options->path);
+    else if (!options->quiet)
+        printers[options->command](report);
+    if (options->format == FORMAT_TEXT && !options->quiet && options->command <= COMMAND_COMPARE)
+        printf(LABEL "%s/report.html\n", "report", valence_folder(session));
+    return STATUS_OK;
+}
+
+static Status execute(int argc, char **argv, valence *session, Error *err)
+{
+    Options options = {0};
+    TRY(options_parse(argc, argv, session, &options, err));
     if (options.help || options.version) {
-        fputs(options.help ? usage_text : "valence " VALENCE_VERSION "\n", stdout);
+        options.help ? fputs(usage_text, stdout) : printf("valence %s\n", valence_version());
         return STATUS_OK;
     }
-    if (options.threads)
-        omp_set_num_threads(options.threads);
-    double last_progress = clock_seconds();
-    const Log log = options.quiet ? (Log){0} : (Log){print_warning, print_progress, &last_progress};
-    return commands[options.command](&options, &log, err);
+    Console console = console_open(options.quiet);
+    valence_listen(session, console_listen, &console);
+    const Status status = (Status)call_library(session, &options);
+    valence_listen(session, NULL, NULL);
+    console_clear_line(&console);
+    if (status == STATUS_OK)
+        return print_report(session, &options, err);
+    error_format(err, "%s", valence_error(session));
+    if (options.command == COMMAND_VALIDATE && status == STATUS_FAILED)
+        print_report(session, &options, &(Error){0}); /* a mismatch has one */
+    return status;
 }
 
 int main(int argc, char **argv)
 {
-    setlocale(LC_CTYPE, "C.UTF-8"); /* names are UTF-8 whatever the user's locale */
-    signal(SIGXFSZ, SIG_IGN);       /* so that a file size limit is a failed write like any other */
-    Error err = {0};
-    Status status = execute(argc, argv, &err);
+    signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is a failed write like any other */
+    Error err = {"out of memory"};
+    valence *session = valence_new();
+    Status status = session ? execute(argc, argv, session, &err) : STATUS_MACHINE;
+    valence_free(session);
     if ((fflush(stdout) != 0 || ferror(stdout)) && status == STATUS_OK)
         status = FAIL(&err, STATUS_MACHINE, "cannot write to standard output: %s", strerror(errno));
     if (status != STATUS_OK)
-        fprintf(stderr, "valence: error: %s\n", err.message);
-    return (int)status;
+        fprintf(stderr, "valence: %s%s\n", status == STATUS_STOPPED ? "" : "error: ", err.message);
+    return status == STATUS_STOPPED ? 128 + console_signal() : (int)status;
 }

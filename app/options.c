@@ -1,10 +1,9 @@
 #include "app/options.h"
 
+#include "base/pool.h"
 #include "base/text.h"
-#include "solver/settings.h"
 
 #include <getopt.h>
-#include <stdlib.h>
 
 const char usage_text[] =
     "Usage: valence COMMAND FILE [OPTIONS]\n"
@@ -15,6 +14,8 @@ const char usage_text[] =
     "  validate CONFIG   run it, and compare with the serial CPU reference\n"
     "  check CONFIG      check the config and the mesh, and describe the model\n"
     "  info MESH         describe a mesh\n"
+    "  init MESH         print a config to start from, as in 'valence init part.msh > part.cfg'\n"
+    "  devices           say which GPUs are seen, or why none is\n"
     "\n"
     "Options:\n"
     "  --backend NAME    auto (the GPU where there is one), cpu or gpu\n"
@@ -23,22 +24,23 @@ const char usage_text[] =
     "  --threads N       CPU threads (default: all)\n"
     "  --output DIR      the folder for the results\n"
     "  --set PATH=VALUE  change the config, as in --set 'mesh.box.cells=[64,64,64]'; may be repeated\n"
+    "  --restart         go on from the checkpoint in the output folder\n"
     "  --json            print one JSON object and nothing else\n"
     "  --csv             print the table of compare as CSV\n"
     "  --quiet           print no progress, warnings or summary\n"
     "  --help, --version\n"
     "\n"
     "Exit status: 0 done; 1 the simulation or validation failed; 2 bad usage or input;\n"
-    "3 the machine cannot (no GPU, out of memory, a failed write).\n";
+    "3 the machine cannot (no GPU, out of memory, a failed write); 130 and 143 stopped by SIGINT and SIGTERM.\n";
 
-static const char *const command_names[COMMAND_COUNT] = {"run", "compare", "validate", "check", "info"};
-static const char *const backend_names[BACKEND_COUNT] = {"auto", "cpu", "gpu"};
+static const char *const command_names[COMMAND_COUNT] = {"run",  "compare", "validate", "check",
+                                                         "info", "init",    "devices"};
 
 static const struct option known_options[] = {
-    {"backend", required_argument, NULL, 'b'},
-    {"strategy", required_argument, NULL, 's'},
-    {"precision", required_argument, NULL, 'p'},
-    {"threads", required_argument, NULL, 't'},
+    {"backend", required_argument, NULL, 'o'},
+    {"strategy", required_argument, NULL, 'o'},
+    {"precision", required_argument, NULL, 'o'},
+    {"threads", required_argument, NULL, 'o'},
     {"output", required_argument, NULL, 'o'},
     {"set", required_argument, NULL, 'S'},
     {"restart", no_argument, NULL, 'r'},
@@ -49,22 +51,6 @@ static const struct option known_options[] = {
     {"version", no_argument, NULL, 'v'},
     {0},
 };
-
-void options_release(Options *options)
-{
-    pool_release(&options->pool);
-}
-
-static Status read_threads(const char *text, int *threads, Error *err)
-{
-    enum { MOST_THREADS = 1024 };
-    char *end = NULL;
-    const long count = strtol(text, &end, 10);
-    if (*end || count < 1 || count > MOST_THREADS)
-        return FAIL(err, STATUS_BAD_INPUT, "--threads takes a whole number from 1 to %d, not '%s'", MOST_THREADS, text);
-    *threads = (int)count;
-    return STATUS_OK;
-}
 
 static Status choose_format(Options *options, Format format, Error *err)
 {
@@ -84,28 +70,22 @@ static Status refuse_option(const char *word, Error *err)
     return STATUS_BAD_INPUT;
 }
 
-static Status take_option(int code, const char *word, Options *options, Error *err)
+static Status pass_on(const valence *session, valence_status status, Error *err)
 {
-    int backend = options->backend;
+    return status == VALENCE_OK ? STATUS_OK : FAIL(err, (Status)status, "%s", valence_error(session));
+}
+
+static Status take_option(int code, const char *name, const char *word, valence *session, Options *options, Error *err)
+{
     switch (code) {
-    case 'b':
-        TRY(text_choose(optarg, backend_names, BACKEND_COUNT, "back end", &backend, err));
-        options->backend = backend;
-        return STATUS_OK;
-    case 's':
-        return text_choose(optarg, strategy_names, STRATEGY_COUNT, "strategy", &options->strategy, err);
-    case 'p':
-        return text_choose(optarg, precision_names, PRECISION_COUNT, "precision", &options->precision, err);
-    case 't':
-        return read_threads(optarg, &options->threads, err);
     case 'o':
-        options->output = optarg;
-        return *optarg ? STATUS_OK : FAIL(err, STATUS_BAD_INPUT, "--output needs the name of a folder");
+        return pass_on(session, valence_option(session, name, optarg), err);
     case 'S':
-        APPEND(&options->pool, options->overrides, optarg);
-        return STATUS_OK;
+        options->changes_config = true;
+        return pass_on(session, valence_set(session, optarg), err);
     case 'r':
-        return FAIL(err, STATUS_BAD_INPUT, "--restart is not supported by this version, which saves no checkpoints");
+        options->restart = true;
+        return STATUS_OK;
     case 'j':
     case 'c':
         return choose_format(options, code == 'j' ? FORMAT_JSON : FORMAT_CSV, err);
@@ -128,25 +108,30 @@ static Status take_operands(char **words, int count, Options *options, Error *er
     int command = 0;
     TRY(text_choose(words[0], command_names, COMMAND_COUNT, "command", &command, err));
     options->command = command;
-    if (count != 2)
+    const bool takes_mesh = command == COMMAND_INFO || command == COMMAND_INIT;
+    if (command == COMMAND_DEVICES && count != 1)
+        return FAIL(err, STATUS_BAD_INPUT, "devices takes no file");
+    if (command != COMMAND_DEVICES && count != 2)
         return FAIL(err, STATUS_BAD_INPUT, "%s takes one %s file, but was given %d", words[0],
-                    command == COMMAND_INFO ? "mesh" : "config", count - 1);
+                    takes_mesh ? "mesh" : "config", count - 1);
     options->path = words[1];
     if (options->format == FORMAT_CSV && command != COMMAND_COMPARE)
         return FAIL(err, STATUS_BAD_INPUT, "--csv is for compare only");
-    if (options->overrides.count && command == COMMAND_INFO)
-        return FAIL(err, STATUS_BAD_INPUT, "--set changes a config, and info reads none; use check");
+    if (options->restart && command != COMMAND_RUN)
+        return FAIL(err, STATUS_BAD_INPUT, "--restart is for run only");
+    if (options->changes_config && (takes_mesh || command == COMMAND_DEVICES))
+        return FAIL(err, STATUS_BAD_INPUT, "--set changes a config, and %s reads none; use check", words[0]);
     return STATUS_OK;
 }
 
-Status options_parse(int argc, char **argv, Options *options, Error *err)
+Status options_parse(int argc, char **argv, valence *session, Options *options, Error *err)
 {
-    *options = (Options){.strategy = NOT_CHOSEN, .precision = NOT_CHOSEN};
-    for (int code = 0; (code = getopt_long(argc, argv, ":h", known_options, NULL)) != -1;) {
+    for (int code = 0, index = 0; (code = getopt_long(argc, argv, ":h", known_options, &index)) != -1;) {
         /* Within a word of short options, optind has not moved on yet. */
         const char short_option[] = {'-', (char)optopt, 0};
         const char *word = argv[optind - 1];
-        TRY(take_option(code, word[0] == '-' && word[1] == '-' ? word : short_option, options, err));
+        TRY(take_option(code, known_options[index].name, word[0] == '-' && word[1] == '-' ? word : short_option,
+                        session, options, err));
     }
     if (options->help || options->version)
         return STATUS_OK;

@@ -34,27 +34,31 @@ Status error_locate(Error *err, Status status, const char *format, ...)
     return status;
 }
 
-static void send_message(void (*receive)(void *, const char *), void *context, const char *format, va_list values)
-{
-    if (!receive)
-        return;
-    Error text;
-    vsnprintf(text.message, sizeof text.message, format, values);
-    receive(context, text.message);
-}
-
 void log_warning(const Log *log, const char *format, ...)
 {
+    Error text;
     va_list values;
     va_start(values, format);
-    send_message(log->warn, log->context, format, values);
+    vsnprintf(text.message, sizeof text.message, format, values);
     va_end(values);
+    if (log->warn)
+        log->warn(log->context, text.message);
 }
 
-void log_progress(const Log *log, const char *format, ...)
+Status log_progress(const Log *log, Progress progress, Error *err, const char *format, ...)
 {
+    char detail[128];
     va_list values;
     va_start(values, format);
-    send_message(log->progress, log->context, format, values);
+    vsnprintf(detail, sizeof detail, format, values);
     va_end(values);
+    if (log->progress && log->progress(log->context, progress, detail))
+        return FAIL(err, STATUS_STOPPED, "stopped after %s %lld", progress.noun, (long long)progress.done);
+    return STATUS_OK;
+}
+
+void log_residual(const Log *log, double residual)
+{
+    if (log->residual)
+        log->residual(log->context, residual);
 }

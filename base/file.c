@@ -62,23 +62,63 @@ static Status write_failure(const char *path, Error *err)
     return FAIL(err, STATUS_MACHINE, "cannot write %s: %s", path, strerror(errno));
 }
 
-Status file_write(const char *path, FileFiller fill, const void *context, Error *err)
+Status file_rename(const char *from, const char *to, Error *err)
 {
-    char temporary[PATH_MAX + 32];
-    snprintf(temporary, sizeof temporary, "%s.%ld.part", path, (long)getpid());
-    FILE *stream = fopen(temporary, "wb");
+    return rename(from, to) == 0 ? STATUS_OK : write_failure(to, err);
+}
+
+/* Named after the thread, since several processes or sessions may fill the kernel cache at once. */
+static Status staged_path(const char *path, Path *staged, Error *err)
+{
+    return path_format(staged, err, "%s.%ld" STAGED_SUFFIX, path, (long)gettid());
+}
+
+Status file_stage(Staging *staging, const char *path, FileFiller fill, const void *context, Error *err)
+{
+    Path staged;
+    struct stat facts;
+    const char *copy = pool_copy_text(&staging->pool, path, strlen(path), err);
+    if (!copy)
+        return STATUS_MACHINE;
+    if (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode))
+        return FAIL(err, STATUS_MACHINE, "cannot write %s: a folder has that name", path);
+    TRY(staged_path(path, &staged, err));
+    APPEND(&staging->pool, staging->paths, copy);
+    FILE *stream = fopen(staged.text, "wbe");
     if (!stream)
         return write_failure(path, err);
-
     Status status = fill(stream, context, err);
     if (status == STATUS_OK && (fflush(stream) != 0 || ferror(stream) || fsync(fileno(stream)) != 0))
         status = write_failure(path, err);
-    const bool closed = fclose(stream) == 0;
-    if (status == STATUS_OK && (!closed || rename(temporary, path) != 0))
-        status = write_failure(path, err);
-    if (status != STATUS_OK)
-        unlink(temporary);
-    return status;
+    return fclose(stream) == 0 || status != STATUS_OK ? status : write_failure(path, err);
+}
+
+Status staging_commit(Staging *staging, Error *err)
+{
+    for (int64_t k = 0; k < staging->paths.count; k++) {
+        Path staged;
+        TRY(staged_path(staging->paths.items[k], &staged, err));
+        TRY(file_rename(staged.text, staging->paths.items[k], err));
+    }
+    staging->paths.count = 0;
+    return STATUS_OK;
+}
+
+void staging_release(Staging *staging)
+{
+    for (int64_t k = 0; k < staging->paths.count; k++) {
+        Path staged;
+        if (staged_path(staging->paths.items[k], &staged, &(Error){0}) == STATUS_OK)
+            unlink(staged.text);
+    }
+    pool_release(&staging->pool);
+}
+
+Status file_write(const char *path, FileFiller fill, const void *context, Error *err)
+{
+    SCOPED(staging_release) Staging staging = {0};
+    TRY(file_stage(&staging, path, fill, context, err));
+    return staging_commit(&staging, err);
 }
 
 Status folder_create(const char *path, Error *err)

@@ -15,10 +15,25 @@ Status file_read(const char *path, Pool *pool, FileContents *contents, Error *er
 /* Past the mark that Notepad puts at the start. */
 const char *file_text(const FileContents *contents);
 
-/* Writes through `fill` to a temporary name and renames, so that the file appears whole or not at all.
- * `fill` need not check its writes: the stream's error flag is checked afterwards. */
+/* Files that are written under temporary names and then renamed together, so that each appears whole or not at all,
+ * and a failure leaves all their predecessors. */
+typedef struct {
+    Pool pool;
+    LIST(const char *) paths;
+} Staging;
+
+#define STAGED_SUFFIX ".valence-part"
+
+/* `fill` need not check its writes: the stream's error flag is checked afterwards. */
 typedef Status (*FileFiller)(FILE *stream, const void *context, Error *err);
+Status file_stage(Staging *staging, const char *path, FileFiller fill, const void *context, Error *err);
+Status staging_commit(Staging *staging, Error *err);
+/* Removes what has not been committed. */
+void staging_release(Staging *staging);
+
+/* All that for one file. */
 Status file_write(const char *path, FileFiller fill, const void *context, Error *err);
+Status file_rename(const char *from, const char *to, Error *err);
 
 /* Creates the folder and its parents, and checks that it can be written to. */
 Status folder_create(const char *path, Error *err);

@@ -1,7 +1,7 @@
 /* Times the sparse operations of the multigrid solver's finest level beside cuSPARSE's, on the same patterns.
  * Usage: bench_sparse CONFIG [PATH=VALUE...] */
-#include "app/config/job.h"
 #include "base/clock.h"
+#include "config/job.h"
 #include "gpu/device.h"
 #include "gpu/gpu.h"
 #include "solver/analysis/system.h"
@@ -204,7 +204,8 @@ int main(int argc, char **argv)
 {
     Error err = {"usage: bench_sparse CONFIG [PATH=VALUE...]"};
     const Status status =
-        argc < 2 ? STATUS_BAD_INPUT : run(&(JobSource){argv[1], (const char *const *)argv + 2, argc - 2}, &err);
+        argc < 2 ? STATUS_BAD_INPUT
+                 : run(&(JobSource){argv[1], (const char *const *)argv + 2, .override_count = argc - 2}, &err);
     if (status != STATUS_OK)
         fprintf(stderr, "%s\n", err.message);
     return (int)status;

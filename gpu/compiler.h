@@ -2,12 +2,10 @@
 #ifndef GPU_COMPILER_H
 #define GPU_COMPILER_H
 
+#include "base/embedded.h"
 #include "base/file.h"
 
-/* The sources that the build embeds. */
-extern const int kernel_source_count;
-extern const char *const kernel_source_names[];
-extern const char *const kernel_source_texts[];
+DECLARE_EMBEDDED(kernel_source);
 
 /* One specialisation of a source file: some defines and then an include. */
 typedef struct {

@@ -2,6 +2,7 @@
 #ifndef GPU_DEVICE_H
 #define GPU_DEVICE_H
 
+#include "gpu/driver.h"
 #include "gpu/recipes.h"
 #include "solver/backend.h"
 
@@ -9,17 +10,18 @@
 
 typedef struct {
     Recipe recipe;
-    cudaLibrary_t library;
+    CUmodule module;
 } Program;
 
 typedef struct {
     Backend backend;
     Pool pool;
+    Driver driver;
     struct cudaDeviceProp properties;
     cudaStream_t stream;
     cudaMemPool_t memory_pool;
     LIST(Program) programs;
-    cudaKernel_t table[KERNEL_COUNT];
+    CUfunction table[KERNEL_COUNT];
     double *partial_results; /* of a reduction: host memory that the device can write */
 } Gpu;
 
@@ -35,12 +37,18 @@ bool gpu_check(Gpu *gpu, cudaError_t result, const char *call);
 #define CUDA(gpu, call) gpu_check(gpu, (gpu)->backend.status == STATUS_OK ? (call) : cudaSuccess, #call)
 #define CUDA_ALWAYS(gpu, call) gpu_check(gpu, call, #call)
 
+/* Likewise for the driver's functions. */
+bool gpu_check_driver(Gpu *gpu, CUresult result, const char *call);
+#define DRIVER(gpu, function, ...)                                                                                 \
+    gpu_check_driver(gpu, (gpu)->backend.status == STATUS_OK ? (gpu)->driver.function(__VA_ARGS__) : CUDA_SUCCESS, \
+                     #function)
+
 /* Compiles and loads a program on its first use. NULL after a failure. */
-cudaLibrary_t gpu_program(Gpu *gpu, const Recipe *recipe);
+CUmodule gpu_program(Gpu *gpu, const Recipe *recipe);
 
 /* A kernel that takes one structure, and the shape of its blocks. */
 typedef struct {
-    cudaKernel_t kernel;
+    CUfunction kernel;
     int block_size;
     size_t shared_bytes;
     bool overlaps;    /* it calls await_earlier_kernels, and may start before they end */

@@ -9,12 +9,12 @@ static void *allocate(Backend *backend, size_t bytes)
 {
     Gpu *gpu = gpu_of(backend);
     void *memory = NULL;
-    const cudaError_t result = cudaMallocAsync(&memory, bytes, gpu->stream);
+    const cudaError_t result = cudaMallocFromPoolAsync(&memory, bytes, gpu->memory_pool, gpu->stream);
     if (result == cudaErrorMemoryAllocation)
         backend_fail(backend, STATUS_MACHINE,
                      "the GPU is out of memory: %.2f GB more are needed beside %.2f GB, and it has %.2f GB in all",
                      (double)bytes / 1e9, (double)backend->bytes / 1e9, (double)gpu->properties.totalGlobalMem / 1e9);
-    if (!gpu_check(gpu, result, "cudaMallocAsync"))
+    if (!gpu_check(gpu, result, "cudaMallocFromPoolAsync"))
         return NULL;
     backend_clear(backend, memory, bytes);
     return memory;
@@ -98,8 +98,8 @@ static double run(Backend *backend, Kernel kernel, int64_t count, const void *ar
     const int64_t needed = DIVIDE_UP(count, TABLE_BLOCK_SIZE);
     const unsigned blocks = (unsigned)(rows[kernel].reduces ? MIN(needed, REDUCTION_BLOCKS) : needed);
     void *parameters[] = {(void *)arguments, &count, &gpu->partial_results};
-    CUDA(gpu, cudaLaunchKernel(gpu->table[kernel], (dim3){blocks, 1, 1}, (dim3){TABLE_BLOCK_SIZE, 1, 1}, parameters, 0,
-                               gpu->stream));
+    DRIVER(gpu, cuLaunchKernel, gpu->table[kernel], blocks, 1, 1, TABLE_BLOCK_SIZE, 1, 1, 0, gpu->stream, parameters,
+           NULL);
     if (!rows[kernel].reduces)
         return 0;
     wait_for_work(backend);
@@ -117,7 +117,9 @@ static void close_backend(Backend *backend)
         CUDA_ALWAYS(gpu, cudaStreamDestroy(gpu->stream));
     }
     for (int64_t p = 0; p < gpu->programs.count; p++)
-        CUDA_ALWAYS(gpu, cudaLibraryUnload(gpu->programs.items[p].library));
+        gpu_check_driver(gpu, gpu->driver.cuModuleUnload(gpu->programs.items[p].module), "cuModuleUnload");
+    if (gpu->memory_pool)
+        CUDA_ALWAYS(gpu, cudaMemPoolDestroy(gpu->memory_pool));
     if (gpu->partial_results)
         CUDA_ALWAYS(gpu, cudaFreeHost(gpu->partial_results));
     pool_release(&gpu->pool);
@@ -144,24 +146,48 @@ static const BackendOperations operations = {
 static void start_device(Gpu *gpu)
 {
     uint64_t keep_all = UINT64_MAX; /* handing memory back at every wait would make temporaries dear */
+    gpu->backend.status = driver_load(&gpu->driver, &gpu->backend.failure);
+    CUDA(gpu, cudaSetDevice(0));
     CUDA(gpu, cudaGetDeviceProperties(&gpu->properties, 0));
     CUDA(gpu, cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking));
-    CUDA(gpu, cudaDeviceGetDefaultMemPool(&gpu->memory_pool, 0));
+    CUDA(gpu,
+         cudaMemPoolCreate(&gpu->memory_pool, &(struct cudaMemPoolProps){.allocType = cudaMemAllocationTypePinned,
+                                                                         .location.type = cudaMemLocationTypeDevice}));
     CUDA(gpu, cudaMemPoolSetAttribute(gpu->memory_pool, cudaMemPoolAttrReleaseThreshold, &keep_all));
     CUDA(gpu, cudaMallocHost((void **)&gpu->partial_results, REDUCTION_BLOCKS * sizeof(double)));
     bind_table(gpu, false);
     snprintf(gpu->backend.description, sizeof gpu->backend.description, "%s", gpu->properties.name);
 }
 
+Status gpu_count(int *count, Error *err)
+{
+    const cudaError_t result = cudaGetDeviceCount(count);
+    if (result == cudaErrorInsufficientDriver)
+        return FAIL(err, STATUS_MACHINE,
+                    "no GPU can be used: the NVIDIA driver is missing, or older than CUDA %d needs",
+                    CUDART_VERSION / 1000);
+    if (result != cudaSuccess || *count == 0)
+        return FAIL(err, STATUS_MACHINE, "no GPU can be used: %s", cudaGetErrorString(result));
+    return STATUS_OK;
+}
+
+Status gpu_describe(int index, GpuFacts *facts, Error *err)
+{
+    struct cudaDeviceProp properties;
+    const cudaError_t result = cudaGetDeviceProperties(&properties, index);
+    if (result != cudaSuccess)
+        return FAIL(err, STATUS_MACHINE, "GPU %d does not answer: %s", index, cudaGetErrorString(result));
+    *facts = (GpuFacts){properties.major, properties.minor, properties.multiProcessorCount,
+                        .bytes = (int64_t)properties.totalGlobalMem};
+    snprintf(facts->name, sizeof facts->name, "%s", properties.name);
+    return STATUS_OK;
+}
+
 Status gpu_open(Backend **backend, Error *err)
 {
     int count = 0;
-    const cudaError_t result = cudaGetDeviceCount(&count);
     *backend = NULL;
-    if (result != cudaSuccess || count == 0)
-        return FAIL(err, STATUS_MACHINE, "no GPU can be used: %s",
-                    result == cudaErrorInsufficientDriver ? "the NVIDIA driver is missing, or older than CUDA 13 needs"
-                                                          : cudaGetErrorString(result));
+    TRY(gpu_count(&count, err));
     Gpu *gpu = NULL;
     CREATE(gpu, .backend = {.operations = &operations, .name = "gpu"});
     start_device(gpu);

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Gives the same bits on every run. */
-static const cusparseSpMVAlg_t algorithm = CUSPARSE_SPMV_BSR_ALG1;
 static const double one = 1;
 static const double zero = 0;
 
@@ -15,6 +13,7 @@ enum { MOST_BLOCKS_IN_SLAB = INT32_MAX / 9 };
 
 typedef struct {
     int64_t first_row;
+    BlockMatrix rows; /* with its own row_start, from 0 */
     cusparseSpMatDescr_t matrix;
     cusparseDnVecDescr_t y;
     void *buffer;
@@ -25,7 +24,9 @@ typedef struct {
     Arena arena;
     Pool pool;
     cusparseHandle_t handle;
+    int32_t column_count;
     cusparseDnVecDescr_t x;
+    cusparseMatDescr_t plain;
     LIST(Slab) slabs;
 } SparseProduct;
 
@@ -39,15 +40,57 @@ static void check(SparseProduct *own, cusparseStatus_t result, const char *call)
 #define SPARSE(own, call) ((own)->arena.backend->status == STATUS_OK ? check(own, call, #call) : (void)0)
 #define DESTROY(own, destroy, object) ((object) ? check(own, destroy(object), #destroy) : (void)0)
 
+/* The generic product takes block matrices from CUDA 13.0 Update 1 on. Before that they have a routine of their own. */
+#if CUSPARSE_VERSION >= 12603
+/* Gives the same bits on every run. */
+static const cusparseSpMVAlg_t algorithm = CUSPARSE_SPMV_BSR_ALG1;
+
+static void describe_slab(SparseProduct *own, Slab *slab, double *x, double *y)
+{
+    const BlockMatrix *rows = &slab->rows;
+    size_t buffer_size = 0;
+    if (!own->x)
+        SPARSE(own, cusparseCreateDnVec(&own->x, 3 * (int64_t)own->column_count, x, CUDA_R_64F));
+    SPARSE(own, cusparseCreateBsr(&slab->matrix, rows->row_count, own->column_count, rows->block_count, 3, 3,
+                                  (void *)rows->row_start, (void *)rows->columns, rows->values, CUSPARSE_INDEX_32I,
+                                  CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F, CUSPARSE_ORDER_ROW));
+    SPARSE(own, cusparseCreateDnVec(&slab->y, 3 * (int64_t)rows->row_count, y, CUDA_R_64F));
+    SPARSE(own, cusparseSpMV_bufferSize(own->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, slab->matrix, own->x,
+                                        &zero, slab->y, CUDA_R_64F, algorithm, &buffer_size));
+    slab->buffer = arena_allocate(&own->arena, (int64_t)buffer_size, 1);
+}
+
+static void multiply_slab(SparseProduct *own, const Slab *slab, const double *x, double *y)
+{
+    SPARSE(own, cusparseDnVecSetValues(own->x, (double *)x));
+    SPARSE(own, cusparseDnVecSetValues(slab->y, y));
+    SPARSE(own, cusparseSpMV(own->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, slab->matrix, own->x, &zero, slab->y,
+                             CUDA_R_64F, algorithm, slab->buffer));
+}
+#else
+static void describe_slab(SparseProduct *own, Slab *slab, double *x, double *y)
+{
+    (void)slab;
+    (void)x;
+    (void)y;
+    if (!own->plain)
+        SPARSE(own, cusparseCreateMatDescr(&own->plain));
+}
+
+static void multiply_slab(SparseProduct *own, const Slab *slab, const double *x, double *y)
+{
+    const BlockMatrix *rows = &slab->rows;
+    SPARSE(own, cusparseDbsrmv(own->handle, CUSPARSE_DIRECTION_ROW, CUSPARSE_OPERATION_NON_TRANSPOSE, rows->row_count,
+                               own->column_count, rows->block_count, &one, own->plain, rows->values, rows->row_start,
+                               rows->columns, 3, x, &zero, y));
+}
+#endif
+
 static void multiply(Product *product, const double *x, double *y)
 {
     SparseProduct *own = (SparseProduct *)product;
-    SPARSE(own, cusparseDnVecSetValues(own->x, (double *)x));
-    for (const Slab *slab = own->slabs.items; slab < own->slabs.items + own->slabs.count; slab++) {
-        SPARSE(own, cusparseDnVecSetValues(slab->y, y + 3 * slab->first_row));
-        SPARSE(own, cusparseSpMV(own->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, slab->matrix, own->x, &zero,
-                                 slab->y, CUDA_R_64F, algorithm, slab->buffer));
-    }
+    for (const Slab *slab = own->slabs.items; slab < own->slabs.items + own->slabs.count; slab++)
+        multiply_slab(own, slab, x, y + 3 * slab->first_row);
 }
 
 static void release(Product *product)
@@ -58,27 +101,11 @@ static void release(Product *product)
         DESTROY(own, cusparseDestroyDnVec, own->slabs.items[s].y);
         DESTROY(own, cusparseDestroySpMat, own->slabs.items[s].matrix);
     }
+    DESTROY(own, cusparseDestroyMatDescr, own->plain);
     DESTROY(own, cusparseDestroy, own->handle);
     arena_release(&own->arena);
     pool_release(&own->pool);
     free(own);
-}
-
-/* `rows` has its own row_start, from 0. */
-static Status add_slab(SparseProduct *own, const BlockMatrix *rows, int32_t first_row, int32_t column_count, double *y,
-                       Error *err)
-{
-    APPEND(&own->pool, own->slabs, (Slab){.first_row = first_row});
-    Slab *slab = &own->slabs.items[own->slabs.count - 1];
-    size_t buffer_size = 0;
-    SPARSE(own, cusparseCreateBsr(&slab->matrix, rows->row_count, column_count, rows->block_count, 3, 3,
-                                  (void *)rows->row_start, (void *)rows->columns, rows->values, CUSPARSE_INDEX_32I,
-                                  CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F, CUSPARSE_ORDER_ROW));
-    SPARSE(own, cusparseCreateDnVec(&slab->y, 3 * (int64_t)rows->row_count, y, CUDA_R_64F));
-    SPARSE(own, cusparseSpMV_bufferSize(own->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, slab->matrix, own->x,
-                                        &zero, slab->y, CUDA_R_64F, algorithm, &buffer_size));
-    slab->buffer = arena_allocate(&own->arena, (int64_t)buffer_size, 1);
-    return STATUS_OK;
 }
 
 /* The arrays of every slab start on a multiple of 16 bytes. */
@@ -87,7 +114,7 @@ static bool may_cut(const int32_t *start, int32_t first, int32_t row)
     return start[row] - start[first] >= MOST_BLOCKS_IN_SLAB / 2 && row % 2 == 0 && start[row] % 4 == 0;
 }
 
-static Status cut_slabs(SparseProduct *own, const BlockMatrix *matrix, double *y, Error *err)
+static Status cut_slabs(SparseProduct *own, const BlockMatrix *matrix, Error *err)
 {
     SCRATCH(scratch);
     int32_t *start = NULL;
@@ -102,7 +129,7 @@ static Status cut_slabs(SparseProduct *own, const BlockMatrix *matrix, double *y
             own_start[count + 1] = start[first + count + 1] - start[first];
         const BlockMatrix rows = {count, own_start[count], UPLOAD(&own->arena, own_start, count + 1),
                                   matrix->columns + start[first], matrix_block(matrix, start[first])};
-        TRY(add_slab(own, &rows, first, matrix->row_count, y, err));
+        APPEND(&own->pool, own->slabs, (Slab){first, .rows = rows});
     }
     return STATUS_OK;
 }
@@ -110,7 +137,7 @@ static Status cut_slabs(SparseProduct *own, const BlockMatrix *matrix, double *y
 Status gpu_plan_product(Backend *backend, const BlockMatrix *matrix, Product **product, Error *err)
 {
     SparseProduct *own = NULL;
-    CREATE(own, .product = {multiply, release}, .arena.backend = backend);
+    CREATE(own, .product = {multiply, release}, .arena.backend = backend, .column_count = matrix->row_count);
     *product = &own->product;
     const int64_t size = 3 * (int64_t)matrix->row_count;
     ARENA(scratch, backend);
@@ -118,9 +145,12 @@ Status gpu_plan_product(Backend *backend, const BlockMatrix *matrix, Product **p
     double *y = arena_allocate(&scratch, size, sizeof *y);
     SPARSE(own, cusparseCreate(&own->handle));
     SPARSE(own, cusparseSetStream(own->handle, gpu_of(backend)->stream));
-    SPARSE(own, cusparseCreateDnVec(&own->x, size, x, CUDA_R_64F));
-    TRY(matrix->block_count <= MOST_BLOCKS_IN_SLAB ? add_slab(own, matrix, 0, matrix->row_count, y, err)
-                                                   : cut_slabs(own, matrix, y, err));
+    if (matrix->block_count <= MOST_BLOCKS_IN_SLAB)
+        APPEND(&own->pool, own->slabs, (Slab){.rows = *matrix});
+    else
+        TRY(cut_slabs(own, matrix, err));
+    for (int64_t s = 0; s < own->slabs.count; s++)
+        describe_slab(own, &own->slabs.items[s], x, y);
     multiply(*product, x, y); /* loads the library's kernels */
     return backend_finish(backend, err);
 }

@@ -1,6 +1,6 @@
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC ${support_sources} fuzz/feed.c)
-target_link_libraries(test_support PUBLIC valence_app PkgConfig::CMOCKA)
+target_link_libraries(test_support PUBLIC valence_lib PkgConfig::CMOCKA)
 
 # Tests run in the project's root folder, and find the program through VALENCE.
 function(add_run name)
@@ -25,9 +25,16 @@ foreach(name ${host_tests})
 endforeach()
 
 # One body for both back ends.
-foreach(name analyses assembly cases contact convergence explicit linear materials modal nonlinear)
+foreach(name analyses assembly cases contact convergence explicit library linear materials modal nonlinear restart)
   add_program(${name})
   add_run(${name}_cpu test_${name} cpu)
   add_run(${name}_gpu test_${name} gpu)
   set_tests_properties(${name}_gpu PROPERTIES LABELS gpu)
 endforeach()
+
+# These need VTK's Python module and Chromium, and are skipped without them.
+find_program(PYTHON python3)
+if(PYTHON)
+  add_run(vtk python3 -B tests/test_vtk.py)
+  add_run(report python3 -B tests/test_report.py)
+endif()

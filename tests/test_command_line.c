@@ -143,6 +143,35 @@ TEST(a_sliver_that_shortens_the_step_is_named)
     assert_null(strstr(run_valence(WORDS("run", model())).errors, "thinner"));
 }
 
+TEST(init_writes_a_config_that_runs_and_lists_the_sets)
+{
+    static const char *const meshes[] = {"names_with_spaces_shared_tag.msh", "left_handed_tets.vtk"};
+    for (int k = 0; k < COUNT_OF(meshes); k++) {
+        const char *path = realpath(format_text("tests/meshes/%s", meshes[k]), lasting(PATH_MAX, 1));
+        const char *config = run_valence(WORDS("init", path)).output;
+        EXPECT_TEXT(config, k ? "#   none" : "#   \"mild steel, grade 2\": 16 nodes");
+        assert_true(number_at(run_valence(WORDS("run", scratch_file("init.cfg", config), "--json")).json,
+                              "results.max_displacement") > 0);
+    }
+}
+
+TEST(devices_says_why_there_is_no_gpu)
+{
+    const Outcome outcome = run_valence(WORDS("devices"));
+    assert_int_equal(outcome.status, 0);
+    EXPECT_TEXT(outcome.output, "no GPU can be used");
+}
+
+TEST(the_man_page_and_the_completion_know_every_option)
+{
+    const char *usage = run_valence(WORDS("--help")).output;
+    for (const char *at = strstr(usage, " --"); at; at = strstr(at + 1, " --")) {
+        const char *name = format_text("%.*s", (int)strcspn(at + 3, " ,\n"), at + 3);
+        EXPECT_TEXT(read_text("packaging/valence.bash"), format_text("--%s", name));
+        EXPECT_TEXT(read_text("packaging/valence.1"), format_text("\\-\\-%s", name));
+    }
+}
+
 TEST(compare_prints_csv)
 {
     const Outcome outcome = run_valence(WORDS("compare", model(), "--csv", "--set", STATIC));
@@ -165,6 +194,9 @@ int main(void)
         cmocka_unit_test(check_gives_the_mass_size_load_and_time_step_of_the_run),
         cmocka_unit_test(mixed_units_and_idle_loads_are_warned_of),
         cmocka_unit_test(a_sliver_that_shortens_the_step_is_named),
+        cmocka_unit_test(init_writes_a_config_that_runs_and_lists_the_sets),
+        cmocka_unit_test(devices_says_why_there_is_no_gpu),
+        cmocka_unit_test(the_man_page_and_the_completion_know_every_option),
         cmocka_unit_test(compare_prints_csv),
     };
     setenv("CUDA_VISIBLE_DEVICES", "", 1); /* the same tests with and without a GPU */

@@ -293,19 +293,11 @@ TEST(info_counts_as_the_file_does_and_shows_quality_and_parts)
     EXPECT_TEXT(run_valence(WORDS("info", path)).output, "in element 7 at");
 }
 
-static FileContents load(const char *path)
-{
-    SCRATCH(scratch);
-    FileContents contents = {0};
-    OK(file_read(path, &scratch, &contents, &test_error));
-    return (FileContents){memcpy(lasting((int64_t)contents.size + 1, 1), contents.bytes, contents.size), contents.size};
-}
-
 TEST(a_gmsh_file_cut_short_anywhere_is_refused)
 {
     static const char *const formats[] = {"1-text", "22-text", "22-binary", "41-text", "41-binary"};
     for (int k = 0; k < COUNT_OF(formats); k++) {
-        const FileContents whole = load(format_text("tests/meshes/block-%s.msh", formats[k]));
+        const FileContents whole = read_bytes(format_text("tests/meshes/block-%s.msh", formats[k]));
         for (size_t size = 0; size + 1 < whole.size; size++) {
             assert_int_equal(feed("gmsh", scratch_path(""), whole.bytes, size, &test_error), STATUS_BAD_INPUT);
             EXPECT_TEXT(test_error.message, "input");
@@ -344,7 +336,7 @@ TEST(damaged_input_is_read_soundly_or_refused_by_name)
         glob_t found;
         assert_int_equal(glob(seeds[k][1], 0, NULL, &found), 0);
         for (size_t f = 0; f < found.gl_pathc; f++)
-            feed_damaged(seeds[k][0], load(found.gl_pathv[f]));
+            feed_damaged(seeds[k][0], read_bytes(found.gl_pathv[f]));
         globfree(&found);
     }
     const char *joined =

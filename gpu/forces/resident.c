@@ -4,12 +4,12 @@
 
 #include <string.h>
 
-/* Each extra and each group has a kernel of its own. */
+/* Each extra and each group has a kernel of its own. The 128-bit loads that carry letters came with CUDA 12.3. */
 static bool may_suit(const Gpu *gpu, const ForceRequest *request)
 {
     const struct cudaDeviceProp *properties = &gpu->properties;
-    return request->settings.strategy == STRATEGY_PARTITION && request->layout->groups.count == 1 &&
-           !request_has_extras(request) && properties->cooperativeLaunch &&
+    return CUDART_VERSION >= 12030 && request->settings.strategy == STRATEGY_PARTITION &&
+           request->layout->groups.count == 1 && !request_has_extras(request) && properties->cooperativeLaunch &&
            request->layout->patch_count <= properties->multiProcessorCount * properties->maxBlocksPerMultiProcessor;
 }
 

@@ -52,8 +52,7 @@ static Status upload(Dynamics *dynamics, const double added[], Error *err)
     const size_t size = precision_size(request->settings.precision);
     motion->displacement = arena_allocate(arena, layout->node_count, 3 * size);
     motion->velocity = arena_allocate(arena, layout->node_count, 3 * size);
-    request->history =
-        arena_allocate(arena, (int64_t)layout->element_count * model_history_stride(problem->model), size);
+    request->history = arena_allocate(arena, problem_history_count(problem), size);
     TRY(terms_upload(problem, dynamics->inertias, added, arena, request, err));
     request->collision = (Collision){.single = size == sizeof(float), motion->displacement, motion->velocity};
     TRY(contacts_upload(problem, dynamics->inertias, arena, &request->collision.contacts, err));
@@ -107,8 +106,7 @@ Status dynamics_start(Dynamics *dynamics, Schedule schedule, Error *err)
     const Precision precision = request->settings.precision;
     dynamics->schedule = schedule;
     dynamics->step = 0;
-    backend_clear(problem->backend, request->history,
-                  precision_size(precision) * problem->layout.element_count * model_history_stride(problem->model));
+    backend_clear(problem->backend, request->history, precision_size(precision) * problem_history_count(problem));
     return problem_upload_start(problem, precision, request->motion.displacement, request->motion.velocity, err);
 }
 
@@ -170,24 +168,26 @@ Status dynamics_check(Dynamics *dynamics, int64_t *step, Error *err)
     return STATUS_FAILED;
 }
 
-static double take_sum(Backend *backend, double *values, int64_t count)
+void dynamics_read_account(const Dynamics *dynamics, Account *account)
 {
-    const double sum = RUN(backend, add_up, count, .x = values);
-    backend_clear(backend, values, (size_t)count * sizeof *values);
-    return sum;
+    Backend *backend = dynamics->problem->backend;
+    const ForceAssembly *assembly = dynamics->assembly;
+    const Collision *collision = &dynamics->request.collision;
+    const int64_t touching = collision->contacts.count;
+    account->work += RUN(backend, add_up, assembly->tally_count, .x = assembly->tallies);
+    account->damping += RUN(backend, add_up, assembly->tally_count, .x = assembly->tallies + assembly->tally_count);
+    account->contact += RUN(backend, add_up, touching, .x = collision->work);
+    account->work += RUN(backend, add_up, touching, .x = collision->work + touching);
+    account->damping += RUN(backend, add_up, touching, .x = collision->work + 2 * touching);
 }
 
 double dynamics_take_account(const Dynamics *dynamics, Account *account)
 {
     Backend *backend = dynamics->problem->backend;
-    const ForceAssembly *assembly = dynamics->assembly;
     const ForceRequest *request = &dynamics->request;
-    account->work += take_sum(backend, assembly->tallies, assembly->tally_count);
-    account->damping += take_sum(backend, assembly->tallies + assembly->tally_count, assembly->tally_count);
-    const int32_t touching = request->collision.contacts.count;
-    account->contact += take_sum(backend, request->collision.work, touching);
-    account->work += take_sum(backend, request->collision.work + touching, touching);
-    account->damping += take_sum(backend, request->collision.work + 2 * (int64_t)touching, touching);
+    dynamics_read_account(dynamics, account);
+    backend_clear(backend, dynamics->assembly->tallies, 2 * sizeof(double) * dynamics->assembly->tally_count);
+    backend_clear(backend, request->collision.work, 3 * sizeof(double) * request->collision.contacts.count);
     return RUN(backend, kinetic_energy, 3 * (int64_t)request->layout->node_count,
                request->settings.precision == PRECISION_SINGLE, request->motion.velocity, request->motion.inverse_mass);
 }

@@ -31,7 +31,9 @@ void dynamics_advance(Dynamics *dynamics, int64_t count);
 /* Waits, and fails if elements have turned inside out; `step` is then the first in which any did. */
 Status dynamics_check(Dynamics *dynamics, int64_t *step, Error *err);
 
-/* Adds the work and the losses since it was last called. Returns the kinetic energy of the last half step. */
+/* Adds the work and the losses since the account was last taken. */
+void dynamics_read_account(const Dynamics *dynamics, Account *account);
+/* The same, and starts it anew. Returns the kinetic energy of the last half step. */
 double dynamics_take_account(const Dynamics *dynamics, Account *account);
 
 /* Internal forces, for arrays in the back end. */

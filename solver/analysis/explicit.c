@@ -3,6 +3,15 @@
 #include "solver/analysis/contacts.h"
 #include "solver/analysis/pace.h"
 #include "solver/analysis/results.h"
+#include "solver/analysis/stepper.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    Stepper stepper;
+    Dynamics dynamics;
+    Pace pace;
+} Explicit;
 
 /* One sliver can cost a run a thousand times the steps, and mending it is easy once it is known. */
 static void warn_of_slivers(const Dynamics *dynamics)
@@ -22,13 +31,14 @@ static void warn_of_slivers(const Dynamics *dynamics)
 }
 
 /* There is some only where a constraint jumps to its value at time 0. */
-static Status find_initial_strain_energy(const Problem *problem, Solution *solution, Error *err)
+static Status find_initial_strain_energy(const Problem *problem, double *energy, Error *err)
 {
-    if (!model_held_displacements(problem->model, 0, solution->displacement))
-        return STATUS_OK;
+    SCOPED(solution_release) Solution solution = {0};
     SCOPED(results_release) Results results = {0};
-    TRY(results_compute(problem, solution, &results, err));
-    solution->account.initial = results.energies.strain + results.energies.hourglass + results.energies.plastic;
+    TRY(solution_begin(problem, &solution, err));
+    if (model_held_displacements(problem->model, 0, solution.displacement))
+        TRY(results_compute(problem, &solution, &results, err));
+    *energy = results.energies.strain + results.energies.hourglass + results.energies.plastic;
     return STATUS_OK;
 }
 
@@ -37,7 +47,7 @@ static Status find_initial_strain_energy(const Problem *problem, Solution *solut
 static void take_last_half_step(const Dynamics *dynamics, const double loads[][3], Solution *solution)
 {
     const Model *model = dynamics->problem->model;
-    const double half_step = dynamics->schedule.time_step / 2;
+    const double half_step = solution->elapsed / 2;
     const double damping = model->analysis.damping;
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         for (int i = 0; i < 3; i++) {
@@ -56,22 +66,38 @@ static void take_last_half_step(const Dynamics *dynamics, const double loads[][3
         }
 }
 
-static Status finish(const Dynamics *dynamics, Solution *solution, Error *err)
+static Status capture(Stepper *stepper, Solution *solution, Error *err)
 {
-    const Problem *problem = dynamics->problem;
-    const int32_t node_count = problem->layout.node_count;
+    const Problem *problem = stepper->problem;
+    const Dynamics *dynamics = &((Explicit *)stepper)->dynamics;
+    const Pace *pace = &((Explicit *)stepper)->pace;
     const ForceRequest *request = &dynamics->request;
     const Precision precision = request->settings.precision;
-    SCRATCH(scratch);
-    double(*loads)[3] = NULL;
-    ALLOCATE(&scratch, loads, node_count);
-    ALLOCATE(&solution->pool, solution->velocity, node_count);
+    solution->schedule = dynamics->schedule;
+    solution->schedule.end_time = stepper_time(stepper);
+    solution->schedule.steps = dynamics->step;
+    solution->elapsed = schedule_step_before(&dynamics->schedule, dynamics->step);
+    for (int64_t s = 0; s < pace->schedules.count; s++)
+        APPEND(&solution->pool, solution->schedules, pace->schedules.items[s]);
+    solution->came_to_rest = pace->came_to_rest;
+    solution->account = pace->account;
+    dynamics_read_account(dynamics, &solution->account);
+    ALLOCATE(&solution->pool, solution->velocity, problem->layout.node_count);
     TRY(problem_download(problem, precision, request->motion.displacement, solution->displacement, err));
     TRY(problem_download(problem, precision, request->motion.velocity, solution->velocity, err));
     TRY(solution_download_history(problem, precision, request->history, solution, err));
-    TRY(contacts_download(problem, &request->collision.contacts, solution, err));
-    solution->elapsed = dynamics->schedule.time_step;
-    problem_loads(problem, dynamics->masses, dynamics->schedule.end_time, NULL, loads);
+    return contacts_download(problem, &request->collision.contacts, solution, err);
+}
+
+static Status complete(const Stepper *stepper, Solution *solution, Error *err)
+{
+    const Problem *problem = stepper->problem;
+    const Dynamics *dynamics = &((const Explicit *)stepper)->dynamics;
+    const int32_t node_count = problem->layout.node_count;
+    SCRATCH(scratch);
+    double(*loads)[3] = NULL;
+    ALLOCATE(&scratch, loads, node_count);
+    problem_loads(problem, dynamics->masses, solution->schedule.end_time, NULL, loads);
     TRY(solution_imbalance(problem, dynamics->masses, solution, solution->reaction, err));
     take_last_half_step(dynamics, loads, solution);
     if (!problem->model->analysis.mass_scaling)
@@ -84,18 +110,75 @@ static Status finish(const Dynamics *dynamics, Solution *solution, Error *err)
     return STATUS_OK;
 }
 
-Status solve_explicit(const Problem *problem, Solution *solution, Error *err)
+/* The slots belong to one layout. Another gets their sums. */
+static void exchange_tallies(Archive *archive, const char *name, Backend *backend, double *slots, int64_t count)
 {
+    const int64_t saved = archive_count(archive, name, count, sizeof *slots);
+    if (saved == count) {
+        exchange_reals(archive, name, backend, slots, count);
+        return;
+    }
+    const double *values = archive_record(archive, name, saved * (int64_t)sizeof *slots);
+    double sum = 0;
+    for (int64_t k = 0; values && k < saved; k++)
+        sum += values[k];
+    backend_copy(backend, slots, &sum, sizeof sum, TO_BACKEND);
+}
+
+static Status exchange(Stepper *stepper, Archive *archive, Error *err)
+{
+    const Problem *problem = stepper->problem;
+    Backend *backend = problem->backend;
+    Dynamics *dynamics = &((Explicit *)stepper)->dynamics;
+    const ForceRequest *request = &dynamics->request;
+    const ForceAssembly *assembly = dynamics->assembly;
+    const Collision *collision = &request->collision;
+    const int64_t touching = 3 * (int64_t)collision->contacts.count;
+    EXCHANGE(archive, "step", dynamics->step);
+    EXCHANGE(archive, "steps", dynamics->schedule.steps);
+    EXCHANGE(archive, "time step", dynamics->schedule.time_step);
+    EXCHANGE(archive, "end time", dynamics->schedule.end_time);
+    EXCHANGE(archive, "first equal step", dynamics->schedule.first_step);
+    EXCHANGE(archive, "first equal time", dynamics->schedule.start_time);
+    EXCHANGE(archive, "time step before", dynamics->schedule.step_before);
+    exchange_tallies(archive, "work", backend, assembly->tallies, assembly->tally_count);
+    exchange_tallies(archive, "damping", backend, assembly->tallies + assembly->tally_count, assembly->tally_count);
+    exchange_reals(archive, "contact work", backend, collision->work, touching);
+    exchange_reals(archive, "contact velocities", backend, collision->velocities_before, touching);
+    exchange_reals(archive, "contact forces", backend, collision->contacts.forces,
+                   touching * collision->contacts.obstacle_count);
+    TRY(exchange_vectors(archive, "displacement", problem, request->motion.displacement, err));
+    TRY(exchange_vectors(archive, "velocity", problem, request->motion.velocity, err));
+    TRY(exchange_history(archive, "history", problem, request->history, err));
+    return pace_exchange(&((Explicit *)stepper)->pace, archive, err);
+}
+
+static Status advance(Stepper *stepper, int64_t limit, Error *err)
+{
+    return pace_advance(&((Explicit *)stepper)->pace, limit, err);
+}
+
+static void release(Stepper *stepper)
+{
+    pace_release(&((Explicit *)stepper)->pace);
+    dynamics_release(&((Explicit *)stepper)->dynamics);
+    free(stepper);
+}
+
+Status explicit_open(const Problem *problem, Stepper **stepper, Error *err)
+{
+    static const StepperOperations operations = {advance, capture, complete, exchange, release};
     double start = clock_seconds();
-    SCOPED(dynamics_release) Dynamics dynamics = {0};
-    TRY(dynamics_open(problem, &dynamics, err));
-    TRY(find_initial_strain_energy(problem, solution, err));
-    solution->seconds.prepare += clock_lap(&start);
+    double strain_energy = 0;
+    Explicit *own = NULL;
+    CREATE(own, .stepper = {&operations, problem, .schedule = &own->dynamics.schedule, .step = &own->dynamics.step,
+                            .contacts = &own->dynamics.request.collision.contacts});
+    *stepper = &own->stepper;
+    TRY(dynamics_open(problem, &own->dynamics, err));
+    own->stepper.displacement = own->dynamics.request.motion.displacement;
+    TRY(find_initial_strain_energy(problem, &strain_energy, err));
+    own->stepper.seconds.prepare = clock_lap(&start);
     if (!problem->model->analysis.mass_scaling)
-        warn_of_slivers(&dynamics);
-    TRY(pace_run(&dynamics, solution, err));
-    start = clock_seconds();
-    TRY(finish(&dynamics, solution, err));
-    solution->seconds.results += clock_lap(&start);
-    return STATUS_OK;
+        warn_of_slivers(&own->dynamics);
+    return pace_open(&own->dynamics, strain_energy, &own->stepper.seconds, &own->pace, err);
 }

@@ -4,25 +4,26 @@
 #include "solver/analysis/contacts.h"
 #include "solver/analysis/hht.h"
 #include "solver/analysis/newton.h"
+#include "solver/analysis/stepper.h"
 #include "solver/model/freedom.h"
+
+#include <stdlib.h>
 
 /* The shortest part of a step is one tick. */
 enum { TICKS = 1 << 10 };
 
 typedef struct {
+    Stepper stepper;
     Balance balance;
     Newton newton;
     Hht hht; /* without a balance in a static analysis */
-    Solution *solution;
+    Schedule schedule;
+    int64_t step, parts; /* the whole steps taken, and the parts that they were taken in */
+    int stride;          /* in ticks; it halves where a part fails, and doubles where the ticks allow */
     double time;
     /* At that time. */
     double *displacement, *multipliers;
 } March;
-
-static void march_release(March *march)
-{
-    balance_release(&march->balance);
-}
 
 static size_t multiplier_bytes(const March *march)
 {
@@ -39,8 +40,11 @@ static Status keep_state(March *march, Error *err)
                  WITHIN_BACKEND);
     if (!problem->watcher.see)
         return STATUS_OK;
-    TRY(problem_download(problem, PRECISION_DOUBLE, balance->displacement, march->solution->displacement, err));
-    return problem->watcher.see(problem->watcher.context, march->time, march->solution->displacement, err);
+    SCRATCH(scratch);
+    double(*displacement)[3] = NULL;
+    ALLOCATE(&scratch, displacement, problem->layout.node_count);
+    TRY(problem_download(problem, PRECISION_DOUBLE, balance->displacement, displacement, err));
+    return problem->watcher.see(problem->watcher.context, march->time, displacement, err);
 }
 
 static void restore_state(March *march)
@@ -64,13 +68,15 @@ static Status try_step(March *march, double time, double duration, Error *err)
         TRY(hht_end_step(&march->hht, duration, err));
     solids_commit(balance->system.stiffness.solids);
     march->time = time;
-    march->solution->schedule.steps++;
+    march->parts++;
     return STATUS_OK;
 }
 
-/* `stride` is in ticks. It halves where a step fails, and doubles where the ticks allow. */
-static Status take_step(March *march, const Schedule *schedule, int64_t step, int *stride, Error *err)
+static Status take_step(March *march, Error *err)
 {
+    const Schedule *schedule = &march->schedule;
+    const int64_t step = march->step;
+    int *stride = &march->stride;
     const double start = schedule_time(schedule, step);
     for (int tick = 0, failed = -1; tick < TICKS;) {
         const int end = tick + *stride;
@@ -79,8 +85,8 @@ static Status take_step(March *march, const Schedule *schedule, int64_t step, in
         const Status status = try_step(march, time, schedule->time_step * *stride / TICKS, err);
         if (status == STATUS_FAILED) {
             restore_state(march);
-            march->solution->partial = *stride == 1;
-            if (march->solution->partial)
+            march->stepper.stuck = *stride == 1;
+            if (march->stepper.stuck)
                 return error_locate(err, status, "no balance is found beyond time %g, even in steps of %g", march->time,
                                     time - march->time);
             *stride /= 2;
@@ -92,35 +98,32 @@ static Status take_step(March *march, const Schedule *schedule, int64_t step, in
         *stride *= tick != failed && *stride < TICKS && end % (2 * *stride) == 0 ? 2 : 1;
         tick = end;
     }
+    march->step++;
     return STATUS_OK;
 }
 
-static Status march_open(const Problem *problem, March *march, Error *err)
+static Status advance(Stepper *stepper, int64_t limit, Error *err)
 {
-    Balance *balance = &march->balance;
-    const bool dynamic = problem->model->analysis.type == ANALYSIS_IMPLICIT;
-    if (!dynamic)
-        TRY(model_require_restraint(problem->model, err));
-    TRY(balance_open(problem, &march->solution->seconds, balance, err));
-    march->newton = newton_open(balance);
-    NEW_ARRAY(&balance->arena, march->displacement, balance->size);
-    march->multipliers = arena_allocate(&balance->arena, (int64_t)multiplier_bytes(march), 1);
-    if (dynamic)
-        TRY(hht_open(balance, &march->hht, err));
-    return keep_state(march, err);
+    (void)limit;
+    Seconds *seconds = &stepper->seconds;
+    double start = clock_seconds() - seconds->assemble - seconds->setup;
+    const Status status = take_step((March *)stepper, err);
+    seconds->solve += clock_lap(&start) - seconds->assemble - seconds->setup;
+    return status;
 }
 
-static Status finish(March *march, Error *err)
+static Status capture(Stepper *stepper, Solution *solution, Error *err)
 {
+    March *march = (March *)stepper;
     Balance *balance = &march->balance;
-    Solution *solution = march->solution;
     const Problem *problem = balance->problem;
     const Contacts *contacts = &balance->pressing.contacts;
-    solution->schedule.end_time = march->time;
+    solution->schedule =
+        (Schedule){.steps = march->parts, .time_step = march->schedule.time_step, .end_time = march->time};
     solution->iterations = march->newton.linear_iterations;
     solution->newton_iterations = march->newton.iterations;
     solution->relative_residual = march->newton.residual;
-    if (solution->partial)
+    if (stepper->stuck)
         backend_run(problem->backend, KERNEL_add_contact_forces, contacts->count, &balance->pressing);
     TRY(problem_download(problem, PRECISION_DOUBLE, balance->displacement, solution->displacement, err));
     TRY(solution_download_history(problem, PRECISION_DOUBLE, balance->system.stiffness.solids->state.history, solution,
@@ -138,31 +141,66 @@ static Status finish(March *march, Error *err)
     return STATUS_OK;
 }
 
-Status solve_in_increments(const Problem *problem, Solution *solution, Error *err)
+static Status exchange(Stepper *stepper, Archive *archive, Error *err)
 {
-    const Analysis *analysis = &problem->model->analysis;
-    Seconds *seconds = &solution->seconds;
-    double start = clock_seconds();
-    SCOPED(march_release) March march = {.solution = solution};
-    Schedule schedule = {.steps = analysis->increments, .time_step = 1.0 / analysis->increments, .end_time = 1};
-    if (analysis->type == ANALYSIS_IMPLICIT)
-        TRY(schedule_plan(analysis, analysis->time_step, NULL, 0, &schedule, err));
-    solution->schedule.time_step = schedule.time_step;
-    TRY(march_open(problem, &march, err));
-    seconds->prepare += clock_lap(&start);
-
-    Status status = STATUS_OK;
-    Error cause;
-    int stride = TICKS;
-    for (int64_t step = 0; step < schedule.steps && status == STATUS_OK; step++) {
-        status = take_step(&march, &schedule, step, &stride, &cause);
-        log_progress(problem->log, "step %lld of %lld, %d Newton iterations", (long long)step + 1,
-                     (long long)schedule.steps, march.newton.iterations);
+    March *march = (March *)stepper;
+    Balance *balance = &march->balance;
+    const Problem *problem = balance->problem;
+    const Contacts *contacts = &balance->pressing.contacts;
+    const int64_t pairs = (int64_t)contacts->count * contacts->obstacle_count;
+    EXCHANGE(archive, "step", march->step);
+    EXCHANGE(archive, "parts", march->parts);
+    EXCHANGE(archive, "stride", march->stride);
+    EXCHANGE(archive, "time", march->time);
+    EXCHANGE(archive, "force scale", march->newton.largest_scale);
+    EXCHANGE(archive, "newton iterations", march->newton.iterations);
+    EXCHANGE(archive, "linear iterations", march->newton.linear_iterations);
+    EXCHANGE(archive, "residual", march->newton.residual);
+    exchange_reals(archive, "multipliers", problem->backend, balance->pressing.multipliers, pairs);
+    exchange_reals(archive, "contact forces", problem->backend, contacts->forces, 3 * pairs);
+    TRY(exchange_vectors(archive, "displacement", problem, balance->displacement, err));
+    TRY(exchange_history(archive, "history", problem, balance->system.stiffness.solids->state.history, err));
+    if (march->hht.balance) {
+        TRY(exchange_vectors(archive, "velocity", problem, march->hht.velocity, err));
+        TRY(exchange_vectors(archive, "acceleration", problem, march->hht.acceleration, err));
+        TRY(exchange_vectors(archive, "carried force", problem, balance->inertia.carried, err));
     }
-    seconds->solve = clock_lap(&start) - seconds->assemble - seconds->setup;
-    const Status finished = status == STATUS_OK || solution->partial ? finish(&march, err) : STATUS_OK;
-    solution->partial &= finished == STATUS_OK;
-    TRY(finished);
-    seconds->results += clock_lap(&start);
-    return status == STATUS_OK ? status : FAIL(err, status, "%s", cause.message);
+    return keep_state(march, err);
+}
+
+static void release(Stepper *stepper)
+{
+    balance_release(&((March *)stepper)->balance);
+    free(stepper);
+}
+
+Status increments_open(const Problem *problem, Stepper **stepper, Error *err)
+{
+    static const StepperOperations operations = {advance, capture, NULL, exchange, release};
+    const Analysis *analysis = &problem->model->analysis;
+    const bool dynamic = analysis->type == ANALYSIS_IMPLICIT;
+    double start = clock_seconds();
+    March *march = NULL;
+    CREATE(march,
+           .stepper = {&operations, problem, .schedule = &march->schedule, .step = &march->step,
+                       .contacts = &march->balance.pressing.contacts},
+           .schedule = {.steps = analysis->increments, .time_step = 1.0 / analysis->increments, .end_time = 1},
+           .stride = TICKS);
+    *stepper = &march->stepper;
+    Balance *balance = &march->balance;
+    TRY(dynamic ? schedule_plan(analysis, analysis->time_step, NULL, 0, &march->schedule, err)
+                : model_require_restraint(problem->model, err));
+    TRY(balance_open(problem, &march->stepper.seconds, balance, err));
+    march->stepper.displacement = balance->displacement;
+    NEW_ARRAY(&balance->arena, march->displacement, balance->size);
+    march->multipliers = arena_allocate(&balance->arena, (int64_t)multiplier_bytes(march), 1);
+    balance_set_time(balance, 0, 0);
+    if (dynamic) {
+        TRY(hht_open(balance, &march->hht, err));
+        hht_start_step(&march->hht, march->schedule.time_step);
+    }
+    march->stepper.seconds.prepare = clock_lap(&start);
+    TRY(newton_open(balance, &march->newton, err));
+    march->stepper.seconds.setup = clock_lap(&start);
+    return keep_state(march, err);
 }

@@ -18,15 +18,17 @@ typedef struct {
     double change; /* the last correction, relative to the displacement */
 } Attempt;
 
-Newton newton_open(Balance *balance)
+Status newton_open(Balance *balance, Newton *newton, Error *err)
 {
     const Model *model = balance->problem->model;
-    Newton newton = {balance, .matrix_factor = NAN};
-    newton.linear = !model_is_finite_strain(model) && !model_history_stride(model) && !model->obstacles.count;
-    NEW_ARRAY(&balance->arena, newton.correction, balance->size);
-    NEW_ARRAY(&balance->arena, newton.held_step, balance->size);
-    NEW_ARRAY(&balance->arena, newton.load, balance->size);
-    return newton;
+    *newton = (Newton){balance, .matrix_factor = NAN};
+    newton->linear = !model_is_finite_strain(model) && !model_history_stride(model) && !model->obstacles.count;
+    NEW_ARRAY(&balance->arena, newton->correction, balance->size);
+    NEW_ARRAY(&balance->arena, newton->held_step, balance->size);
+    NEW_ARRAY(&balance->arena, newton->load, balance->size);
+    balance_assemble(balance);
+    system_hold(&balance->system);
+    return system_precondition(&balance->system, err);
 }
 
 static double relative_residual(const Newton *newton)
@@ -60,8 +62,8 @@ static Status prepare_solve(Newton *newton, const Attempt *attempt, Error *err)
     system_hold(system);
     TRY(backend_finish(backend, err));
     balance->seconds->assemble += clock_lap(&start);
-    if (!system->linear.preconditioner || attempt->iteration == 0 || attempt->indefinite ||
-        newton->last_effort > STALE_EFFORT || balance->pressing.contacts.count)
+    if (attempt->iteration == 0 || attempt->indefinite || newton->last_effort > STALE_EFFORT ||
+        balance->pressing.contacts.count)
         TRY(system_precondition(system, err));
     balance->seconds->setup += clock_lap(&start);
     return STATUS_OK;
@@ -181,6 +183,7 @@ Status newton_solve(Newton *newton, Error *err)
     for (bool ever_indefinite = false;; attempt.iteration++, newton->iterations++) {
         const bool balanced = is_balanced(newton, &attempt);
         bool settled = false;
+        log_residual(balance->problem->log, relative_residual(newton));
         TRY(settle_contact(newton, &attempt, balanced, &settled, err));
         if (balanced && settled)
             break;

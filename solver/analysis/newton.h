@@ -16,8 +16,9 @@ typedef struct {
     double residual;                       /* relative, of the last that converged */
 } Newton;
 
-/* Its vectors belong to the balance's arena. */
-Newton newton_open(Balance *balance);
+/* Its vectors belong to the balance's arena. The multigrid keeps the coarsening of the matrix at this call, so a
+ * run that is restored finds the same one. */
+Status newton_open(Balance *balance, Newton *newton, Error *err);
 
 /* Moves the balance's displacement to equilibrium at its time. STATUS_FAILED names the cause; a shorter step may mend
  * it. */

@@ -1,14 +1,14 @@
 #include "solver/analysis/pace.h"
 
 #include "base/clock.h"
-#include "solver/analysis/stable_step.h"
+#include "solver/analysis/stepper.h"
 
 enum {
     QUEUED_STEPS = 16 * STEP_BATCH, /* between looks at a device, each of which empties its queue */
     STEPS_BETWEEN_REST_CHECKS = 4 * STEP_BATCH,
     FEWEST_CHECKS = 8,
     MOST_RETREATS = 4,
-    SAVED_ARRAYS = 3,
+    ELEMENTS_BETWEEN_LOOKS = 20000000, /* on the host */
 };
 
 /* At the highest frequency, the velocities of the half steps hold up to a hundred times the energy of a stable
@@ -16,25 +16,10 @@ enum {
 static const double most_kinetic_share = 1000;
 static const double shortest_step_share = 1e-3;
 
-typedef struct {
-    Dynamics *dynamics;
-    Solution *solution;
-    StepGauge gauge;
-    bool adapts;
-    int64_t interval; /* steps to the next check */
-    double first_step, limit;
-    double supplied; /* the most energy that the body has been given */
-    int retreats;
-    double failed_at;
-    /* At the last check. */
-    int64_t step;
-    Account account;
-    void *saved[SAVED_ARRAYS];
-} Pace;
-
-static void pace_release(Pace *pace)
+void pace_release(Pace *pace)
 {
     gauge_release(&pace->gauge);
+    pool_release(&pace->pool);
 }
 
 static void copy_state(Pace *pace, bool restores)
@@ -44,7 +29,7 @@ static void copy_state(Pace *pace, bool restores)
     void *const arrays[SAVED_ARRAYS] = {request->motion.displacement, request->motion.velocity, request->history};
     const size_t vector_bytes = 3 * size * request->layout->node_count;
     const size_t bytes[SAVED_ARRAYS] = {vector_bytes, vector_bytes,
-                                        size * request->layout->element_count * model_history_stride(request->model)};
+                                        size * problem_history_count(pace->dynamics->problem)};
     for (int k = 0; k < SAVED_ARRAYS; k++) {
         if (!pace->saved[k])
             pace->saved[k] = arena_allocate(&pace->gauge.arena, (int64_t)bytes[k], 1);
@@ -59,26 +44,7 @@ static Status change_step(Pace *pace, double time_step, Error *err)
     const Schedule before = dynamics->schedule;
     TRY(schedule_plan(&dynamics->problem->model->analysis, time_step, &before, dynamics->step, &dynamics->schedule,
                       err));
-    APPEND(&pace->solution->pool, pace->solution->schedules, dynamics->schedule);
-    return STATUS_OK;
-}
-
-/* On failure `reached` is the last step that was sound. */
-static Status advance(Pace *pace, int64_t *reached, Error *err)
-{
-    Dynamics *dynamics = pace->dynamics;
-    const int64_t stride = dynamics->problem->backend->on_host ? STEP_BATCH : QUEUED_STEPS;
-    const int64_t end = MIN(dynamics->schedule.steps, dynamics->step + pace->interval);
-    double start = clock_seconds();
-    while (dynamics->step < end) {
-        dynamics_advance(dynamics, MIN(stride, end - dynamics->step));
-        *reached = dynamics->step;
-        const Status status = dynamics_check(dynamics, reached, err);
-        pace->solution->seconds.solve += clock_lap(&start);
-        TRY(status);
-        log_progress(dynamics->problem->log, "step %lld of %lld", (long long)dynamics->step,
-                     (long long)dynamics->schedule.steps);
-    }
+    APPEND(&pace->pool, pace->schedules, dynamics->schedule);
     return STATUS_OK;
 }
 
@@ -131,8 +97,8 @@ static Status retreat(Pace *pace, int64_t reached, Error *err)
     const double time = schedule_time(&dynamics->schedule, reached);
     const bool inverted = reached < dynamics->step;
     const double shorter = dynamics->schedule.time_step / 2;
-    if (!pace->adapts || pace->retreats++ == MOST_RETREATS || shorter < shortest_step_share * pace->first_step ||
-        (inverted && fabs(time - pace->failed_at) <= 0.01 * time))
+    if (!pace->adapts || dynamics->problem->driven || pace->retreats++ == MOST_RETREATS ||
+        shorter < shortest_step_share * pace->first_step || (inverted && fabs(time - pace->failed_at) <= 0.01 * time))
         return STATUS_FAILED;
     pace->failed_at = time;
     pace->interval = STEP_BATCH;
@@ -148,9 +114,9 @@ static Status follow_limit(Pace *pace, double limit, Error *err)
     const Dynamics *dynamics = pace->dynamics;
     const Model *model = dynamics->problem->model;
     const double change = fabs(limit / pace->limit - 1);
-    const int64_t longest = model->analysis.rest_tolerance > 0
-                                ? STEPS_BETWEEN_REST_CHECKS
-                                : MAX(QUEUED_STEPS, dynamics->schedule.steps / FEWEST_CHECKS);
+    const int64_t expected = dynamics->problem->driven ? 0 : dynamics->schedule.steps;
+    const int64_t longest =
+        model->analysis.rest_tolerance > 0 ? STEPS_BETWEEN_REST_CHECKS : MAX(QUEUED_STEPS, expected / FEWEST_CHECKS);
     if (change > 0.1)
         pace->interval = MAX(pace->interval / 2, STEP_BATCH);
     else if (!(change > 0.03) && 2 * pace->interval <= longest)
@@ -172,14 +138,12 @@ static Status follow_limit(Pace *pace, double limit, Error *err)
     return STATUS_OK;
 }
 
-static Status run_to_check(Pace *pace, Error *err)
+/* `status` is that of the steps, and `reached` the last of them that was sound. */
+static Status check(Pace *pace, Status status, int64_t reached, Error *err)
 {
     Dynamics *dynamics = pace->dynamics;
-    int64_t reached = 0;
     Account account = pace->account;
     double limit = pace->limit;
-    Status status = advance(pace, &reached, err);
-    double start = clock_seconds();
     const double kinetic = dynamics_take_account(dynamics, &account);
     if (status == STATUS_OK)
         status = check_stability(pace, &account, kinetic, &limit, err);
@@ -188,40 +152,76 @@ static Status run_to_check(Pace *pace, Error *err)
     if (is_at_rest(pace, &account, kinetic)) {
         dynamics->schedule.end_time = time_now(pace);
         dynamics->schedule.steps = dynamics->step;
-        pace->solution->came_to_rest = true;
+        pace->came_to_rest = true;
     }
     pace->step = dynamics->step;
     pace->account = account;
-    TRY(follow_limit(pace, limit, err));
-    pace->solution->seconds.setup += clock_lap(&start);
-    return STATUS_OK;
+    return follow_limit(pace, limit, err);
 }
 
-Status pace_run(Dynamics *dynamics, Solution *solution, Error *err)
+Status pace_advance(Pace *pace, int64_t limit, Error *err)
+{
+    Dynamics *dynamics = pace->dynamics;
+    const Problem *problem = dynamics->problem;
+    const int64_t stride =
+        problem->backend->on_host
+            ? MIN(STEP_BATCH, DIVIDE_UP(ELEMENTS_BETWEEN_LOOKS, (int64_t)problem->layout.element_count))
+            : QUEUED_STEPS;
+    const int64_t due = MIN(dynamics->schedule.steps, pace->step + pace->interval);
+    double start = clock_seconds();
+    dynamics_advance(dynamics, MIN(stride, MIN(due, limit) - dynamics->step));
+    int64_t reached = dynamics->step;
+    Status status = dynamics_check(dynamics, &reached, err);
+    pace->seconds->solve += clock_lap(&start);
+    if (status != STATUS_OK || dynamics->step == due)
+        status = check(pace, status, reached, err);
+    pace->seconds->setup += clock_lap(&start);
+    return status;
+}
+
+Status pace_open(Dynamics *dynamics, double strain_energy, Seconds *seconds, Pace *pace, Error *err)
 {
     const Model *model = dynamics->problem->model;
     double start = clock_seconds();
-    SCOPED(pace_release)
-    Pace pace = {dynamics,
-                 solution,
-                 .adapts = model_is_finite_strain(model) && model->analysis.time_step == 0,
-                 .interval = 2 * (int64_t)STEP_BATCH,
-                 .failed_at = -1,
-                 .account = solution->account};
+    *pace = (Pace){.dynamics = dynamics,
+                   .seconds = seconds,
+                   .adapts = model_is_finite_strain(model) && model->analysis.time_step == 0,
+                   .interval = 2 * (int64_t)STEP_BATCH,
+                   .failed_at = -1};
     Schedule schedule;
-    TRY(gauge_open(dynamics, dynamics->inertias, &pace.gauge, err));
-    TRY(stable_step_choose(&pace.gauge, &pace.first_step, err));
-    pace.limit = pace.first_step / stable_step_margin(model);
-    TRY(schedule_plan(&model->analysis, pace.first_step, NULL, 0, &schedule, err));
+    TRY(gauge_open(dynamics, dynamics->inertias, &pace->gauge, err));
+    TRY(stable_step_choose(&pace->gauge, &pace->first_step, err));
+    pace->limit = pace->first_step / stable_step_margin(model);
+    TRY(schedule_plan(&model->analysis, pace->first_step, NULL, 0, &schedule, err));
     TRY(dynamics_start(dynamics, schedule, err));
-    APPEND(&solution->pool, solution->schedules, schedule);
-    pace.account.initial += dynamics_take_account(dynamics, &(Account){0});
-    if (pace.adapts)
-        copy_state(&pace, false);
-    solution->seconds.setup += clock_lap(&start);
-    while (dynamics->step < dynamics->schedule.steps)
-        TRY(run_to_check(&pace, err));
-    solution->schedule = dynamics->schedule;
-    solution->account = pace.account;
+    APPEND(&pace->pool, pace->schedules, schedule);
+    pace->account.initial = strain_energy + dynamics_take_account(dynamics, &(Account){0});
+    if (pace->adapts)
+        copy_state(pace, false);
+    seconds->setup += clock_lap(&start);
     return STATUS_OK;
+}
+
+Status pace_exchange(Pace *pace, Archive *archive, Error *err)
+{
+    const Problem *problem = pace->dynamics->problem;
+    EXCHANGE(archive, "came to rest", pace->came_to_rest);
+    EXCHANGE(archive, "check interval", pace->interval);
+    EXCHANGE(archive, "first time step", pace->first_step);
+    EXCHANGE(archive, "stable limit", pace->limit);
+    EXCHANGE(archive, "supplied energy", pace->supplied);
+    EXCHANGE(archive, "retreats", pace->retreats);
+    EXCHANGE(archive, "failed at", pace->failed_at);
+    EXCHANGE(archive, "checked step", pace->step);
+    EXCHANGE(archive, "initial energy", pace->account.initial);
+    EXCHANGE(archive, "checked work", pace->account.work);
+    EXCHANGE(archive, "checked contact work", pace->account.contact);
+    EXCHANGE(archive, "checked damping", pace->account.damping);
+    if (archive->restores && pace->dynamics->schedule.first_step > 0)
+        APPEND(&pace->pool, pace->schedules, pace->dynamics->schedule);
+    if (!pace->adapts)
+        return archive_status(archive, err);
+    TRY(exchange_vectors(archive, "checked displacement", problem, pace->saved[0], err));
+    TRY(exchange_vectors(archive, "checked velocity", problem, pace->saved[1], err));
+    return exchange_history(archive, "checked history", problem, pace->saved[2], err);
 }

@@ -1,11 +1,37 @@
-/* Takes an explicit run to its end. From time to time it checks the energy and the stable step; a step that is ours
- * to choose follows the limit, and after a failure the run goes back to the last check with a shorter one. */
+/* The course of an explicit run: it is checked now and then, its step follows the stable one, and after a failure it
+ * goes back to the last check with a shorter step. When the checks fall does not depend on who pauses it. */
 #ifndef SOLVER_ANALYSIS_PACE_H
 #define SOLVER_ANALYSIS_PACE_H
 
-#include "solver/analysis/dynamics.h"
+#include "base/archive.h"
+#include "solver/analysis/stable_step.h"
 
-/* Fills the solution's schedules and account. The account comes with the initial strain energy. */
-Status pace_run(Dynamics *dynamics, Solution *solution, Error *err);
+enum { SAVED_ARRAYS = 3 };
+
+typedef struct {
+    Pool pool;
+    Dynamics *dynamics;
+    Seconds *seconds;
+    StepGauge gauge;
+    bool adapts, came_to_rest;
+    int64_t interval; /* steps to the next check */
+    double first_step, limit;
+    double supplied; /* the most energy that the body has been given */
+    int retreats;
+    double failed_at;
+    LIST(Schedule) schedules;
+    /* At the last check. */
+    int64_t step;
+    Account account;
+    void *saved[SAVED_ARRAYS]; /* displacement, velocity and history */
+} Pace;
+
+/* Chooses the time step and puts the body at time 0, where it holds the strain energy given. */
+Status pace_open(Dynamics *dynamics, double strain_energy, Seconds *seconds, Pace *pace, Error *err);
+void pace_release(Pace *pace);
+
+/* As those of a Stepper. */
+Status pace_advance(Pace *pace, int64_t limit, Error *err);
+Status pace_exchange(Pace *pace, Archive *archive, Error *err);
 
 #endif

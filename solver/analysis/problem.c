@@ -10,6 +10,11 @@ AssemblyTarget problem_target(const Problem *problem)
     return problem->model->analysis.type == ANALYSIS_EXPLICIT ? ASSEMBLE_FORCES : ASSEMBLE_STIFFNESS;
 }
 
+int64_t problem_history_count(const Problem *problem)
+{
+    return (int64_t)problem->layout.element_count * model_history_stride(problem->model);
+}
+
 /* From the counts alone, and on the low side, so that what is refused would not have fitted. */
 static double least_bytes(const Problem *problem)
 {

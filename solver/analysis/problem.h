@@ -17,6 +17,7 @@ typedef struct {
     const Log *log;
     Settings settings;
     Watcher watcher; /* may be left empty */
+    bool driven;     /* the curves change between steps, so no step can be taken again */
     Layout layout;
     double layout_seconds;
 } Problem;
@@ -26,6 +27,8 @@ Status problem_lay_out(Problem *problem, Error *err);
 void problem_release(Problem *problem);
 
 AssemblyTarget problem_target(const Problem *problem);
+/* The values of material history, over all elements. */
+int64_t problem_history_count(const Problem *problem);
 
 /* The rest works on the host in double precision. Host arrays are by node, in the mesh's order. */
 

@@ -12,7 +12,7 @@ Status solution_download_history(const Problem *problem, Precision precision, co
                                  Error *err)
 {
     solution->history_stride = model_history_stride(problem->model);
-    const int64_t count = problem->layout.element_count * solution->history_stride;
+    const int64_t count = problem_history_count(problem);
     if (!count)
         return STATUS_OK;
     ALLOCATE(&solution->pool, solution->history, count);
@@ -58,18 +58,19 @@ Status solution_imbalance(const Problem *problem, const double masses[], const S
     return nodal_pressure_add_forces(problem->model, solution->displacement, -1, imbalance, err);
 }
 
+Status solution_begin(const Problem *problem, Solution *solution, Error *err)
+{
+    ALLOCATE(&solution->pool, solution->displacement, problem->layout.node_count);
+    ALLOCATE(&solution->pool, solution->reaction, problem->layout.node_count);
+    solution->seconds.prepare = problem->layout_seconds;
+    return STATUS_OK;
+}
+
 Status solve(const Problem *problem, Solution *solution, Error *err)
 {
-    static Status (*const analyses[ANALYSIS_COUNT])(const Problem *, Solution *, Error *) = {
-        [ANALYSIS_STATIC] = solve_static,
-        [ANALYSIS_EXPLICIT] = solve_explicit,
-        [ANALYSIS_NONLINEAR_STATIC] = solve_in_increments,
-        [ANALYSIS_IMPLICIT] = solve_in_increments,
-        [ANALYSIS_MODAL] = solve_modal,
-    };
-    const Model *model = problem->model;
-    ALLOCATE(&solution->pool, solution->displacement, model->mesh.node_count);
-    ALLOCATE(&solution->pool, solution->reaction, model->mesh.node_count);
-    solution->seconds.prepare = problem->layout_seconds;
-    return analyses[model->analysis.type](problem, solution, err);
+    const AnalysisType type = problem->model->analysis.type;
+    if (!analysis_is_linear(type))
+        return solve_in_steps(problem, solution, err);
+    TRY(solution_begin(problem, solution, err));
+    return (type == ANALYSIS_STATIC ? solve_static : solve_modal)(problem, solution, err);
 }

@@ -64,11 +64,12 @@ void solution_element(const Model *model, const Solution *solution, const Elemen
 Status solution_imbalance(const Problem *problem, const double masses[], const Solution *solution,
                           double imbalance[][3], Error *err);
 
-/* The analyses. Each is given zeroed displacements and reactions. */
-Status solve_static(const Problem *problem, Solution *solution, Error *err);
-Status solve_explicit(const Problem *problem, Solution *solution, Error *err);
+/* Gives a zeroed solution its displacements and reactions. */
+Status solution_begin(const Problem *problem, Solution *solution, Error *err);
 
-Status solve_in_increments(const Problem *problem, Solution *solution, Error *err);
+/* The analyses. The two linear ones take a solution that has been begun. */
+Status solve_in_steps(const Problem *problem, Solution *solution, Error *err);
+Status solve_static(const Problem *problem, Solution *solution, Error *err);
 Status solve_modal(const Problem *problem, Solution *solution, Error *err);
 /* The relative error that it leaves in a squared frequency. */
 double modal_tolerance(const Problem *problem);

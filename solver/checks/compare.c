@@ -162,7 +162,8 @@ Status compare(const Problem *problem, Strategy only, Comparison *comparison, Er
         if ((only != STRATEGY_AUTO && strategy != only) ||
             strategy_resolve(problem->backend, problem_target(problem), &strategy, err) != STATUS_OK)
             continue;
-        log_progress(problem->log, "measuring %s", strategy_names[strategy]);
+        TRY(log_progress(problem->log, (Progress){"strategy", comparison->count + 1, 0}, err, "measuring %s",
+                         strategy_names[strategy]));
         SCOPED(bench_release) Bench bench = {.problem = *problem, .trial = &trial, .schedule = &schedule};
         Measurement *measurement = &comparison->measurements[comparison->count++];
         measurement->strategy = bench.problem.settings.assembly.strategy = strategy;

@@ -55,8 +55,8 @@ Status validate_explicit(const Problem *problem, Validation *validation, Error *
     validation->steps = solution.schedule.steps;
     while (reference.step < validation->steps) {
         TRY(follow_step(&solution, &reference, err));
-        log_progress(problem->log, "reference: step %lld of %lld", (long long)reference.step,
-                     (long long)validation->steps);
+        TRY(log_progress(problem->log, (Progress){"reference step", reference.step, validation->steps}, err,
+                         "on one thread"));
     }
     validation->displacement = (Verdict){difference_between(node_count, solution.displacement, reference.displacement),
                                          motion_tolerances[problem->settings.assembly.precision]};

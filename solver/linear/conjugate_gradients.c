@@ -14,12 +14,12 @@ const char ill_conditioning_causes[] = "look for a part that is barely held or v
 typedef struct {
     double peak, mark;
     int32_t since;
-} Progress;
+} Trend;
 
-static bool has_stalled(Progress *progress, double norm, int32_t patience)
+static bool has_stalled(Trend *progress, double norm, int32_t patience)
 {
     if (norm > 2 * progress->peak || norm < progress->mark / 2)
-        *progress = (Progress){fmax(progress->peak, norm), norm, 0};
+        *progress = (Trend){fmax(progress->peak, norm), norm, 0};
     return patience && ++progress->since > patience;
 }
 
@@ -33,7 +33,7 @@ Status conjugate_gradients(LinearSystem *system, double reduction, double *resid
     const double first = sqrt(RUN(backend, dot, size, residual, residual));
     double before = INFINITY;
     system->indefinite = false;
-    Progress progress = {first, first, 0};
+    Trend progress = {first, first, 0};
     for (double norm = first; !(norm <= reduction * first); system->iterations++) {
         if (system->iterations == system->max_iterations)
             return FAIL(err, STATUS_FAILED,
@@ -58,7 +58,9 @@ Status conjugate_gradients(LinearSystem *system, double reduction, double *resid
                         ill_conditioning_causes);
         }
         norm = sqrt(RUN(backend, descend, size, alignment / curvature, direction, image, solution, residual));
-        log_progress(system->log, "iteration %d, residual %.1e", system->iterations + 1, norm / first);
+        log_residual(system->log, norm / first);
+        TRY(log_progress(system->log, (Progress){"iteration", system->iterations + 1, 0}, err, "residual %.1e",
+                         norm / first));
     }
     return backend_finish(backend, err);
 }

@@ -162,7 +162,8 @@ static Status iterate(Search *search, Error *err)
             return FAIL(err, STATUS_FAILED,
                         "the modes did not converge in %d iterations: their error is %.1e, not %g; %s",
                         system->iterations, worst, tolerance, ill_conditioning_causes);
-        log_progress(system->log, "iteration %d, error %.1e", system->iterations + 1, worst);
+        log_residual(system->log, worst);
+        TRY(log_progress(system->log, (Progress){"iteration", system->iterations + 1, 0}, err, "error %.1e", worst));
         measures_all = worst <= tolerance;
         TRY(narrow_basis(search, err));
     }

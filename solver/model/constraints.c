@@ -65,7 +65,7 @@ Status model_add_constraint(Model *model, const char *name, const MeshSet *set, 
     SCRATCH(scratch);
     IndexList nodes = {0};
     const bool constant = value == 0 || model->analysis.type == ANALYSIS_STATIC;
-    Hold hold = {.value = value, .curve = constant ? CONSTANT_CURVE : curve};
+    Hold hold = {.value = value, .curve = constant ? CONSTANT_CURVE : curve, .axis = axis};
     TRY(set_nodes(&model->mesh, set, &scratch, &nodes, err));
     TRY(find_support(model, name, &hold.support, err));
     const int32_t index = (int32_t)model->holds.count;
@@ -74,7 +74,9 @@ Status model_add_constraint(Model *model, const char *name, const MeshSet *set, 
         int32_t *held = &model->hold_of[nodes.items[k]][axis];
         if (*held == NOT_HELD)
             *held = index;
-        const Hold *first = &model->holds.items[*held];
+        Hold *first = &model->holds.items[*held];
+        if (first->support != hold.support)
+            first->overlaps = model->holds.items[index].overlaps = true;
         if (first->value != hold.value || first->curve != hold.curve)
             return refuse_conflict(model, nodes.items[k], axis, first, &hold, err);
     }

@@ -138,3 +138,16 @@ double von_mises(const double stress[STRESS_COMPONENTS])
     }
     return sqrt(sum);
 }
+
+void principal_stresses(const double stress[STRESS_COMPONENTS], double principal[3])
+{
+    double tensor[9] = {stress[0], stress[3], stress[5], stress[3], stress[1],
+                        stress[4], stress[5], stress[4], stress[2]};
+    double axes[9];
+    tensor_diagonalize(tensor, axes);
+    const double low = MIN(tensor[0], tensor[4]);
+    const double high = MAX(tensor[0], tensor[4]);
+    principal[0] = MAX(high, tensor[8]);
+    principal[1] = MAX(low, MIN(high, tensor[8]));
+    principal[2] = MIN(low, tensor[8]);
+}

@@ -38,4 +38,7 @@ void element_volume_shares(ElementKind kind, const double coords[][3], bool lump
 
 double von_mises(const double stress[STRESS_COMPONENTS]);
 
+/* From the highest to the lowest. */
+void principal_stresses(const double stress[STRESS_COMPONENTS], double principal[3]);
+
 #endif

@@ -63,6 +63,8 @@ enum { CONSTANT_CURVE = 0 };
 typedef struct {
     double value;
     int32_t curve, support;
+    int axis;
+    bool overlaps; /* another support holds one of its nodes along that axis */
 } Hold;
 
 enum { NOT_HELD = -1 };

@@ -1,6 +1,6 @@
 #include "tests/fuzz/feed.h"
 
-#include "app/config/job.h"
+#include "config/job.h"
 #include "mesh/io/read.h"
 #include "mesh/refine.h"
 #include "mesh/survey.h"
@@ -47,7 +47,7 @@ static Status feed_config(const char *path, Error *err)
 {
     static const char *const small_box[] = {"mesh={box={size=[1,1,1];cells=[2,1,1];};}"};
     SCOPED(job_release) Job job = {0};
-    return job_load(&(JobSource){path, small_box, 1}, &silence, &job, err);
+    return job_load(&(JobSource){path, small_box, .override_count = 1}, &silence, &job, err);
 }
 
 Status feed(const char *target, const char *folder, const char *bytes, size_t size, Error *err)

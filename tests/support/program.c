@@ -9,7 +9,7 @@
 
 static json_t *parsed; /* keeps every outcome's JSON */
 
-Outcome run_valence(const char *const words[])
+pid_t start_valence(const char *const words[])
 {
     enum { MOST_WORDS = 32 };
     const char *program = getenv("VALENCE");
@@ -23,10 +23,22 @@ Outcome run_valence(const char *const words[])
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output, O_WRONLY, 0);
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, errors, O_WRONLY, 0);
     pid_t child = 0;
-    int status = 0;
     const int failure = posix_spawn(&child, arguments[0], &actions, NULL, (char **)arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     EXPECT(!failure, "cannot start %s", arguments[0]);
+    return child;
+}
+
+Outcome run_valence(const char *const words[])
+{
+    return await_valence(start_valence(words));
+}
+
+Outcome await_valence(pid_t child)
+{
+    const char *output = scratch_path("stdout");
+    const char *errors = scratch_path("stderr");
+    int status = 0;
     EXPECT(waitpid(child, &status, 0) == child && WIFEXITED(status), "the program crashed: %s", read_text(errors));
 
     Outcome outcome = {WEXITSTATUS(status), read_text(output), read_text(errors), NULL};

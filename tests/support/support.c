@@ -72,19 +72,29 @@ const char *scratch_path(const char *name)
     return format_text("%s/%s", folder, name);
 }
 
+void write_bytes(const char *path, FileContents contents)
+{
+    FILE *stream = fopen(path, "wb");
+    EXPECT(stream && fwrite(contents.bytes, 1, contents.size, stream) == contents.size && fclose(stream) == 0,
+           "cannot write %s", path);
+}
+
 const char *scratch_file(const char *name, const char *text)
 {
-    const char *path = scratch_path(name);
-    FILE *stream = fopen(path, "w");
-    EXPECT(stream && fputs(text, stream) >= 0 && fclose(stream) == 0, "cannot write %s", path);
-    return path;
+    write_bytes(scratch_path(name), (FileContents){(char *)text, strlen(text)});
+    return scratch_path(name);
+}
+
+FileContents read_bytes(const char *path)
+{
+    FileContents contents = {0};
+    OK(file_read(path, &lasting_pool, &contents, &test_error));
+    return contents;
 }
 
 const char *read_text(const char *path)
 {
-    FileContents contents = {0};
-    OK(file_read(path, &lasting_pool, &contents, &test_error));
-    return contents.bytes;
+    return read_bytes(path).bytes;
 }
 
 /* A machine that is meant to have a GPU sets VALENCE_REQUIRE_GPU, so that a broken one is no skip. */
@@ -117,7 +127,7 @@ const MeshSet *find_set(const Mesh *mesh, const char *name)
 
 Status load_config(const char *text, const char *const overrides[], Job *job)
 {
-    JobSource source = {scratch_file("model.cfg", text), overrides, 0};
+    JobSource source = {scratch_file("model.cfg", text), .overrides = overrides};
     while (overrides && overrides[source.override_count])
         source.override_count++;
     return job_load(&source, &silence, job, &test_error);

@@ -2,13 +2,14 @@
 #ifndef TESTS_SUPPORT_SUPPORT_H
 #define TESTS_SUPPORT_SUPPORT_H
 
-#include "app/config/job.h"
+#include "config/job.h"
 #include "solver/analysis/problem.h"
 
 #include <jansson.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/types.h>
 
 #include <cmocka.h>
 
@@ -36,6 +37,8 @@ const char *format_text(const char *format, ...) PRINTF_LIKE(1);
 const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, const char *text);
 const char *read_text(const char *path);
+FileContents read_bytes(const char *path);
+void write_bytes(const char *path, FileContents contents);
 
 /* The back end that the test program's argument names. Without a GPU, a GPU test exits as skipped. */
 extern Backend *test_backend;
@@ -67,6 +70,9 @@ typedef struct {
 } Outcome;
 
 Outcome run_valence(const char *const words[]);
+/* Its two halves. */
+pid_t start_valence(const char *const words[]);
+Outcome await_valence(pid_t child);
 
 /* A value by its path, as in "results.reactions.root.2". */
 json_t *json_at(const json_t *root, const char *path);

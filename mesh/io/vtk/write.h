@@ -2,9 +2,11 @@
 #ifndef MESH_IO_VTK_WRITE_H
 #define MESH_IO_VTK_WRITE_H
 
+#include "base/file.h"
 #include "mesh/mesh.h"
 
-typedef enum { VTU_FLOAT64, VTU_INT64, VTU_INT32, VTU_UINT8 } VtuType;
+/* The second is given as doubles. */
+typedef enum { VTU_FLOAT64, VTU_ROUNDED_FLOAT32, VTU_INT64, VTU_INT32, VTU_UINT8 } VtuType;
 
 typedef struct {
     const char *name; /* written as it is, so never a user's text */
@@ -16,7 +18,26 @@ typedef struct {
 
 enum { VTU_MAX_FIELDS = 256 };
 
+typedef struct {
+    VtuField field;
+    int64_t block_count;
+    uint64_t *header;      /* block count, block size, size of a last partial block, then each compressed size */
+    unsigned char *blocks; /* each with room for its worst case */
+    uint64_t size;
+} PackedArray;
+
+/* A mesh and its constant fields, compressed once for any number of files. */
+typedef struct {
+    Pool pool;
+    const Mesh *mesh;
+    LIST(PackedArray) arrays;
+} VtuGrid;
+
+Status vtu_pack_grid(const Mesh *mesh, const VtuField *fields, int field_count, VtuGrid *grid, Error *err);
+void vtu_grid_release(VtuGrid *grid);
+
 /* The first field is marked as the vectors to warp by. */
-Status vtu_write(const char *path, const Mesh *mesh, const VtuField *fields, int field_count, Error *err);
+Status vtu_stage(const VtuGrid *grid, const VtuField *fields, int field_count, const char *path, Staging *staging,
+                 Error *err);
 
 #endif

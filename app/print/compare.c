@@ -1,0 +1,79 @@
+#include "app/print/print.h"
+
+#include "base/pool.h"
+
+/* Every format is made from the same JSON rows. A null does not apply. */
+static const struct {
+    const char *name, *heading;
+    double scale;
+    int digits; /* after the point; negative for powers of ten */
+} columns[] = {
+    {"name", "strategy", 0, 0},
+    {"seconds_per_step", "us/step", 1e6, 1},
+    {"spread", "spread%", 100, 1},
+    {"elements_per_second", "Melem/s", 1e-6, 1},
+    {"bandwidth_share", "bandw%", 100, 0},
+    {"prepare_seconds", "prep s", 1, 2},
+    {"bytes", "MB", 1e-6, 1},
+    {"error", "error", 1, -1},
+    {"repeatable", "repeats", 0, 0},
+    {"block_size", "block", 1, 0},
+    {"registers", "regs", 1, 0},
+    {"spill_bytes", "spill B", 1, 0},
+    {"occupancy", "occup%", 100, 0},
+    {"colors", "colours", 1, 0},
+};
+
+void print_comparison_csv(const json_t *report)
+{
+    const json_t *rows = member(report, "strategies");
+    for (int c = 0; c < COUNT_OF(columns); c++)
+        printf("%s%c", columns[c].name, c + 1 < COUNT_OF(columns) ? ',' : '\n');
+    for (size_t r = 0; r < json_array_size(rows); r++)
+        for (int c = 0; c < COUNT_OF(columns); c++) {
+            const json_t *cell = json_object_get(json_array_get(rows, r), columns[c].name);
+            if (json_is_string(cell))
+                fputs(json_string_value(cell), stdout);
+            else if (!json_is_null(cell))
+                json_dumpf(cell, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
+            putchar(c + 1 < COUNT_OF(columns) ? ',' : '\n');
+        }
+}
+
+static void print_cell(const json_t *row, int c)
+{
+    const json_t *cell = json_object_get(row, columns[c].name);
+    if (json_is_string(cell))
+        printf("%-9s", json_string_value(cell));
+    else if (!json_is_number(cell))
+        printf(" %7s", json_is_null(cell) ? "-" : json_is_true(cell) ? "yes" : "no");
+    else if (columns[c].digits < 0)
+        printf(" %7.1e", json_number_value(cell));
+    else
+        printf(" %7.*f", columns[c].digits, columns[c].scale * json_number_value(cell));
+}
+
+void print_comparison(const json_t *report)
+{
+    const json_t *rows = member(report, "strategies");
+    const json_t *mesh = member(report, "mesh");
+    const json_t *valence = member(mesh, "valence");
+    const json_t *partition = member(report, "partition");
+    print_header(report);
+    printf(LABEL "mean %.3g, most %.0f elements at a node\n", "valence", number(valence, "mean"),
+           number(valence, "max"));
+    printf(LABEL "%.0f patches cut %.0f nodes (%.0f%%); %.2f copies a node\n", "partition",
+           number(partition, "patches"), number(partition, "cut_nodes"),
+           100 * number(partition, "cut_nodes") / number(mesh, "nodes"), number(partition, "copies_per_node"));
+    printf(LABEL "%.0f GB/s in a copy\n", "bandwidth", number(report, "bandwidth") / 1e9);
+    printf(LABEL "%s\n\n", "a step is",
+           is_analysis(report, "explicit") ? "one whole time step" : "one assembly of the matrix");
+    for (int c = 0; c < COUNT_OF(columns); c++)
+        printf(c ? " %7s" : "%-9s", columns[c].heading);
+    for (size_t r = 0; r < json_array_size(rows); r++) {
+        putchar('\n');
+        for (int c = 0; c < COUNT_OF(columns); c++)
+            print_cell(json_array_get(rows, r), c);
+    }
+    putchar('\n');
+}

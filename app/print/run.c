@@ -1,0 +1,147 @@
+#include "app/print/print.h"
+
+void print_vector(const json_t *vector, const char *after)
+{
+    printf("(%.6g, %.6g, %.6g)%s", number_in(vector, 0), number_in(vector, 1), number_in(vector, 2), after);
+}
+
+void print_header(const json_t *report)
+{
+    print_counts(member(report, "mesh"));
+    printf(LABEL "%s (%s), %s precision\n", "back end", text(report, "backend"), text(report, "device"),
+           text(report, "precision"));
+    if (member(report, "strategy"))
+        printf(LABEL "%s\n", "strategy", text(report, "strategy"));
+}
+
+static double element_count(const json_t *report)
+{
+    const char *kind = NULL;
+    const json_t *count = NULL;
+    double sum = 0;
+    json_object_foreach (member(member(report, "mesh"), "elements"), kind, count)
+        sum += json_number_value(count);
+    return sum;
+}
+
+static void print_analysis(const json_t *report)
+{
+    const json_t *solver = member(report, "solver");
+    const bool steps = !is_analysis(report, "static") && !is_analysis(report, "modal");
+    const double seconds = number(member(report, "seconds"), "solve");
+    printf(LABEL, text(report, "analysis"));
+    if (steps)
+        printf("%.0f steps of %s%g to %s %g", number(report, "steps"),
+               json_is_true(member(report, "time_step_changed")) ? "at last " : "", number(report, "time_step"),
+               json_is_true(member(member(report, "results"), "at_rest")) ? "rest at time" : "time",
+               number(report, "end_time"));
+    if (is_analysis(report, "explicit")) {
+        const double taken = number(report, "steps") - number(report, "restarted_at");
+        if (taken > 0)
+            printf(", %.3g elements a second", taken * element_count(report) / seconds);
+        putchar('\n');
+        return;
+    }
+    if (steps)
+        printf(", %.0f Newton iterations, ", number(solver, "newton_iterations"));
+    printf("%.0f iterations with %s, %s %.1e\n", number(solver, "iterations"), text(solver, "preconditioner"),
+           is_analysis(report, "modal") ? "error" : "residual", number(solver, "relative_residual"));
+}
+
+static void print_if_any(const json_t *results, const char *label, const char *name)
+{
+    if (number(results, name) > 0)
+        printf(LABEL "%.6g\n", label, number(results, name));
+}
+
+static void print_energies(const json_t *results)
+{
+    const json_t *energy = member(results, "energy");
+    printf(LABEL "%.6g\n", "strain energy", number(results, "strain_energy"));
+    print_if_any(results, "hourglass energy", "hourglass_energy");
+    print_if_any(results, "kinetic energy", "kinetic_energy");
+    if (energy)
+        printf(LABEL
+               "%.6g at the start and from loads, %.6g from contact, %.6g to damping, %.6g to yielding, %.2g else\n",
+               "energy balance", number(energy, "initial") + number(energy, "external_work"),
+               number(energy, "contact_work"), number(energy, "damping"), number(results, "plastic_work"),
+               number(energy, "remainder"));
+    if (number(results, "added_mass") > 0)
+        printf(LABEL "%.6g, which is %.3g%% of the body's\n", "added mass", number(results, "added_mass"),
+               100 * number(results, "added_mass_share"));
+}
+
+static void print_forces(const char *label, json_t *forces)
+{
+    const char *name = NULL;
+    const json_t *force = NULL;
+    json_object_foreach (forces, name, force) {
+        printf(LABEL "%s: ", label, name);
+        print_vector(force, "\n");
+    }
+}
+
+static void print_state(const json_t *results)
+{
+    const json_t *loads = member(member(results, "balance"), "loads");
+    const json_t *reactions = member(member(results, "balance"), "reactions");
+    const char *name = NULL;
+    const json_t *probe = NULL;
+    printf(LABEL "%.6g\n", "max displacement", number(results, "max_displacement"));
+    printf(LABEL "%.6g\n", "max von Mises", number(results, "max_von_mises"));
+    print_if_any(results, "max plastic strain", "max_plastic_strain");
+    print_energies(results);
+    print_forces("reaction", member(results, "reactions"));
+    print_forces("on obstacle", member(results, "obstacles"));
+    if (loads) {
+        printf(LABEL "loads of ", "balance");
+        print_vector(loads, " and reactions sum to (");
+        for (size_t i = 0; i < 3; i++)
+            printf("%.2g%s", number_in(loads, i) + number_in(reactions, i), i < 2 ? ", " : ")\n");
+    }
+    json_object_foreach (member(results, "probes"), name, probe) {
+        printf(LABEL "%s: displacement ", "probe", name);
+        print_vector(member(probe, "displacement"), "");
+        printf(", von Mises %.6g\n", number(probe, "von_mises"));
+    }
+}
+
+void print_run(const json_t *report)
+{
+    const json_t *results = member(report, "results");
+    const json_t *frequencies = member(results, "frequencies");
+    const json_t *seconds = member(report, "seconds");
+    print_header(report);
+    print_analysis(report);
+    for (size_t m = 0; m < json_array_size(frequencies); m++) {
+        printf(LABEL "%zu: frequency %.7g, effective mass ", "mode", m + 1, number_in(frequencies, m));
+        print_vector(json_array_get(member(results, "effective_masses"), m), "\n");
+    }
+    if (!frequencies)
+        print_state(results);
+    printf(LABEL "%.3g, of which %.3g to read, %.3g to prepare and %.3g to solve\n", "seconds",
+           number(seconds, "total"), number(seconds, "read"), number(seconds, "prepare"),
+           number(seconds, "assemble") + number(seconds, "setup") + number(seconds, "solve"));
+}
+
+void print_validation(const json_t *report)
+{
+    print_header(report);
+    printf(LABEL "%.1e (limit %.0e)\n", "displacement error", number(report, "displacement_error"),
+           number(report, "displacement_tolerance"));
+    printf(LABEL "%.1e (limit %.0e)\n", "force error", number(report, "force_error"),
+           number(report, "force_tolerance"));
+    printf(LABEL "%s\n", "validation", json_is_true(member(report, "passed")) ? "passed" : "FAILED");
+}
+
+void print_devices(const json_t *report)
+{
+    const json_t *gpu = NULL;
+    size_t index = 0;
+    json_array_foreach (member(report, "gpus"), index, gpu)
+        printf("gpu %-14zu %s, compute capability %s, %.0f multiprocessors, %.1f GB\n", index, text(gpu, "name"),
+               text(gpu, "capability"), number(gpu, "multiprocessors"), number(gpu, "bytes") / 1e9);
+    if (*text(report, "reason"))
+        printf(LABEL "%s\n", "gpu", text(report, "reason"));
+    printf(LABEL "%s\n", "cpu", text(report, "cpu"));
+}

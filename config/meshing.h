@@ -1,0 +1,10 @@
+#ifndef CONFIG_MESHING_H
+#define CONFIG_MESHING_H
+
+#include "config/item.h"
+#include "mesh/mesh.h"
+
+/* Reads or makes the mesh of a checked config unless there is one, transforms it and adds the config's sets. */
+Status meshing_build(const Item *root, const char *config_path, const Log *log, Mesh *mesh, Error *err);
+
+#endif

@@ -1,0 +1,92 @@
+/* libvalence: finite elements for solid mechanics, on a GPU or the CPU.
+ *
+ * A session is given its options, loads one model, and then solves or steps it. The library never prints or exits:
+ * a call that fails returns a status, and valence_error says why. Use a session from one thread at a time.
+ * Arguments are copied. What a call hands out stays valid until the next call on that session. */
+#ifndef VALENCE_H
+#define VALENCE_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+#pragma GCC visibility push(default)
+
+typedef struct valence valence;
+
+typedef enum {
+    VALENCE_OK = 0,
+    VALENCE_FAILED = 1,    /* the simulation or a validation failed */
+    VALENCE_BAD_INPUT = 2, /* a file, a value or the order of calls */
+    VALENCE_MACHINE = 3,   /* no GPU, out of memory, a failed write */
+    VALENCE_STOPPED = 4    /* by the listener */
+} valence_status;
+
+const char *valence_version(void);
+
+/* NULL if there is no memory. */
+valence *valence_new(void);
+void valence_free(valence *session);
+const char *valence_error(const valence *session);
+
+/* Progress is reported many times a second. Returning other than 0 from it stops the call under way.
+ * A listener must not call the session. */
+typedef enum { VALENCE_NOTE, VALENCE_WARNING, VALENCE_PROGRESS } valence_event;
+typedef int (*valence_listener)(void *context, valence_event event, const char *text);
+void valence_listen(valence *session, valence_listener listener, void *context);
+
+/* Before loading. The options are backend, strategy, precision, threads and output, as on the command line.
+ * An assignment changes the config, as in "materials[0].young=70e9". */
+valence_status valence_option(valence *session, const char *name, const char *value);
+valence_status valence_set(valence *session, const char *assignment);
+
+/* Before loading: a mesh from arrays, in place of the config's file or box. Nodes count from 0 in the order added, and
+ * each must be used. The type is tet4, tet10, hex8, hex20, wedge6, wedge15 or pyramid5, with nodes in VTK's order.
+ * The elements join the set named, which may be NULL. */
+valence_status valence_add_nodes(valence *session, int64_t count, const double *coordinates);
+valence_status valence_add_elements(valence *session, const char *type, int64_t count, const int32_t *nodes,
+                                    const char *set);
+valence_status valence_add_node_set(valence *session, const char *name, int64_t count, const int32_t *nodes);
+
+/* A config file, or the text of one, whose paths then start at the working folder. */
+valence_status valence_load(valence *session, const char *path);
+valence_status valence_load_text(valence *session, const char *config);
+
+/* Takes the analysis to its end, and writes no files. */
+valence_status valence_solve(valence *session);
+
+/* Takes so many time steps or increments, or as many as are left. */
+valence_status valence_step(valence *session, int64_t count);
+double valence_time(const valence *session);
+
+/* The constraints on a set, or an obstacle, move evenly to this displacement during the next valence_step, and stay
+ * there. A constraint takes the components that it holds. */
+valence_status valence_move_constraint(valence *session, const char *set, const double displacement[3]);
+valence_status valence_move_obstacle(valence *session, const char *name, const double displacement[3]);
+
+/* A nodal field of result.vtu, or "coordinates". `count` gets the number of values. "displacement" is quick enough to
+ * read after every step; the others take a pass over the elements on the host. */
+valence_status valence_read(valence *session, const char *field, const double **values, int64_t *count);
+/* The force of the body on an obstacle, which is quick too, and that of the constraints on a set. */
+valence_status valence_obstacle_force(valence *session, const char *name, double force[3]);
+valence_status valence_reaction(valence *session, const char *set, double force[3]);
+
+/* The program's commands. Run and compare write to valence_folder; info and devices need no model. */
+valence_status valence_run(valence *session, int restart);
+valence_status valence_compare(valence *session);
+valence_status valence_validate(valence *session);
+valence_status valence_check(valence *session);
+valence_status valence_info(valence *session, const char *mesh_path);
+valence_status valence_devices(valence *session);
+const char *valence_folder(const valence *session);
+
+/* The JSON report of the last command, or the summary of the state after a solve or a step. */
+valence_status valence_report(valence *session, const char **json);
+
+#pragma GCC visibility pop
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,217 @@
+/* From a config, and perhaps arrays, to a model on a back end. */
+#include "base/clock.h"
+#include "base/text.h"
+#include "gpu/gpu.h"
+#include "lib/session.h"
+#include "output/mesh_report.h"
+#include "solver/cpu/cpu.h"
+
+#include <pthread.h>
+
+Status session_require_unloaded(const valence *session, Error *err)
+{
+    if (session->failure != STATUS_OK)
+        return FAIL(err, STATUS_BAD_INPUT, "an earlier call has failed; start a new session");
+    return session->loaded ? FAIL(err, STATUS_BAD_INPUT, "this call must come before the model is loaded") : STATUS_OK;
+}
+
+Status session_require_model(const valence *session, Error *err)
+{
+    return session->loaded ? STATUS_OK : FAIL(err, STATUS_BAD_INPUT, "no model is loaded");
+}
+
+static Status check_array(const valence *session, int64_t count, const void *values, Error *err)
+{
+    TRY(session_require_unloaded(session, err));
+    return count > 0 && values ? STATUS_OK : FAIL(err, STATUS_BAD_INPUT, "the array is empty");
+}
+
+/* A mesh that has taken half of an array must not be loaded. */
+static Status spoil_on_failure(valence *session, Status status)
+{
+    if (status != STATUS_OK && !session->loaded)
+        session->failure = status;
+    return status;
+}
+
+static Status add_nodes(valence *session, int64_t count, const double *coordinates, Error *err)
+{
+    MeshBuilder *builder = &session->builder;
+    TRY(check_array(session, count, coordinates, err));
+    TRY(builder_reserve(builder, (double)count, 0, 0, err));
+    for (int64_t n = 0; n < count; n++)
+        TRY(builder_add_node(builder, builder->mesh->node_count, coordinates + 3 * n, (Place){builder->path, 0}, err));
+    return STATUS_OK;
+}
+
+valence_status valence_add_nodes(valence *session, int64_t count, const double *coordinates)
+{
+    SERVE(session, spoil_on_failure(session, add_nodes(session, count, coordinates, err)));
+}
+
+static Status add_cells(MeshBuilder *builder, const CellType *type, int64_t count, const int32_t *nodes,
+                        const char *name, Error *err)
+{
+    int32_t set = 0;
+    if (name)
+        TRY(builder_find_set(builder, name, &set, err));
+    if (name && type->dimension == 0)
+        builder->mesh->sets.items[set].lists_nodes = true;
+    for (int64_t c = 0; c < count; c++) {
+        int64_t ids[MAX_NODES];
+        for (int a = 0; a < type->node_count; a++)
+            ids[a] = *nodes++;
+        const Cell cell = {type, type->dimension ? builder->mesh->element_count : c, ids, {builder->path, 0}};
+        TRY(builder_add_cell(builder, &cell, &set, name != NULL, err));
+    }
+    return STATUS_OK;
+}
+
+static Status add_elements(valence *session, const char *name, int64_t count, const int32_t *nodes, const char *set,
+                           Error *err)
+{
+    const char *names[ELEMENT_KIND_COUNT];
+    int kind = 0;
+    for (int k = 0; k < ELEMENT_KIND_COUNT; k++)
+        names[k] = element_type(k)->name;
+    TRY(check_array(session, count, nodes, err));
+    TRY(text_choose(name, names, ELEMENT_KIND_COUNT, "element type", &kind, err));
+    const CellType type = {3, element_type(kind)->node_count, .kind = kind};
+    TRY(builder_reserve(&session->builder, 0, (double)count, (double)count * type.node_count, err));
+    return add_cells(&session->builder, &type, count, nodes, set, err);
+}
+
+valence_status valence_add_elements(valence *session, const char *type, int64_t count, const int32_t *nodes,
+                                    const char *set)
+{
+    SERVE(session, spoil_on_failure(session, add_elements(session, type, count, nodes, set, err)));
+}
+
+static Status add_node_set(valence *session, const char *name, int64_t count, const int32_t *nodes, Error *err)
+{
+    TRY(check_array(session, count, nodes, err));
+    return add_cells(&session->builder, &(CellType)LOWER_CELL(0, 1, 1, NULL), count, nodes, name, err);
+}
+
+valence_status valence_add_node_set(valence *session, const char *name, int64_t count, const int32_t *nodes)
+{
+    SERVE(session, spoil_on_failure(session, add_node_set(session, name, count, nodes, err)));
+}
+
+/* Dropping a node would shift the results against the caller's arrays. */
+static Status finish_arrays(valence *session, Error *err)
+{
+    const Mesh *mesh = &session->arrays;
+    const int32_t given = mesh->node_count;
+    TRY(builder_finish(&session->builder, err));
+    int32_t unused = 0;
+    while (unused < mesh->node_count && mesh->node_ids[unused] == unused)
+        unused++;
+    return unused == given ? STATUS_OK
+                           : FAIL(err, STATUS_BAD_INPUT, "%s: no element uses node %d", session->builder.path, unused);
+}
+
+static Status load_job(valence *session, JobSource source, Error *err)
+{
+    const SessionOptions *options = &session->options;
+    Job *job = &session->job;
+    source.overrides = options->overrides.items;
+    source.override_count = (int)options->overrides.count;
+    if (session->arrays.node_count) {
+        TRY(finish_arrays(session, err));
+        source.mesh = &session->arrays;
+    }
+    TRY(job_load(&source, &session->log, job, err));
+    if (options->strategy != NOT_CHOSEN)
+        job->settings.assembly.strategy = options->strategy;
+    if (options->precision != NOT_CHOSEN)
+        job->settings.assembly.precision = options->precision;
+    return options->output ? path_beside("", options->output, &job->output.directory, err) : STATUS_OK;
+}
+
+typedef struct {
+    Backend *backend;
+    Status status;
+    Error err;
+} GpuStart;
+
+static void *start_gpu(void *context)
+{
+    GpuStart *start = context;
+    start->status = gpu_open(&start->backend, &start->err);
+    return NULL;
+}
+
+/* Waking a GPU takes a good part of a second, so it goes on while the mesh is read. */
+static Status load_and_open(valence *session, JobSource source, Error *err)
+{
+    const BackendChoice choice = session->options.backend;
+    GpuStart gpu = {.status = STATUS_MACHINE};
+    pthread_t thread = {0};
+    if (choice != BACKEND_CPU && pthread_create(&thread, NULL, start_gpu, &gpu) != 0)
+        return FAIL(err, STATUS_MACHINE, "cannot start a thread");
+    const Status status = load_job(session, source, err);
+    if (choice != BACKEND_CPU)
+        pthread_join(thread, NULL);
+    session->backend = gpu.backend;
+    TRY(status);
+    if (choice == BACKEND_AUTO)
+        session_note(session, "running on the %s: %s", gpu.backend ? "GPU" : "CPU",
+                     gpu.backend ? gpu.backend->description : gpu.err.message);
+    if (gpu.status == STATUS_OK)
+        return backend_finish(gpu.backend, err);
+    return choice == BACKEND_GPU ? FAIL(err, gpu.status, "%s", gpu.err.message)
+                                 : cpu_open(cpu_widest_vectors(), &session->backend, err);
+}
+
+static Status load(valence *session, JobSource source, Error *err)
+{
+    double start = clock_seconds();
+    const Job *job = &session->job;
+    json_t *mesh = NULL;
+    TRY(session_require_unloaded(session, err));
+    TRY(load_and_open(session, source, err));
+    TRY(mesh_report(&job->model.mesh, &session->log, &mesh, err));
+    session->header =
+        json_pack("{ss ss ss ss ss so sI}", "version", VALENCE_VERSION, "analysis",
+                  analysis_names[job->model.analysis.type], "backend", session->backend->name, "device",
+                  session->backend->description, "precision", precision_names[job->settings.assembly.precision], "mesh",
+                  mesh, "unknowns", 3 * (json_int_t)job->model.mesh.node_count);
+    session->read_seconds = clock_lap(&start);
+    session->problem =
+        (Problem){.model = &job->model, .backend = session->backend, .log = &session->log, .settings = job->settings};
+    session->loaded = true;
+    return STATUS_OK;
+}
+
+valence_status valence_load(valence *session, const char *path)
+{
+    SERVE(session, spoil_on_failure(session, load(session, (JobSource){.path = path}, err)));
+}
+
+valence_status valence_load_text(valence *session, const char *config)
+{
+    SERVE(session, spoil_on_failure(session, load(session, (JobSource){.path = "config", .text = config}, err)));
+}
+
+const char *valence_folder(const valence *session)
+{
+    return session->job.output.directory.text;
+}
+
+Status session_lay_out(valence *session, Error *err)
+{
+    TRY(session_require_model(session, err));
+    if (session->problem.layout_seconds > 0)
+        return STATUS_OK;
+    problem_release(&session->problem);
+    return problem_lay_out(&session->problem, err);
+}
+
+Status session_start(valence *session, Error *err)
+{
+    if (session->started)
+        return FAIL(err, STATUS_BAD_INPUT,
+                    "the model has already been solved, stepped or moved; load it in a new session");
+    return session_lay_out(session, err);
+}

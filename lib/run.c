@@ -1,0 +1,158 @@
+/* A run that writes its results, and can be stopped and restarted. */
+#include "base/clock.h"
+#include "lib/session.h"
+#include "output/checkpoint.h"
+#include "output/folder.h"
+#include "output/recorder.h"
+
+#include <unistd.h>
+
+typedef struct {
+    valence *session;
+    Folder folder;
+    Recorder recorder;
+    Path checkpoint;
+    Fingerprint fingerprint;
+    int64_t restarted_at;
+} Run;
+
+static void run_release(Run *run)
+{
+    recorder_release(&run->recorder);
+    folder_close(&run->folder);
+}
+
+static Status exchange(Run *run, Archive *archive, Error *err)
+{
+    valence *session = run->session;
+    TRY(session->stepper->operations->exchange(session->stepper, archive, err));
+    TRY(recorder_exchange(&run->recorder, archive, err));
+    journal_exchange(&session->journal, archive);
+    return archive_status(archive, err);
+}
+
+static Status save_checkpoint(Run *run, Error *err)
+{
+    SCOPED(archive_release) Archive archive = {0};
+    TRY(recorder_flush(&run->recorder, err));
+    TRY(exchange(run, &archive, err));
+    return checkpoint_write(run->checkpoint.text, &run->fingerprint, &archive, err);
+}
+
+/* Frames are about to be replaced, so a checkpoint that is not restored no longer describes the folder. */
+static Status open_stepper(Run *run, bool restart, Error *err)
+{
+    valence *session = run->session;
+    const char *path = run->checkpoint.text;
+    const bool exists = access(path, F_OK) == 0;
+    SCOPED(archive_release) Archive archive = {0};
+    if (restart && exists)
+        TRY(checkpoint_read(path, &run->fingerprint, &archive, err));
+    TRY(stepper_open(&session->problem, &session->stepper, err));
+    TRY(recorder_open(&session->problem, &session->job.output, session->stepper, &run->recorder, err));
+    if (restart && exists) {
+        const Status status = exchange(run, &archive, err);
+        TRY(error_locate(err, status, "cannot restart from the checkpoint %s", path));
+        run->restarted_at = *session->stepper->step;
+        session_note(session, "restarting at step %lld", (long long)run->restarted_at);
+        return STATUS_OK;
+    }
+    if (restart)
+        log_warning(&session->log, "there is no checkpoint in %s, so the run starts from the beginning",
+                    run->folder.path);
+    if (exists) {
+        Path kept;
+        TRY(path_format(&kept, err, "%s.old", path));
+        log_warning(&session->log,
+                    "starting from the beginning, since no restart was asked for; the checkpoint is moved to %s",
+                    kept.text);
+        TRY(file_rename(path, kept.text, err));
+    }
+    return recorder_take_start(&run->recorder, err);
+}
+
+static Status take_steps(Run *run, Error *err)
+{
+    Stepper *stepper = run->session->stepper;
+    const int64_t every = run->session->job.output.checkpoint_every;
+    while (!stepper_has_ended(stepper)) {
+        if (stepper_log_progress(stepper, err) == STATUS_STOPPED) {
+            TRY(save_checkpoint(run, err));
+            return FAIL(err, STATUS_STOPPED, "stopped at step %lld of %lld; a restart goes on from the checkpoint %s",
+                        (long long)*stepper->step, (long long)stepper->schedule->steps, run->checkpoint.text);
+        }
+        const int64_t due = every ? (*stepper->step / every + 1) * every : INT64_MAX;
+        TRY(stepper->operations->advance(stepper, MIN(due, recorder_next_step(&run->recorder)), err));
+        TRY(recorder_follow(&run->recorder, err));
+        if (*stepper->step == due)
+            TRY(save_checkpoint(run, err));
+    }
+    return STATUS_OK;
+}
+
+static Status analyse(Run *run, bool restart, Error *err)
+{
+    valence *session = run->session;
+    if (analysis_is_linear(session->job.model.analysis.type)) {
+        TRY(solve(&session->problem, &session->solution, err));
+        return recorder_open(&session->problem, &session->job.output, NULL, &run->recorder, err);
+    }
+    run->fingerprint = fingerprint_of(&session->job);
+    TRY(open_stepper(run, restart, err));
+    const Status status = take_steps(run, err);
+    if (status == STATUS_FAILED) /* what led up to the failure is worth a look */
+        recorder_flush(&run->recorder, &(Error){0});
+    return stepper_conclude(session->stepper, status, &session->solution, err);
+}
+
+/* All the files are written before any takes the place of an earlier one. */
+static Status save_results(Run *run, double begun, Error *err)
+{
+    valence *session = run->session;
+    Seconds *seconds = &session->solution.seconds;
+    SCOPED(staging_release) Staging staging = {0};
+    Path summary;
+    double start = clock_seconds();
+    TRY(recorder_finish(&run->recorder, &session->solution, &session->results, &staging, err));
+    seconds->write = run->recorder.seconds + clock_lap(&start);
+    seconds->total = start - begun;
+    TRY(session_summarize(session, err));
+    if (run->restarted_at)
+        report_set(&session->report, "restarted_at", json_integer(run->restarted_at));
+    const Page page = {&session->job, session->report, &session->journal, &run->recorder.series,
+                       .gallery = &run->recorder.gallery};
+    TRY(page_stage(&page, &staging, err));
+    TRY(path_join(run->folder.path, "summary.json", &summary, err));
+    TRY(report_stage(session->report, summary.text, &staging, err));
+    TRY(staging_commit(&staging, err));
+    recorder_remove_stale_files(&run->recorder);
+    return STATUS_OK;
+}
+
+static Status run_model(valence *session, bool restart, Error *err)
+{
+    const double begun = clock_seconds() - session->read_seconds;
+    const Job *job = &session->job;
+    SCOPED(run_release) Run run = {.session = session};
+    TRY(session_require_model(session, err));
+    TRY(folder_open(job->output.directory.text, job->output.fields ? 24.0 * job->model.mesh.node_count : 0, &run.folder,
+                    err));
+    TRY(path_join(run.folder.path, "checkpoint.bin", &run.checkpoint, err));
+    TRY(session_start(session, err));
+    session->started = true;
+    session_forget_state(session);
+    Error cause;
+    session->failure = analyse(&run, restart, &cause);
+    if (session->failure != STATUS_OK && !session->solution.partial)
+        return FAIL(err, session->failure, "%s", cause.message);
+    TRY(session_take_results(session, err));
+    TRY(save_results(&run, begun, err));
+    if (session->solution.partial)
+        return FAIL(err, session->failure, "%s; the state at that time is saved in %s", cause.message, run.folder.path);
+    return STATUS_OK;
+}
+
+valence_status valence_run(valence *session, int restart)
+{
+    SERVE(session, run_model(session, restart, err));
+}

@@ -1,0 +1,103 @@
+/* What stands behind the public handle. */
+#ifndef LIB_SESSION_H
+#define LIB_SESSION_H
+
+#include "mesh/io/builder.h"
+#include "output/fields.h"
+#include "output/page.h"
+#include "solver/analysis/stepper.h"
+
+#include <locale.h>
+#include <valence.h>
+
+typedef enum { BACKEND_AUTO, BACKEND_CPU, BACKEND_GPU, BACKEND_COUNT } BackendChoice;
+
+enum { NOT_CHOSEN = -1 };
+
+typedef struct {
+    int backend, strategy, precision; /* the last two may be NOT_CHOSEN */
+    int threads;                      /* 0 for OpenMP's default */
+    const char *output;
+    LIST(const char *) overrides;
+} SessionOptions;
+
+/* The first report of progress of one kind, which its rate is measured from. */
+typedef struct {
+    Progress first;
+    double seconds;
+} Pacer;
+
+/* Where a hold or an obstacle that the caller has moved is to be at the end of the next steps. */
+typedef struct {
+    bool moved;
+    double value[3];
+    double home[3]; /* of an obstacle, in the config */
+} Target;
+
+struct valence {
+    Pool pool;
+    Error error;
+    locale_t locale;
+    valence_listener listener;
+    void *context;
+    Log log;
+    Pacer pacer;
+    Journal journal;
+    SessionOptions options;
+    Mesh arrays;
+    MeshBuilder builder; /* of that mesh */
+
+    bool loaded, started;
+    Job job;
+    Backend *backend;
+    Problem problem;
+    json_t *header; /* what the reports of commands that solve start with */
+    double read_seconds;
+
+    Stepper *stepper;
+    Status failure; /* of a step or of loading, after which there can be no other */
+    Target *hold_targets, *obstacle_targets;
+    bool has_results; /* of the present state */
+    Solution solution;
+    Results results;
+    FieldList fields;
+    double (*displacement)[3];
+    json_t *report;
+    char *report_text;
+};
+
+/* A call runs in the C locale with UTF-8 names, and with the session's threads. */
+typedef struct {
+    locale_t locale;
+    int threads;
+} Caller;
+
+Caller session_enter(valence *session);
+void session_leave(const Caller *caller);
+
+/* The body of a public function: `call` may use `err`. */
+#define SERVE(session, call)                                             \
+    SCOPED(session_leave) const Caller caller_ = session_enter(session); \
+    (void)caller_;                                                       \
+    Error *err = &(session)->error;                                      \
+    return (valence_status)(call)
+
+void session_note(const valence *session, const char *format, ...) PRINTF_LIKE(2);
+
+Status session_require_unloaded(const valence *session, Error *err);
+Status session_require_model(const valence *session, Error *err);
+/* Lays the model out for the back end, once. */
+Status session_lay_out(valence *session, Error *err);
+/* The same for a call that needs the model at time 0. */
+Status session_start(valence *session, Error *err);
+void session_forget_state(valence *session);
+
+/* These take over the report. The second puts the header before it. */
+Status session_set_report(valence *session, json_t *report, Error *err);
+Status session_set_model_report(valence *session, json_t *report, Error *err);
+
+/* From the solution, and then from the results. */
+Status session_take_results(valence *session, Error *err);
+Status session_summarize(valence *session, Error *err);
+
+#endif

@@ -1,0 +1,135 @@
+/* Reading the present state. */
+#include "base/clock.h"
+#include "base/text.h"
+#include "lib/session.h"
+#include "output/fields.h"
+#include "output/summary.h"
+#include "solver/analysis/contacts.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+Status session_take_results(valence *session, Error *err)
+{
+    double start = clock_seconds();
+    TRY(results_compute(&session->problem, &session->solution, &session->results, err));
+    results_warn_of_size(&session->problem, &session->solution, &session->results);
+    session->solution.seconds.results += clock_lap(&start);
+    session->solution.seconds.read = session->read_seconds;
+    session->has_results = true;
+    return STATUS_OK;
+}
+
+static Status require_state(const valence *session, Error *err)
+{
+    TRY(session_require_model(session, err));
+    if (session->has_results || (session->stepper && (session->failure == STATUS_OK || session->stepper->stuck)))
+        return STATUS_OK;
+    return FAIL(err, STATUS_BAD_INPUT, "there is no state to read, since no solve or step has succeeded");
+}
+
+static Status require_results(valence *session, Error *err)
+{
+    TRY(require_state(session, err));
+    if (session->has_results)
+        return STATUS_OK;
+    session_forget_state(session);
+    TRY(stepper_conclude(session->stepper, STATUS_OK, &session->solution, err));
+    return session_take_results(session, err);
+}
+
+static Status read_displacement(valence *session, const double **values, Error *err)
+{
+    const Problem *problem = &session->problem;
+    TRY(require_state(session, err));
+    if (!session->displacement)
+        ALLOCATE(&session->pool, session->displacement, problem->layout.node_count);
+    *values = *session->displacement;
+    return problem_download(problem, problem->settings.assembly.precision, session->stepper->displacement,
+                            session->displacement, err);
+}
+
+static Status read_field(valence *session, const char *name, const double **values, int64_t *count, Error *err)
+{
+    const Mesh *mesh = &session->job.model.mesh;
+    TRY(session_require_model(session, err));
+    *count = 3 * (int64_t)mesh->node_count;
+    *values = *mesh->coords;
+    if (text_same_name(name, "coordinates"))
+        return STATUS_OK;
+    if (text_same_name(name, "displacement") && session->stepper && !session->has_results)
+        return read_displacement(session, values, err);
+    TRY(require_results(session, err));
+    if (!session->fields.count)
+        TRY(fields_list(mesh, &session->solution, &session->results, &session->results.pool, &session->fields, err));
+    const char *names[VTU_MAX_FIELDS];
+    int index = 0;
+    for (int64_t f = 0; f < session->fields.count; f++)
+        names[f] = session->fields.items[f].name;
+    TRY(text_choose(name, names, (int)session->fields.count, "field", &index, err));
+    *values = session->fields.items[index].values;
+    *count = (int64_t)session->fields.items[index].components * mesh->node_count;
+    return STATUS_OK;
+}
+
+valence_status valence_read(valence *session, const char *field, const double **values, int64_t *count)
+{
+    SERVE(session, read_field(session, field, values, count, err));
+}
+
+static Status read_obstacle_force(valence *session, const char *name, double force[3], Error *err)
+{
+    const Model *model = &session->job.model;
+    SCOPED(solution_release) Solution touch = {0};
+    int index = 0;
+    TRY(require_state(session, err));
+    TRY(text_choose(name, model->obstacle_names.items, (int)model->obstacles.count, "obstacle", &index, err));
+    if (session->failure != STATUS_OK)
+        TRY(require_results(session, err));
+    if (!session->has_results)
+        TRY(contacts_download(&session->problem, session->stepper->contacts, &touch, err));
+    memcpy(force, (session->has_results ? &session->solution : &touch)->obstacle_forces[index], sizeof(double[3]));
+    return STATUS_OK;
+}
+
+valence_status valence_obstacle_force(valence *session, const char *name, double force[3])
+{
+    SERVE(session, read_obstacle_force(session, name, force, err));
+}
+
+static Status read_reaction(valence *session, const char *set, double force[3], Error *err)
+{
+    const Model *model = &session->job.model;
+    int index = 0;
+    TRY(require_results(session, err));
+    TRY(text_choose(set, model->supports.items, (int)model->supports.count, "constrained set", &index, err));
+    memcpy(force, session->results.reactions[index], sizeof(double[3]));
+    return STATUS_OK;
+}
+
+valence_status valence_reaction(valence *session, const char *set, double force[3])
+{
+    SERVE(session, read_reaction(session, set, force, err));
+}
+
+Status session_summarize(valence *session, Error *err)
+{
+    return session_set_model_report(session, summary_report(&session->problem, &session->solution, &session->results),
+                                    err);
+}
+
+static Status give_report(valence *session, const char **json, Error *err)
+{
+    if (!session->report) {
+        TRY(require_results(session, err));
+        TRY(session_summarize(session, err));
+    }
+    free(session->report_text);
+    *json = session->report_text = json_dumps(session->report, JSON_INDENT(2));
+    return *json ? STATUS_OK : FAIL(err, STATUS_MACHINE, "out of memory for the report");
+}
+
+valence_status valence_report(valence *session, const char **json)
+{
+    SERVE(session, give_report(session, json, err));
+}

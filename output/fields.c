@@ -1,0 +1,70 @@
+#include "output/fields.h"
+
+Status fields_list(const Mesh *mesh, const Solution *solution, const Results *results, Pool *pool, FieldList *fields,
+                   Error *err)
+{
+    char(*names)[32] = NULL;
+    ALLOCATE(pool, names, solution->modes.count);
+    for (int m = 0; m < solution->modes.count; m++) {
+        snprintf(names[m], sizeof *names, "mode_%d", m + 1);
+        APPEND(pool, *fields, (VtuField){names[m], VTU_FLOAT64, 3, false, solution->modes.items[m].shape});
+    }
+    if (solution->modes.count)
+        return STATUS_OK;
+    double(*principal)[3] = NULL;
+    ALLOCATE(pool, principal, mesh->node_count);
+#pragma omp parallel for
+    for (int32_t n = 0; n < mesh->node_count; n++)
+        principal_stresses(results->stress[n], principal[n]);
+    const VtuField of_state[] = {
+        {"displacement", VTU_FLOAT64, 3, false, solution->displacement},
+        {"stress", VTU_FLOAT64, STRESS_COMPONENTS, false, results->stress},
+        {"von_mises", VTU_FLOAT64, 1, false, results->von_mises},
+        {"principal_stress", VTU_FLOAT64, 3, false, principal},
+        {"reaction", VTU_FLOAT64, 3, false, solution->reaction},
+        {"velocity", VTU_FLOAT64, 3, false, solution->velocity},
+        {"plastic_strain", VTU_FLOAT64, 1, false, results->plastic_strain},
+        {"contact_force", VTU_FLOAT64, 3, false, solution->contact},
+    };
+    for (int k = 0; k < COUNT_OF(of_state); k++)
+        if (of_state[k].values)
+            APPEND(pool, *fields, of_state[k]);
+    return STATUS_OK;
+}
+
+Status fields_find_partitions(const Layout *layout, Pool *pool, int32_t **patches, int32_t **colors, Error *err)
+{
+    ALLOCATE(pool, *patches, layout->element_count);
+    ALLOCATE(pool, *colors, layout->element_count);
+    int32_t color = 0;
+    for (const Group *group = layout->groups.items; group < layout->groups.items + layout->groups.count; group++)
+        for (int32_t c = 0; c < group->colors.count; c++, color++)
+            for (int32_t k = group->colors.start[c]; k < group->colors.start[c + 1]; k++) {
+                const int32_t index = group->first_patch + group->colors.items[k];
+                const Patch *patch = &layout->patches[index];
+                for (int32_t e = patch->first_element; e < patch->first_element + patch->element_count; e++) {
+                    (*patches)[layout->mesh_element[e]] = index;
+                    (*colors)[layout->mesh_element[e]] = color;
+                }
+            }
+    return STATUS_OK;
+}
+
+Status fields_pack_grid(const Problem *problem, bool with_partitions, VtuGrid *grid, Error *err)
+{
+    const Model *model = problem->model;
+    SCRATCH(scratch);
+    int32_t *patches = NULL;
+    int32_t *colors = NULL;
+    if (with_partitions)
+        TRY(fields_find_partitions(&problem->layout, &scratch, &patches, &colors, err));
+    const VtuField fields[] = {
+        {"node_id", VTU_INT64, 1, false, model->mesh.node_ids},
+        {"element_id", VTU_INT64, 1, true, model->mesh.element_ids},
+        {"region", VTU_INT32, 1, true, model->material_of},
+        {"material", VTU_INT32, 1, true, model->material_of},
+        {"partition", VTU_INT32, 1, true, patches},
+        {"color", VTU_INT32, 1, true, colors},
+    };
+    return vtu_pack_grid(&model->mesh, fields, COUNT_OF(fields) - (with_partitions ? 0 : 2), grid, err);
+}

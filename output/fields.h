@@ -1,0 +1,20 @@
+/* The fields of a run, as its VTU files have them. */
+#ifndef OUTPUT_FIELDS_H
+#define OUTPUT_FIELDS_H
+
+#include "mesh/io/vtk/write.h"
+#include "solver/analysis/results.h"
+
+typedef LIST(VtuField) FieldList;
+
+/* Those of one state. All are doubles at the nodes, and borrow from the solution, the results and the pool. */
+Status fields_list(const Mesh *mesh, const Solution *solution, const Results *results, Pool *pool, FieldList *fields,
+                   Error *err);
+
+/* The mesh with the fields that never change. */
+Status fields_pack_grid(const Problem *problem, bool with_partitions, VtuGrid *grid, Error *err);
+
+/* For each element of the mesh: its patch, and that patch's colour. */
+Status fields_find_partitions(const Layout *layout, Pool *pool, int32_t **patches, int32_t **colors, Error *err);
+
+#endif

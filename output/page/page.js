@@ -1,0 +1,72 @@
+// Puts the page together from its data.
+function showHistory([times, ...columns]) {
+  const moving = columns.filter(({ values }) => values.some((value) => value));
+  for (const title of new Set(moving.map(({ plot }) => plot)))
+    byId("plots").append(linePlot(title, "time", times.values, moving.filter(({ plot }) => plot === title)));
+}
+
+function showConvergence({ values, stride }, analysis) {
+  const names = { static: "residual of conjugate gradients", modal: "error of the worst mode" };
+  const points = values.map((value, k) => [k * stride + 1, Math.log10(value)]).filter(([, y]) => isFinite(y));
+  const line = { name: names[analysis] ?? "residual of Newton's method", values: points.map(([, y]) => y) };
+  if (points.length > 1)
+    byId("plots").append(linePlot("Convergence", "iteration", points.map(([x]) => x), [line], true));
+}
+
+function showRun({ results, solver, seconds, ...report }) {
+  const tables = byId("tables");
+  const vectors = (prefix, named) => Object.entries(named).map(([name, vector]) => [prefix + name, ...vector]);
+  const forces = [...vectors("reaction on ", results.reactions), ...vectors("on obstacle ", results.obstacles)];
+  const probes = Object.entries(results.probes).map(([name, probe]) => [name, ...probe.displacement, probe.von_mises]);
+  const totals = Object.entries({
+    "max displacement": results.max_displacement, "max von Mises stress": results.max_von_mises,
+    "max plastic strain": results.max_plastic_strain, "strain energy": results.strain_energy,
+    "kinetic energy": results.kinetic_energy, "added mass": results.added_mass, "end time": report.end_time,
+    steps: report.steps && whole(report.steps), "time step": report.time_step, "Newton iterations": solver.newton_iterations,
+    "solver iterations": solver.iterations, "relative residual": solver.relative_residual,
+  }).filter(([, value]) => value);
+  if (results.frequencies)
+    tables.append(table("Modes", ["mode", "frequency", "mass x", "mass y", "mass z"],
+      results.frequencies.map((frequency, m) => [m + 1, frequency, ...results.effective_masses[m]])));
+  tables.append(table("Results", null, totals));
+  if (forces.length && !results.frequencies) tables.append(table("Forces", ["", "x", "y", "z"], forces));
+  if (probes.length) tables.append(table("Probes", ["", "ux", "uy", "uz", "von Mises"], probes));
+  const { total, ...stages } = seconds;
+  tables.append(barChart(`Seconds, ${format(total, 3)} in all`, Object.entries(stages)));
+}
+
+function showComparison({ strategies }) {
+  const bars = (title, measure) => barChart(title, strategies.map((row) => [row.name, measure(row)]));
+  byId("plots").append(bars("Million elements a second", (row) => row.elements_per_second / 1e6),
+    bars("Memory, MB", (row) => row.bytes / 1e6));
+  const details = table("Strategies",
+    ["", "µs a step", "spread, %", "bandwidth, %", "prepare, s", "error", "same bits", "registers", "colours"],
+    strategies.map((row) => [row.name, format(1e6 * row.seconds_per_step), format(100 * row.spread, 2),
+      format(100 * row.bandwidth_share, 2), format(row.prepare_seconds, 2), format(row.error, 1),
+      row.repeatable ? "yes" : "no", row.registers, row.colors]));
+  byId("tables").append(fill(details, { class: "wide" }, []));
+}
+
+function showMesh({ mesh, unknowns, partition }) {
+  byId("tables").append(table("Mesh", null, [
+    ["nodes", whole(mesh.nodes)], ...Object.entries(mesh.elements).map(([kind, count]) => [kind, whole(count)]),
+    ["unknowns", whole(unknowns)], ["volume", mesh.volume], ["connected parts", mesh.parts.count],
+    ["quality, mean and worst", `${format(mesh.quality.mean, 2)}, ${format(mesh.quality.worst, 2)}`],
+    ...(partition ? [["patches", whole(partition.patches)], ["nodes that they share", whole(partition.cut_nodes)]] : []),
+  ]));
+}
+
+const data = JSON.parse(byId("data").textContent);
+const { report } = data;
+const warnings = data.warnings.map(decodeText);
+if (report.complete === false) warnings.unshift("The analysis failed. This is the last state that it reached.");
+document.title = byId("title").textContent = decodeText(data.title);
+byId("subtitle").textContent = `${report.analysis} analysis · ${report.device} · ${report.strategy ?? "all strategies"} · ` +
+  `${report.precision} precision · valence ${report.version}`;
+byId("config").textContent = decodeText(data.config);
+byId("warnings").append(...warnings.map((text) => html("li", {}, text)));
+if (data.surface) showViewer(data.surface, report.analysis);
+if (data.series.length) showHistory(data.series);
+showConvergence(data.residuals, report.analysis);
+(report.strategies ? showComparison : showRun)(report);
+showMesh(report);

@@ -1,0 +1,327 @@
+#include "output/recorder.h"
+
+#include "base/clock.h"
+#include "output/folder.h"
+
+#include <omp.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define FRAME_NAME "frame_%04lld.vtu"
+static const char result_name[] = "result.vtu";
+static const char list_name[] = "result.pvd";
+static const char series_name[] = "history.csv";
+
+/* A sample takes a pass over the elements on the host, so a large mesh gets fewer unless they are asked for. */
+static int64_t count_samples(const Problem *problem, const OutputSettings *output)
+{
+    enum { USUAL_SAMPLES = 100, ELEMENTS_SAMPLED = 5000000 };
+    const int64_t usual =
+        output->fields ? MIN(USUAL_SAMPLES, DIVIDE_UP(ELEMENTS_SAMPLED, problem->layout.element_count)) : 1;
+    return output->samples ? output->samples : usual;
+}
+
+Status recorder_open(const Problem *problem, const OutputSettings *output, Stepper *stepper, Recorder *recorder,
+                     Error *err)
+{
+    const Model *model = problem->model;
+    const int64_t frames = stepper ? output->frames : MAX(1, model->analysis.modes);
+    const int spare_threads = problem->backend->on_host ? 0 : MAX(1, omp_get_max_threads() - 1);
+    double start = clock_seconds();
+    *recorder = (Recorder){.problem = problem,
+                           .output = output,
+                           .stepper = stepper,
+                           .samples_in_frame = DIVIDE_UP(count_samples(problem, output), frames),
+                           .worker_count = MIN(MOST_SAMPLES_AT_ONCE, spare_threads)};
+    recorder->sample_count = recorder->samples_in_frame * frames;
+    recorder->worker_threads = spare_threads ? DIVIDE_UP(spare_threads, recorder->worker_count) : 0;
+    TRY(series_open(model, &recorder->series, err));
+    if (output->fields) {
+        TRY(fields_pack_grid(problem, output->partitions, &recorder->grid, err));
+        TRY(gallery_open(&model->mesh, frames, &recorder->gallery, err));
+    }
+    recorder->seconds = clock_lap(&start);
+    return STATUS_OK;
+}
+
+static Status stage_fields(const Recorder *recorder, const char *name, const Solution *solution, const Results *results,
+                           VtuType type, Staging *staging, Error *err)
+{
+    SCRATCH(scratch);
+    FieldList fields = {0};
+    Path path;
+    TRY(fields_list(&recorder->problem->model->mesh, solution, results, &scratch, &fields, err));
+    for (int64_t f = 1; f < fields.count; f++)
+        fields.items[f].type = type;
+    TRY(path_join(recorder->output->directory.text, name, &path, err));
+    return vtu_stage(&recorder->grid, fields.items, (int)fields.count, path.text, staging, err);
+}
+
+/* A frame keeps its displacement whole, and the rest in single precision. */
+static Status work_on(Sample *sample, Error *err)
+{
+    const Recorder *recorder = sample->recorder;
+    SCOPED(results_release) Results results = {0};
+    SCOPED(staging_release) Staging staging = {0};
+    char name[64];
+    TRY(stepper_complete(recorder->stepper, &sample->solution, err));
+    TRY(results_compute(recorder->problem, &sample->solution, &results, err));
+    series_fill_row(&recorder->series, &sample->solution, &results, sample->row);
+    if (sample->picture)
+        gallery_draw(&recorder->gallery, sample->solution.displacement, &results, sample->picture);
+    if (!sample->frame)
+        return STATUS_OK;
+    snprintf(name, sizeof name, FRAME_NAME, (long long)sample->frame);
+    TRY(stage_fields(recorder, name, &sample->solution, &results, VTU_ROUNDED_FLOAT32, &staging, err));
+    return staging_commit(&staging, err);
+}
+
+static void *run_worker(void *context)
+{
+    Sample *sample = context;
+    omp_set_num_threads(sample->recorder->worker_threads);
+    sample->status = work_on(sample, &sample->failure);
+    return NULL;
+}
+
+static Status take_in(Recorder *recorder, const Sample *sample, Error *err)
+{
+    const double time = sample->solution.schedule.end_time;
+    /* The state is unsound, and the stepper is about to go back or to fail. */
+    if (sample->status == STATUS_FAILED)
+        return STATUS_OK;
+    if (sample->status != STATUS_OK)
+        return FAIL(err, sample->status, "%s", sample->failure.message);
+    if (sample->frame)
+        APPEND(&recorder->pool, recorder->frames, (Frame){(double)sample->frame, time});
+    if (sample->picture)
+        TRY(gallery_add(&recorder->gallery, time, sample->picture, err));
+    return series_add_row(&recorder->series, sample->row, err);
+}
+
+/* Waits for the oldest samples until no more than `kept` are under way. */
+static Status drain(Recorder *recorder, int kept, Error *err)
+{
+    while (recorder->queued_count > kept) {
+        Sample *sample = &recorder->queue[recorder->first_queued];
+        recorder->first_queued = (recorder->first_queued + 1) % MOST_SAMPLES_AT_ONCE;
+        recorder->queued_count--;
+        if (sample->threaded)
+            pthread_join(sample->thread, NULL);
+        const Status status = take_in(recorder, sample, err);
+        solution_release(&sample->solution);
+        TRY(status);
+    }
+    return STATUS_OK;
+}
+
+void recorder_release(Recorder *recorder)
+{
+    while (recorder->queued_count)
+        drain(recorder, 0, &(Error){0});
+    for (int k = 0; k < MOST_SAMPLES_AT_ONCE; k++)
+        solution_release(&recorder->queue[k].solution);
+    gallery_release(&recorder->gallery);
+    series_release(&recorder->series);
+    vtu_grid_release(&recorder->grid);
+    pool_release(&recorder->pool);
+}
+
+static Status take_sample(Recorder *recorder, int64_t frame, Error *err)
+{
+    TRY(drain(recorder, MAX(0, recorder->worker_count - 1), err));
+    Sample *sample = &recorder->queue[(recorder->first_queued + recorder->queued_count) % MOST_SAMPLES_AT_ONCE];
+    *sample = (Sample){recorder, .frame = recorder->output->fields ? frame : 0};
+    TRY(stepper_capture(recorder->stepper, &sample->solution, err));
+    ALLOCATE(&sample->solution.pool, sample->row, recorder->series.columns.count);
+    if (sample->frame && frame % recorder->gallery.frame_stride == 0)
+        ALLOCATE(&sample->solution.pool, sample->picture, gallery_picture_size(&recorder->gallery));
+    recorder->queued_count++;
+    sample->threaded = recorder->worker_count && pthread_create(&sample->thread, NULL, run_worker, sample) == 0;
+    if (sample->threaded)
+        return STATUS_OK;
+    sample->status = work_on(sample, &sample->failure);
+    return drain(recorder, 0, err);
+}
+
+Status recorder_take_start(Recorder *recorder, Error *err)
+{
+    return recorder->sample_count > 1 ? take_sample(recorder, 0, err) : STATUS_OK;
+}
+
+typedef struct {
+    const Recorder *recorder;
+    const Solution *final; /* NULL while the run goes on */
+} Collection;
+
+static Status fill_collection(FILE *stream, const void *context, Error *err)
+{
+    const Collection *collection = context;
+    const Recorder *recorder = collection->recorder;
+    (void)err;
+    fputs("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n", stream);
+    for (int64_t f = 0; f < recorder->frames.count; f++)
+        fprintf(stream, "<DataSet timestep=\"%.17g\" part=\"0\" file=\"" FRAME_NAME "\"/>\n",
+                recorder->frames.items[f].time, (long long)recorder->frames.items[f].number);
+    if (collection->final)
+        fprintf(stream, "<DataSet timestep=\"%.17g\" part=\"0\" file=\"%s\"/>\n", collection->final->schedule.end_time,
+                result_name);
+    fputs("</Collection>\n</VTKFile>\n", stream);
+    return STATUS_OK;
+}
+
+static Status stage_lists(const Recorder *recorder, const Solution *final, Staging *staging, Error *err)
+{
+    const char *folder = recorder->output->directory.text;
+    Path path;
+    TRY(path_join(folder, series_name, &path, err));
+    if (series_row_count(&recorder->series))
+        TRY(series_stage_csv(&recorder->series, path.text, staging, err));
+    TRY(path_join(folder, list_name, &path, err));
+    if (recorder->frames.count || (final && recorder->output->fields))
+        TRY(file_stage(staging, path.text, fill_collection, &(Collection){recorder, final}, err));
+    return STATUS_OK;
+}
+
+static Status publish(Recorder *recorder, Error *err)
+{
+    SCOPED(staging_release) Staging staging = {0};
+    recorder->published_at = clock_seconds();
+    TRY(stage_lists(recorder, NULL, &staging, err));
+    return staging_commit(&staging, err);
+}
+
+Status recorder_flush(Recorder *recorder, Error *err)
+{
+    TRY(drain(recorder, 0, err));
+    return publish(recorder, err);
+}
+
+/* The run is measured in steps if it is given in steps, and otherwise in time. */
+static double share_done(const Recorder *recorder)
+{
+    const Analysis *analysis = &recorder->problem->model->analysis;
+    const Stepper *stepper = recorder->stepper;
+    return analysis->steps ? (double)*stepper->step / (double)analysis->steps
+                           : stepper_time(stepper) / (analysis->end_time > 0 ? analysis->end_time : 1);
+}
+
+static void locate_stepper(Recorder *recorder)
+{
+    recorder->step = *recorder->stepper->step;
+    recorder->index = (int64_t)(share_done(recorder) * (double)recorder->sample_count * (1 + 1e-14));
+}
+
+int64_t recorder_next_step(const Recorder *recorder)
+{
+    const double done = share_done(recorder);
+    const double steps_left = (double)(recorder->stepper->schedule->steps - recorder->step);
+    const double ahead =
+        ((double)(recorder->index + 1) / (double)recorder->sample_count - done) / (1 - done) * steps_left;
+    return recorder->step + (int64_t)fmax(1, ceil(ahead * (1 - 1e-9)));
+}
+
+/* Drops what was recorded from this time on, or after it. */
+static void drop_after(Recorder *recorder, double time, bool inclusive)
+{
+    Series *series = &recorder->series;
+    Gallery *gallery = &recorder->gallery;
+    const double first = inclusive ? time : nextafter(time, INFINITY);
+    while (series->values.count &&
+           series->values.items[series->values.count - series->columns.count + COLUMN_TIME] >= first)
+        series->values.count -= series->columns.count;
+    while (recorder->frames.count && recorder->frames.items[recorder->frames.count - 1].time >= first)
+        recorder->frames.count--;
+    while (gallery->labels.count && gallery->labels.items[gallery->labels.count - 1] >= first)
+        gallery->values.count = --gallery->labels.count * gallery_picture_size(gallery);
+}
+
+Status recorder_follow(Recorder *recorder, Error *err)
+{
+    static const double seconds_between_lists = 10;
+    const int64_t step = recorder->step;
+    const int64_t index = recorder->index;
+    double start = clock_seconds();
+    locate_stepper(recorder);
+    if (recorder->step <= step) {
+        TRY(drain(recorder, 0, err));
+        drop_after(recorder, stepper_time(recorder->stepper), false);
+    } else if (recorder->index > index && !stepper_has_ended(recorder->stepper)) {
+        const int64_t frame = recorder->index / recorder->samples_in_frame;
+        TRY(take_sample(recorder, frame > index / recorder->samples_in_frame ? frame : 0, err));
+        if (recorder->frames.count && start > recorder->published_at + seconds_between_lists)
+            TRY(publish(recorder, err));
+    }
+    recorder->seconds += clock_lap(&start);
+    return STATUS_OK;
+}
+
+Status recorder_exchange(Recorder *recorder, Archive *archive, Error *err)
+{
+    Gallery *gallery = &recorder->gallery;
+    EXCHANGE(archive, "sample count", recorder->sample_count);
+    EXCHANGE(archive, "samples in a frame", recorder->samples_in_frame);
+    EXCHANGE_LIST(archive, "series", &recorder->series.pool, recorder->series.values);
+    EXCHANGE_LIST(archive, "frames", &recorder->pool, recorder->frames);
+    EXCHANGE_LIST(archive, "picture times", &gallery->surface.pool, gallery->labels);
+    EXCHANGE_LIST(archive, "pictures", &gallery->surface.pool, gallery->values);
+    if (!recorder->output->fields || gallery->values.count != gallery->labels.count * gallery_picture_size(gallery))
+        gallery->values.count = gallery->labels.count = 0; /* they were drawn on another surface */
+    locate_stepper(recorder);
+    return archive_status(archive, err);
+}
+
+static Status add_final_pictures(Gallery *gallery, const Solution *solution, const Results *results, Error *err)
+{
+    SCRATCH(scratch);
+    float *picture = NULL;
+    ALLOCATE(&scratch, picture, gallery_picture_size(gallery));
+    for (int64_t m = 0; m < MIN(solution->modes.count, gallery->most_pictures); m++) {
+        gallery_draw(gallery, solution->modes.items[m].shape, NULL, picture);
+        TRY(gallery_add(gallery, solution->modes.items[m].frequency, picture, err));
+    }
+    if (solution->modes.count)
+        return STATUS_OK;
+    gallery_draw(gallery, solution->displacement, results, picture);
+    return gallery_add(gallery, solution->schedule.end_time, picture, err);
+}
+
+Status recorder_finish(Recorder *recorder, const Solution *solution, const Results *results, Staging *staging,
+                       Error *err)
+{
+    SCRATCH(scratch);
+    double *row = NULL;
+    ALLOCATE(&scratch, row, recorder->series.columns.count);
+    if (recorder->output->fields)
+        TRY(stage_fields(recorder, result_name, solution, results, VTU_FLOAT64, staging, err));
+    TRY(drain(recorder, 0, err));
+    drop_after(recorder, solution->schedule.end_time, true);
+    if (recorder->output->fields)
+        TRY(add_final_pictures(&recorder->gallery, solution, results, err));
+    series_fill_row(&recorder->series, solution, results, row);
+    if (!solution->modes.count)
+        TRY(series_add_row(&recorder->series, row, err));
+    return stage_lists(recorder, solution, staging, err);
+}
+
+static bool is_stale(const char *name, const void *context)
+{
+    const Recorder *recorder = context;
+    if (strcmp(name, result_name) == 0 || strcmp(name, list_name) == 0)
+        return !recorder->output->fields;
+    if (strcmp(name, series_name) == 0)
+        return !series_row_count(&recorder->series);
+    char own[64];
+    const long long number = strtoll(name + strcspn(name, "0123456789"), NULL, 10);
+    snprintf(own, sizeof own, FRAME_NAME, number);
+    bool listed = strcmp(name, own) != 0;
+    for (int64_t f = MIN(number, recorder->frames.count);
+         f-- > 0 && !listed && recorder->frames.items[f].number >= (double)number;)
+        listed = recorder->frames.items[f].number == (double)number;
+    return !listed;
+}
+
+void recorder_remove_stale_files(const Recorder *recorder)
+{
+    folder_sweep(recorder->output->directory.text, is_stale, recorder);
+}

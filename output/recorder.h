@@ -1,0 +1,73 @@
+/* Takes samples of a run at even shares of its length. Each gives a row of the time series, and some a frame too.
+ * Beside a GPU, threads of the host work on them while the steps go on. */
+#ifndef OUTPUT_RECORDER_H
+#define OUTPUT_RECORDER_H
+
+#include "config/job.h"
+#include "output/fields.h"
+#include "output/gallery.h"
+#include "output/series.h"
+#include "solver/analysis/stepper.h"
+
+#include <pthread.h>
+
+typedef struct Recorder Recorder;
+
+typedef struct {
+    const Recorder *recorder;
+    Solution solution;
+    int64_t frame; /* its number, or 0 */
+    double *row;
+    float *picture; /* NULL if it gets none */
+    pthread_t thread;
+    bool threaded;
+    Status status;
+    Error failure;
+} Sample;
+
+typedef struct {
+    double number, time;
+} Frame;
+
+enum { MOST_SAMPLES_AT_ONCE = 4 };
+
+struct Recorder {
+    Pool pool;
+    const Problem *problem;
+    const OutputSettings *output;
+    Stepper *stepper; /* NULL in a linear analysis */
+    int64_t sample_count, samples_in_frame;
+    int64_t step, index; /* where the stepper was last seen, and the samples that were due by then */
+    int worker_count, worker_threads;
+    Sample queue[MOST_SAMPLES_AT_ONCE];
+    int first_queued, queued_count;
+    VtuGrid grid;
+    Series series;
+    Gallery gallery;
+    LIST(Frame) frames;
+    double published_at; /* by the clock */
+    double seconds;      /* that the steps have waited */
+};
+
+Status recorder_open(const Problem *problem, const OutputSettings *output, Stepper *stepper, Recorder *recorder,
+                     Error *err);
+void recorder_release(Recorder *recorder);
+
+/* A run starts with one of these. The second must follow the stepper's own exchange, and a flush when it saves. */
+Status recorder_take_start(Recorder *recorder, Error *err);
+Status recorder_exchange(Recorder *recorder, Archive *archive, Error *err);
+
+/* The step at which the stepper should next pause, and what to call whenever it has. */
+int64_t recorder_next_step(const Recorder *recorder);
+Status recorder_follow(Recorder *recorder, Error *err);
+
+/* Waits for the samples under way, and saves the time series and the list of frames as far as they go. */
+Status recorder_flush(Recorder *recorder, Error *err);
+
+/* Adds the final state, and stages its files. */
+Status recorder_finish(Recorder *recorder, const Solution *solution, const Results *results, Staging *staging,
+                       Error *err);
+/* Those of an earlier run that this one has not replaced. */
+void recorder_remove_stale_files(const Recorder *recorder);
+
+#endif

@@ -1,0 +1,36 @@
+/* Energies, probes and forces over time. */
+#ifndef OUTPUT_SERIES_H
+#define OUTPUT_SERIES_H
+
+#include "base/file.h"
+#include "solver/analysis/results.h"
+
+enum { COLUMN_STEP, COLUMN_TIME };
+
+typedef struct {
+    const char *name;
+    const char *plot; /* the title of the plot that it belongs in; NULL for none */
+} Column;
+
+typedef struct {
+    Pool pool;
+    const Model *model;
+    LIST(Column) columns;
+    LIST(double) values; /* row by row */
+} Series;
+
+Status series_open(const Model *model, Series *series, Error *err);
+void series_release(Series *series);
+
+static inline int64_t series_row_count(const Series *series)
+{
+    return series->columns.count ? series->values.count / series->columns.count : 0;
+}
+
+/* Any thread may fill a row. */
+void series_fill_row(const Series *series, const Solution *solution, const Results *results, double row[]);
+Status series_add_row(Series *series, const double row[], Error *err);
+
+Status series_stage_csv(const Series *series, const char *path, Staging *staging, Error *err);
+
+#endif

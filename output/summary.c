@@ -1,0 +1,80 @@
+#include "output/summary.h"
+
+#include <inttypes.h>
+
+static void add_modes(const Solution *solution, json_t **report)
+{
+    json_t *frequencies = json_array();
+    json_t *masses = json_array();
+    for (int64_t m = 0; m < solution->modes.count; m++) {
+        report_append(&frequencies, json_real(solution->modes.items[m].frequency));
+        report_append(&masses, report_numbers(solution->modes.items[m].effective_mass, 3));
+    }
+    report_merge(report, json_pack("{so so}", "frequencies", frequencies, "effective_masses", masses));
+}
+
+/* What only some models and analyses have. */
+static void add_particulars(const Model *model, const Solution *solution, const Results *results, json_t **report)
+{
+    const Account *account = &solution->account;
+    const AnalysisType type = model->analysis.type;
+    json_t *obstacles = json_object();
+    for (int64_t o = 0; o < model->obstacles.count; o++)
+        report_set(&obstacles, model->obstacle_names.items[o], report_numbers(solution->obstacle_forces[o], 3));
+    report_merge(report, json_pack("{so sf sf sf}", "obstacles", obstacles, "hourglass_energy",
+                                   results->energies.hourglass, "plastic_work", results->energies.plastic,
+                                   "max_plastic_strain", results->max_plastic_strain));
+    if (!analysis_has_inertia(type))
+        report_set(report, "balance",
+                   json_pack("{so so}", "loads", report_numbers(solution->load, 3), "reactions",
+                             report_numbers(results->total_reaction, 3)));
+    if (type == ANALYSIS_EXPLICIT)
+        report_merge(report, json_pack("{s{sf sf sf sf sf} sf sf sb}", "energy", "initial", account->initial,
+                                       "external_work", account->work, "contact_work", account->contact, "damping",
+                                       account->damping, "remainder", results_energy_remainder(solution, results),
+                                       "added_mass", solution->added_mass, "added_mass_share",
+                                       solution->mass > 0 ? solution->added_mass / solution->mass : 0, "at_rest",
+                                       solution->came_to_rest));
+    if (type == ANALYSIS_MODAL)
+        add_modes(solution, report);
+}
+
+static json_t *describe_results(const Model *model, const Solution *solution, const Results *results)
+{
+    json_t *probes = json_object();
+    json_t *reactions = json_object();
+    for (int64_t p = 0; p < model->probes.count; p++) {
+        const ProbeResult *probe = &results->probes[p];
+        report_set(&probes, model->probes.items[p].name,
+                   json_pack("{so so sf}", "displacement", report_numbers(probe->displacement, 3), "stress",
+                             report_numbers(probe->stress, STRESS_COMPONENTS), "von_mises", probe->von_mises));
+    }
+    for (int64_t s = 0; s < model->supports.count; s++)
+        report_set(&reactions, model->supports.items[s], report_numbers(results->reactions[s], 3));
+    json_t *report = json_pack("{sf sf sf sf so so so}", "max_displacement", results->max_displacement, "max_von_mises",
+                               results->max_von_mises, "strain_energy", results->energies.strain, "kinetic_energy",
+                               solution->kinetic_energy, "probes", probes, "reactions", reactions, "checksum",
+                               json_sprintf("%016" PRIx64, results->checksum));
+    add_particulars(model, solution, results, &report);
+    return report;
+}
+
+static json_t *describe_seconds(const Seconds *seconds)
+{
+    return json_pack("{sf sf sf sf sf sf sf sf}", "read", seconds->read, "prepare", seconds->prepare, "assemble",
+                     seconds->assemble, "setup", seconds->setup, "solve", seconds->solve, "results", seconds->results,
+                     "write", seconds->write, "total", seconds->total);
+}
+
+json_t *summary_report(const Problem *problem, const Solution *solution, const Results *results)
+{
+    const Schedule *schedule = &solution->schedule;
+    return json_pack("{sb ss so s{ss si si sf} sI sf sb sf sI so}", "complete", !solution->partial, "strategy",
+                     strategy_names[problem->settings.assembly.strategy], "results",
+                     describe_results(problem->model, solution, results), "solver", "preconditioner",
+                     preconditioner_names[problem->settings.solver.preconditioner], "iterations", solution->iterations,
+                     "newton_iterations", solution->newton_iterations, "relative_residual", solution->relative_residual,
+                     "steps", (json_int_t)schedule->steps, "time_step", schedule->time_step, "time_step_changed",
+                     solution->schedules.count > 1, "end_time", schedule->end_time, "peak_bytes",
+                     (json_int_t)problem->backend->peak_bytes, "seconds", describe_seconds(&solution->seconds));
+}

@@ -1,0 +1,183 @@
+/* libvalence, through its public header. */
+#include "tests/support/models.h"
+#include "tests/support/support.h"
+
+#include <valence.h>
+
+static void close_session(valence **session)
+{
+    valence_free(*session);
+}
+
+#define SESSION(session)                                                                                            \
+    SCOPED(close_session) valence *session = valence_new(); /* NOLINT(bugprone-macro-parentheses): a declaration */ \
+    DO(session, valence_option(session, "backend", test_backend->name))
+#define DO(session, call) EXPECT((call) == VALENCE_OK, "%s", valence_error(session))
+#define REFUSED(session, call, cause) \
+    (EXPECT((call) == VALENCE_BAD_INPUT, "accepted: " #call), EXPECT_TEXT(valence_error(session), cause))
+
+static const double corners[][3] = {{0, 0, 0}, {2, 0, 0}, {2, 1, 0}, {0, 1, 0}, {0, 0, 1},
+                                    {2, 0, 1}, {2, 1, 1}, {0, 1, 1}, {5, 5, 5}};
+static const int32_t nodes[] = {0, 1, 2, 3, 4, 5, 6, 7};
+static const char bar[] =
+    "materials = ( { region = \"bar\"; model = \"linear_elastic\"; young = 100; poisson = 0; density = 1; } );\n"
+    "constraints = ( { on = \"base\"; fix = \"xyz\"; } );\n"
+    "loads = ( { on = \"top\"; force = [0, 0, 4]; } );\n"
+    "analysis = { type = \"static\"; };\n";
+
+static void add_bar(valence *session, int node_count)
+{
+    DO(session, valence_add_nodes(session, node_count, *corners));
+    DO(session, valence_add_elements(session, "hex8", 1, nodes, "bar"));
+    DO(session, valence_add_node_set(session, "base", 4, nodes));
+    DO(session, valence_add_node_set(session, "top", 4, nodes + 4));
+}
+
+static double read_value(valence *session, const char *field, int64_t index)
+{
+    const double *values = NULL;
+    int64_t count = 0;
+    DO(session, valence_read(session, field, &values, &count));
+    return values[index < 0 ? count + index : index];
+}
+
+TEST(a_model_from_arrays_is_solved_and_read)
+{
+    SESSION(session);
+    double force[3];
+    const char *json = NULL;
+    add_bar(session, 8);
+    DO(session, valence_set(session, "mesh.refine=1"));
+    DO(session, valence_load_text(session, bar));
+    DO(session, valence_solve(session));
+    EXPECT_NEAR(read_value(session, "displacement", 3 * 6 + 2), 0.02, 1e-9);
+    EXPECT_NEAR(read_value(session, "principal_stress", 0), 2, 1e-6);
+    EXPECT_NEAR(read_value(session, "principal_stress", 2), 0, 1e-6);
+    EXPECT_NEAR(read_value(session, "coordinates", 3), 2, 0);
+    DO(session, valence_reaction(session, "base", force));
+    EXPECT_NEAR(force[2], -4, 1e-6);
+    DO(session, valence_report(session, &json));
+    EXPECT_TEXT(json, "\"max_von_mises\"");
+}
+
+TEST(calls_out_of_order_and_bad_arrays_are_explained)
+{
+    SESSION(session);
+    SESSION(unused);
+    SESSION(dangling);
+    const double *values = NULL;
+    int64_t count = 0;
+    REFUSED(session, valence_solve(session), "no model");
+    REFUSED(session, valence_option(session, "backnd", "cpu"), "'backend'");
+    add_bar(session, 8);
+    DO(session, valence_load_text(session, bar));
+    REFUSED(session, valence_set(session, "a=1"), "before the model");
+    REFUSED(session, valence_read(session, "stress", &values, &count), "no state");
+    REFUSED(session, valence_step(session, 1), "takes no steps");
+    DO(session, valence_solve(session));
+    REFUSED(session, valence_read(session, "stres", &values, &count), "'stress'");
+    REFUSED(session, valence_solve(session), "already");
+    add_bar(unused, 9);
+    REFUSED(unused, valence_load_text(unused, bar), "no element uses node 8");
+    DO(dangling, valence_add_nodes(dangling, 7, *corners));
+    REFUSED(dangling, valence_add_elements(dangling, "hex8", 1, nodes, NULL), "names node 7");
+    REFUSED(dangling, valence_load_text(dangling, bar), "earlier call");
+}
+
+TEST(stepping_follows_the_config_as_solving_does)
+{
+    static const char *const analyses[] = {"analysis.steps=140", NONLINEAR,
+                                           "analysis={type=\"implicit\";steps=3;time_step=0.05;}"};
+    for (int k = 0; k < COUNT_OF(analyses); k++) {
+        SESSION(solved);
+        SESSION(stepped);
+        DO(solved, valence_set(solved, analyses[k]) || valence_set(solved, "constraints[2]={on=\"xmin\";fix=\"y\";}") ||
+                       valence_load_text(solved, loaded_box) || valence_solve(solved));
+        DO(stepped, valence_set(stepped, analyses[k]) ||
+                        valence_set(stepped, "constraints[2]={on=\"xmin\";fix=\"y\";}") ||
+                        valence_load_text(stepped, loaded_box));
+        DO(stepped, valence_step(stepped, 2));
+        assert_true(read_value(stepped, "von_mises", 0) >= 0 && valence_time(stepped) < valence_time(solved));
+        DO(stepped, valence_step(stepped, 1000));
+        EXPECT_NEAR(valence_time(stepped), valence_time(solved), 1e-12);
+        for (int i = 0; i < 30; i++)
+            EXPECT_NEAR(read_value(stepped, "displacement", i), read_value(solved, "displacement", i), 1e-9);
+    }
+}
+
+static const char *const squeezes[] = {"analysis={type=\"explicit\";end_time=1e6;damping=3;}",
+                                       "analysis={type=\"nonlinear_static\";increments=4;}"};
+
+static void load_cube(valence *session, int analysis, const char *tool)
+{
+    DO(session, valence_set(session, material_of("model=\"linear_elastic\";young=2;poisson=0.25;")));
+    DO(session, valence_set(session, squeezes[analysis]) || valence_set(session, tool));
+    DO(session, valence_load_text(session, cube_on_rollers));
+}
+
+TEST(a_constraint_moves_evenly_and_then_stays)
+{
+    for (int k = 0; k < COUNT_OF(squeezes); k++) {
+        SESSION(session);
+        double force[3];
+        load_cube(session, k, "constraints[3]={on=\"zmax\";fix=\"z\";}");
+        for (int move = 1; move <= 2; move++) {
+            DO(session, valence_move_constraint(session, "ZMAX", (const double[]){9, 9, -0.01 * move}));
+            DO(session, valence_step(session, k ? 1 : 50));
+            EXPECT_NEAR(read_value(session, "displacement", -1), -0.01 * move, 1e-14);
+        }
+        DO(session, valence_step(session, k ? 1 : 2000));
+        DO(session, valence_reaction(session, "zmax", force));
+        EXPECT_NEAR(force[2], -0.04, 1e-6);
+        EXPECT_NEAR(read_value(session, "displacement", -3), 0.005, 1e-6);
+        REFUSED(session, valence_move_constraint(session, "zmx", force), "did you mean");
+    }
+}
+
+TEST(sets_that_hold_the_same_nodes_cannot_part)
+{
+    SESSION(session);
+    load_cube(session, 0, "constraints[3]={on=\"xmax\";fix=\"z\";}");
+    REFUSED(session, valence_move_constraint(session, "xmax", (const double[]){0, 0, 0.1}), "another set holds");
+}
+
+TEST(an_obstacle_presses_and_lets_go)
+{
+    for (int k = 0; k < COUNT_OF(squeezes); k++) {
+        SESSION(session);
+        double force[3];
+        load_cube(session, k, "obstacles=({name=\"lid\";shape=\"plane\";point=[0,0,1.01];normal=[0,0,-1];})");
+        for (int pressed = 1; pressed >= 0; pressed--) {
+            DO(session, valence_move_obstacle(session, "lid", (const double[]){0.3, 0, -0.03 * pressed}));
+            DO(session, valence_step(session, k ? 1 : 100) || valence_step(session, k ? 1 : 2000));
+            DO(session, valence_obstacle_force(session, "lid", force));
+            EXPECT_NEAR(force[2], 0.04 * pressed, 1e-6);
+            EXPECT_NEAR(read_value(session, "displacement", -1), -0.02 * pressed, 1e-6);
+        }
+    }
+}
+
+TEST(a_failed_step_ends_the_session_with_its_cause)
+{
+    SESSION(session);
+    DO(session,
+       valence_set(session, "constraints[3]={on=\"zmax\";fix=\"z\";}") || valence_load_text(session, cube_on_rollers));
+    DO(session, valence_move_constraint(session, "zmax", (const double[]){0, 0, -3}));
+    assert_int_equal(valence_step(session, 4), VALENCE_FAILED);
+    EXPECT_TEXT(valence_error(session), "inside out");
+    assert_int_equal(valence_step(session, 1), VALENCE_FAILED);
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_model_from_arrays_is_solved_and_read),
+        cmocka_unit_test(calls_out_of_order_and_bad_arrays_are_explained),
+        cmocka_unit_test(stepping_follows_the_config_as_solving_does),
+        cmocka_unit_test(a_constraint_moves_evenly_and_then_stays),
+        cmocka_unit_test(sets_that_hold_the_same_nodes_cannot_part),
+        cmocka_unit_test(an_obstacle_presses_and_lets_go),
+        cmocka_unit_test(a_failed_step_ends_the_session_with_its_cause),
+    };
+    return RUN_ON_BACKEND(tests, argc, argv);
+}

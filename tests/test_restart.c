@@ -1,0 +1,315 @@
+/* Runs that are stopped, killed or kept from writing. */
+#include "base/clock.h"
+#include "base/hash.h"
+#include "output/folder.h"
+#include "tests/support/support.h"
+
+#include <glob.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#include <valence.h>
+
+static const char *const analyses[] = {"explicit", "nonlinear", "implicit"};
+/* Enough unknowns for several levels of multigrid. */
+static const char finer[] = "mesh.box.cells=[8,6,6]";
+
+static const char *config_of(const char *name)
+{
+    return format_text("tests/checkpoints/%s.cfg", name);
+}
+
+static const char *within(const char *folder, const char *name)
+{
+    return scratch_path(format_text("%s/%s", folder, name));
+}
+
+static int stop_when_due(void *context, valence_event event, const char *text)
+{
+    int *reports_left = context;
+    (void)text;
+    return event == VALENCE_PROGRESS && (*reports_left)-- == 0;
+}
+
+/* Restarts, and stops at the given report of progress; a negative one never comes. */
+static valence_status run_until(const char *config, const char *backend, const char *folder,
+                                const char *const changes[], int report)
+{
+    valence *session = valence_new();
+    valence_listen(session, stop_when_due, &report);
+    valence_option(session, "backend", backend);
+    valence_option(session, "output", scratch_path(folder));
+    for (int k = 0; changes[k]; k++)
+        valence_set(session, changes[k]);
+    valence_status status = valence_load(session, config);
+    status = status == VALENCE_OK ? valence_run(session, 1) : status;
+    error_format(&test_error, "%s", valence_error(session));
+    valence_free(session);
+    return status;
+}
+
+#define RUN_WHOLE(config, folder, ...) OK((Status)run_until(config, test_backend->name, folder, WORDS(__VA_ARGS__), -1))
+
+static json_t *summary_in(const char *folder)
+{
+    json_t *summary = json_load_file(within(folder, "summary.json"), 0, NULL);
+    EXPECT(summary, "%s has no summary", folder);
+    return summary;
+}
+
+static double result_in(const char *folder, const char *path)
+{
+    json_auto_t *summary = summary_in(folder);
+    return number_at(json_at(summary, "results"), path);
+}
+
+static void expect_same_files(const char *folder, const char *other)
+{
+    json_auto_t *first = summary_in(folder);
+    json_auto_t *second = summary_in(other);
+    glob_t found;
+    assert_true(json_equal(json_at(first, "results"), json_at(second, "results")));
+    assert_true(json_equal(json_at(first, "solver"), json_at(second, "solver")));
+    assert_int_equal(glob(within(folder, "*.{vtu,pvd,csv}"), GLOB_BRACE, NULL, &found), 0);
+    assert_true(found.gl_pathc >= 4);
+    for (size_t k = 0; k < found.gl_pathc; k++) {
+        const FileContents a = read_bytes(found.gl_pathv[k]);
+        const FileContents b = read_bytes(within(other, strrchr(found.gl_pathv[k], '/') + 1));
+        EXPECT(a.size == b.size && memcmp(a.bytes, b.bytes, a.size) == 0, "%s differs in %s", found.gl_pathv[k], other);
+    }
+    globfree(&found);
+}
+
+static void expect_same_after_every_stop(const char *config, const char *name, const char *const changes[])
+{
+    const char *whole = format_text("whole-%s", name);
+    int stops = 0;
+    OK((Status)run_until(config, test_backend->name, whole, changes, -1));
+    while (run_until(config, test_backend->name, name, changes, 1) == VALENCE_STOPPED)
+        stops++;
+    EXPECT(stops >= 7, "%d stops: %s", stops, test_error.message);
+    expect_same_files(whole, name);
+}
+
+TEST(a_run_stopped_at_every_pause_ends_with_the_same_bits)
+{
+    for (int k = 0; k < COUNT_OF(analyses); k++)
+        expect_same_after_every_stop(config_of(analyses[k]), analyses[k], WORDS(k ? finer : NULL));
+    expect_same_after_every_stop(config_of("explicit"), "single",
+                                 WORDS("assembly.precision=single", "obstacles=()", "loads=({gravity=[0.1,0,0];})"));
+}
+
+/* The squeeze is so sudden that the run must go back and take shorter steps. */
+TEST(frames_that_a_retreat_undoes_are_taken_again_and_change_no_result)
+{
+    const char *config = scratch_file(
+        "squeeze.cfg",
+        "mesh = { box = { size = [1, 1, 1]; cells = [2, 2, 2]; jitter = 0.1; }; };\n"
+        "materials = ( { region = \"all\"; model = \"neo_hookean\"; shear = 1; bulk = 4; density = 1; } );\n"
+        "constraints = ( { on = \"xmin\"; fix = \"x\"; }, { on = \"ymin\"; fix = \"y\"; }, { on = \"zmin\"; fix = "
+        "\"z\"; },\n"
+        "                { on = \"zmax\"; displacement = { z = -0.7; }; curve = \"ramp\"; } );\n"
+        "curves = ( { name = \"ramp\"; points = ( [0, 0], [8, 1] ); } );\n"
+        "analysis = { type = \"explicit\"; end_time = 20; damping = 3; };\n");
+    expect_same_after_every_stop(config, "retreat", WORDS("output.frames=10", "output.samples=10"));
+    RUN_WHOLE(config, "bare", "output.fields=false");
+    json_auto_t *bare = summary_in("bare");
+    json_auto_t *framed = summary_in("retreat");
+    assert_true(json_is_true(json_at(bare, "time_step_changed")));
+    assert_true(json_equal(json_at(bare, "results.checksum"), json_at(framed, "results.checksum")));
+    int rows = 0;
+    for (const char *at = read_text(within("retreat", "history.csv")); (at = strchr(at, '\n')); at++)
+        rows++;
+    assert_int_equal(rows, 12);
+}
+
+static pid_t start_long_run(const char *folder, const char *every)
+{
+    return start_valence(WORDS("run", config_of("explicit"), "--backend", test_backend->name, "--restart", "--output",
+                               scratch_path(folder), "--set", "analysis={type=\"explicit\";steps=4000;damping=1;}",
+                               "--set", "output.frames=20", "--set", every));
+}
+
+static ino_t identity_of(const char *path)
+{
+    struct stat facts = {0};
+    stat(path, &facts);
+    return facts.st_ino;
+}
+
+/* Returns whether it did, and the run has not ended. */
+static bool await_new_checkpoint(pid_t child, const char *folder, ino_t before)
+{
+    const char *path = within(folder, "checkpoint.bin");
+    for (siginfo_t ended = {0}; !ended.si_pid; usleep(200)) {
+        if (identity_of(path) != before)
+            return true;
+        assert_int_equal(waitid(P_PID, (id_t)child, &ended, WEXITED | WNOHANG | WNOWAIT), 0);
+    }
+    return false;
+}
+
+/* Most kills fall soon after a checkpoint, so that the run gains ground, and some during the start. */
+TEST(a_run_killed_again_and_again_ends_with_the_same_bits)
+{
+    static const char every[] = "output.checkpoint_every=37";
+    const int most_kills = test_backend->on_host ? 40 : 6;
+    int kills = 0;
+    assert_int_equal(await_valence(start_long_run("unbroken", every)).status, 0);
+    for (int status = 0; kills < most_kills; kills++) {
+        const ino_t before = identity_of(within("killed", "checkpoint.bin"));
+        const pid_t child = start_long_run("killed", every);
+        if (kills % 4)
+            await_new_checkpoint(child, "killed", before);
+        usleep((useconds_t)(hash_mix((uint64_t)kills) % 8000));
+        kill(child, SIGKILL);
+        assert_int_equal(waitpid(child, &status, 0), child);
+        EXPECT(WIFSIGNALED(status) || status == 0, "%s", read_text(scratch_path("stderr")));
+    }
+    const Outcome last = await_valence(start_long_run("killed", every));
+    EXPECT_TEXT(last.errors, "restarting at step");
+    expect_same_files("unbroken", "killed");
+    glob_t found;
+    assert_int_equal(glob(within("killed", "*" STAGED_SUFFIX), 0, NULL, &found), GLOB_NOMATCH);
+}
+
+TEST(a_signal_saves_a_checkpoint_and_stops)
+{
+    static const int signals[] = {SIGINT, SIGTERM};
+    for (int k = 0; k < COUNT_OF(signals); k++) {
+        const char *folder = format_text("signal-%d", k);
+        const pid_t child = start_valence(WORDS("run", config_of("explicit"), "--backend", test_backend->name,
+                                                "--output", scratch_path(folder), "--set", "analysis.end_time=1e9"));
+        const char *lock = within(folder, ".valence-lock");
+        for (const double start = clock_seconds(); !identity_of(lock) && clock_seconds() < start + 60;)
+            usleep(1000);
+        kill(child, signals[k]);
+        const Outcome outcome = await_valence(child);
+        assert_int_equal(outcome.status, 128 + signals[k]);
+        EXPECT_TEXT(outcome.errors, "checkpoint.bin");
+        assert_int_equal(
+            run_until(config_of("explicit"), test_backend->name, folder, WORDS("analysis.end_time=1e9"), 1),
+            VALENCE_STOPPED);
+    }
+}
+
+TEST(a_checkpoint_resumes_on_the_cpu_with_other_patches)
+{
+    for (int k = 0; k < COUNT_OF(analyses); k++) {
+        const char *config = config_of(analyses[k]);
+        const char *moved = format_text("moved-%d", k);
+        const char *stayed = format_text("stayed-%d", k);
+        RUN_WHOLE(config, stayed, NULL);
+        assert_int_equal(run_until(config, test_backend->name, moved, WORDS(NULL), 5), VALENCE_STOPPED);
+        OK((Status)run_until(config, "cpu", moved, WORDS("assembly.patch_size=5"), -1));
+        EXPECT_NEAR(result_in(moved, "strain_energy") / result_in(stayed, "strain_energy"), 1, 1e-6);
+        if (k == 0)
+            EXPECT_NEAR(result_in(moved, "energy.damping") / result_in(stayed, "energy.damping"), 1, 1e-6);
+    }
+}
+
+/* These files are never written again: users hold others like them. */
+TEST(checkpoints_of_format_1_still_open)
+{
+    for (int k = 0; k < COUNT_OF(analyses); k++) {
+        const char *old = format_text("old-%d", k);
+        const char *fresh = format_text("fresh-%d", k);
+        OK(folder_create(scratch_path(old), &test_error));
+        write_bytes(within(old, "checkpoint.bin"), read_bytes(format_text("tests/checkpoints/%s-1.bin", analyses[k])));
+        RUN_WHOLE(config_of(analyses[k]), old, NULL);
+        RUN_WHOLE(config_of(analyses[k]), fresh, NULL);
+        json_auto_t *summary = summary_in(old);
+        assert_true(number_at(summary, "restarted_at") > 0);
+        EXPECT_NEAR(result_in(old, "strain_energy") / result_in(fresh, "strain_energy"), 1, 1e-5);
+        EXPECT_TEXT(read_text(within(old, "result.pvd")), "frame_0001.vtu");
+    }
+}
+
+static void expect_no_restart(const char *change, const char *cause)
+{
+    assert_int_equal(run_until(config_of("explicit"), test_backend->name, "refused", WORDS(change), -1),
+                     VALENCE_BAD_INPUT);
+    EXPECT_TEXT(test_error.message, "refused/checkpoint.bin");
+    EXPECT_TEXT(test_error.message, cause);
+}
+
+TEST(a_checkpoint_that_is_damaged_or_of_another_model_is_refused)
+{
+    const char *path = within("refused", "checkpoint.bin");
+    assert_int_equal(run_until(config_of("explicit"), test_backend->name, "refused", WORDS(NULL), 3), VALENCE_STOPPED);
+    expect_no_restart("materials[0].shear=1001", "another model, which differs in its materials");
+    expect_no_restart("mesh.box.jitter=0.11", "its mesh");
+    expect_no_restart("analysis.damping=2", "its analysis");
+    FileContents whole = read_bytes(path);
+    for (size_t place = 0; place < whole.size; place += whole.size / 3 + 1) {
+        whole.bytes[place] ^= 4;
+        write_bytes(path, whole);
+        expect_no_restart(NULL, "damaged");
+        whole.bytes[place] ^= 4;
+        write_bytes(path, (FileContents){whole.bytes, place});
+        expect_no_restart(NULL, "damaged");
+    }
+    write_bytes(path, whole);
+    RUN_WHOLE(config_of("explicit"), "refused", "materials[0].model=Neo_Hookean", "analysis.damping=1.0");
+}
+
+TEST(a_run_without_restart_keeps_the_old_checkpoint_and_drops_stale_frames)
+{
+    RUN_WHOLE(config_of("implicit"), "again", "output.frames=5", "output.checkpoint_every=4");
+    scratch_file("again/frame_notes.vtu", "mine");
+    const Outcome outcome =
+        run_valence(WORDS("run", config_of("implicit"), "--backend", "cpu", "--output", scratch_path("again")));
+    EXPECT_TEXT(outcome.errors, "checkpoint.bin.old");
+    assert_true(identity_of(within("again", "checkpoint.bin.old")) && identity_of(within("again", "frame_notes.vtu")));
+    assert_true(identity_of(within("again", "frame_0001.vtu")) && !identity_of(within("again", "frame_0002.vtu")));
+}
+
+/* The limit lets the field file through and stops the report, which is written later. */
+TEST(a_failed_write_leaves_all_the_earlier_results)
+{
+    struct rlimit before;
+    RUN_WHOLE(config_of("implicit"), "full", "output.frames=1");
+    const FileContents fields = read_bytes(within("full", "result.vtu"));
+    const char *summary = read_text(within("full", "summary.json"));
+    assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
+    signal(SIGXFSZ, SIG_IGN);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){fields.size + 4000, before.rlim_max}), 0);
+    const valence_status status =
+        run_until(config_of("implicit"), "cpu", "full", WORDS("output.frames=1", "materials[0].young=2e3"), -1);
+    assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
+    assert_int_equal(status, VALENCE_MACHINE);
+    EXPECT_TEXT(test_error.message, "cannot write");
+    assert_memory_equal(read_bytes(within("full", "result.vtu")).bytes, fields.bytes, fields.size);
+    assert_string_equal(read_text(within("full", "summary.json")), summary);
+}
+
+TEST(two_runs_cannot_share_a_folder)
+{
+    SCOPED(folder_close) Folder held = {0};
+    OK(folder_open(scratch_path("shared"), 0, &held, &test_error));
+    assert_int_equal(run_until(config_of("implicit"), "cpu", "shared", WORDS(NULL), -1), VALENCE_MACHINE);
+    EXPECT_TEXT(test_error.message, "in use by another run");
+    folder_close(&held);
+    assert_int_equal(folder_open(scratch_path("shared"), 1e30, &held, &test_error), STATUS_MACHINE);
+    EXPECT_TEXT(test_error.message, "no space");
+}
+
+int main(int argc, char **argv)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_run_stopped_at_every_pause_ends_with_the_same_bits),
+        cmocka_unit_test(frames_that_a_retreat_undoes_are_taken_again_and_change_no_result),
+        cmocka_unit_test(a_run_killed_again_and_again_ends_with_the_same_bits),
+        cmocka_unit_test(a_signal_saves_a_checkpoint_and_stops),
+        cmocka_unit_test(a_checkpoint_resumes_on_the_cpu_with_other_patches),
+        cmocka_unit_test(checkpoints_of_format_1_still_open),
+        cmocka_unit_test(a_checkpoint_that_is_damaged_or_of_another_model_is_refused),
+        cmocka_unit_test(a_run_without_restart_keeps_the_old_checkpoint_and_drops_stale_frames),
+        cmocka_unit_test(a_failed_write_leaves_all_the_earlier_results),
+        cmocka_unit_test(two_runs_cannot_share_a_folder),
+    };
+    return RUN_ON_BACKEND(tests, argc, argv);
+}
