@@ -9,10 +9,15 @@ PORTABLE real vector_dot(const real a[3], const real b[3])
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
-/* For what is double whatever the working precision. */
+/* These two are for what is double whatever the working precision. */
 PORTABLE double double_dot(const double a[3], const double b[3])
 {
     return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+PORTABLE double triple_product(const double a[3], const double b[3], const double c[3])
+{
+    return a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]);
 }
 
 PORTABLE void vector_cross(const real a[3], const real b[3], real product[3])

@@ -4,6 +4,7 @@
 import argparse
 import json
 import os
+import statistics
 import subprocess
 import time
 from dataclasses import dataclass, field
@@ -30,7 +31,7 @@ STATIC_MODELS = {
     "plate, 100 times wider than thick": ("static-plate",),
     "cube, block Jacobi": ("static-cube", "solver.preconditioner=block_jacobi"),
 }
-PARTS = ("solves", "analyses", "sparse", "runs", "strategies", "calculix", "reading")
+PARTS = ("solves", "analyses", "sparse", "runs", "frames", "library", "strategies", "calculix", "reading")
 
 
 @dataclass
@@ -61,6 +62,18 @@ def measure_runs(bench: Bench) -> None:
             step = report["seconds"]["solve"] / report["steps"]
             count = element_count(report)
             print_row(model, precision, f"{count:,}", step * 1e3, count / step / 1e9, report["seconds"]["prepare"])
+
+
+def measure_frames(bench: Bench) -> None:
+    """The medians of three pairs of runs."""
+    changes = ("mesh.box.cells=[55,55,55]", "analysis.steps=100000", "output.fields=true")
+    seconds: dict[int, list[float]] = {1: [], 50: []}
+    for frames in [*seconds] * 3:
+        options = (f"--set={change}" for change in (*changes, f"output.frames={frames}"))
+        seconds[frames].append(bench.call("run", "explicit-tet4", *options)["seconds"]["total"])
+    print_heading("Frames", "Whole run, s")
+    for frames, times in seconds.items():
+        print_row(frames, statistics.median(times))
 
 
 def measure_solves(bench: Bench) -> None:
@@ -149,6 +162,11 @@ def main() -> None:
         subprocess.run([program, MODELS / "static-cube.cfg", "mesh.box.cells=[50,50,50]"], check=True)
     if "runs" in options.only:
         measure_runs(bench)
+    if "frames" in options.only:
+        measure_frames(bench)
+    if "library" in options.only:
+        print(flush=True)
+        subprocess.run([options.program.parent / "examples/palpate"], check=True)
     if "strategies" in options.only:
         measure_strategies(bench, options.cells)
     if "calculix" in options.only:

@@ -1,7 +1,6 @@
 #include "mesh/survey.h"
 
 #include "base/tensor.h"
-#include "mesh/elements/point_volumes.h"
 #include "mesh/topology.h"
 
 /* Nodes coincide within this share of the mesh's size, which is what six digits keep. */

@@ -34,7 +34,7 @@ Status recorder_open(const Problem *problem, const OutputSettings *output, Stepp
                            .samples_in_frame = DIVIDE_UP(count_samples(problem, output), frames),
                            .worker_count = MIN(MOST_SAMPLES_AT_ONCE, spare_threads)};
     recorder->sample_count = recorder->samples_in_frame * frames;
-    recorder->worker_threads = spare_threads ? DIVIDE_UP(spare_threads, recorder->worker_count) : 0;
+    recorder->worker_threads = spare_threads ? spare_threads / recorder->worker_count : 0;
     TRY(series_open(model, &recorder->series, err));
     if (output->fields) {
         TRY(fields_pack_grid(problem, output->partitions, &recorder->grid, err));

@@ -29,7 +29,7 @@ typedef struct {
     double number, time;
 } Frame;
 
-enum { MOST_SAMPLES_AT_ONCE = 4 };
+enum { MOST_SAMPLES_AT_ONCE = 7 };
 
 struct Recorder {
     Pool pool;

@@ -29,12 +29,17 @@ foreach(name analyses assembly cases contact convergence explicit library linear
   add_program(${name})
   add_run(${name}_cpu test_${name} cpu)
   add_run(${name}_gpu test_${name} gpu)
-  set_tests_properties(${name}_gpu PROPERTIES LABELS gpu)
+  set_tests_properties(${name}_gpu PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
 endforeach()
 
 # These need VTK's Python module and Chromium, and are skipped without them.
 find_program(PYTHON python3)
 if(PYTHON)
   add_run(vtk python3 -B tests/test_vtk.py)
+endif()
+if(PYTHON AND NOT VALENCE_SANITIZE)
   add_run(report python3 -B tests/test_report.py)
+endif()
+if(NOT VALENCE_SANITIZE)
+  add_run(install ${CMAKE_CURRENT_SOURCE_DIR}/test_install.sh ${PROJECT_BINARY_DIR})
 endif()

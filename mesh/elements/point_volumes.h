@@ -3,12 +3,7 @@
 #ifndef MESH_ELEMENTS_POINT_VOLUMES_H
 #define MESH_ELEMENTS_POINT_VOLUMES_H
 
-#include "base/portable.h"
-
-PORTABLE double triple_product(const double a[3], const double b[3], const double c[3])
-{
-    return a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]);
-}
+#include "base/tensor.h"
 
 PORTABLE double tet4_volume(const double x[][3])
 {

@@ -1,6 +1,6 @@
 // The surface, its legend and its controls.
 const BANDS = [
-  [49, 54, 149], [62, 100, 175], [84, 145, 196], [126, 184, 216], [176, 219, 234], [222, 240, 230],
+  [66, 100, 190], [84, 136, 208], [112, 168, 220], [146, 196, 228], [184, 222, 236], [222, 240, 230],
   [254, 240, 170], [254, 208, 125], [251, 160, 90], [240, 105, 65], [213, 52, 42], [165, 0, 38],
 ];
 const MOVES = 0;
@@ -122,6 +122,8 @@ function showViewer(surface, analysis) {
   const pictures = surface.pictures.map(({ layers }) => layers.map((layer) => decodeLayer(layer, count)));
   const fields = listFields(surface, pictures);
   const size = Math.hypot(...surface.points.map(({ low, high }) => high - low));
+  const middle = surface.points.map(({ low, high }) => (low + high) / 2);
+  const diameter = 2 * rangeOf([points[0].map((_, v) => Math.hypot(...middle.map((x, i) => points[i][v] - x)))])[1];
   const home = { yaw: 0.6, pitch: 0.45, zoom: 1, shift: [0, 0] };
   const view = { ...home };
   // Frames share one legend and one scale, so that they can be compared. Each mode has its own.
@@ -139,7 +141,8 @@ function showViewer(surface, analysis) {
       const [least, most] = modal ? [0, 0] : movesOf(i);
       return [low + scale * Math.min(0, least), high + scale * Math.max(0, most)];
     });
-    const pixels = (1.05 * view.zoom * Math.min(canvas.width, canvas.height)) / Math.hypot(...spans.map(([a, b]) => b - a));
+    const width = Math.hypot(...spans.map(([low, high]) => high - low)) - size + diameter;
+    const pixels = (view.zoom * Math.min(canvas.width, canvas.height)) / width;
     const origin = [canvas.width / 2 + ratio * view.shift[0], canvas.height / 2 + ratio * view.shift[1], 0];
     const screen = new Float32Array(3 * count).map((_, k) => origin[k % 3]);
     for (let i = 0; i < 3; i++)

@@ -6,6 +6,7 @@
 #include "solver/analysis/stepper.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
     Stepper stepper;
@@ -66,6 +67,13 @@ static void take_last_half_step(const Dynamics *dynamics, const double loads[][3
         }
 }
 
+/* The back end finds the forces far faster, but only the host can look at a history without moving it on. */
+static bool takes_forces(const Problem *problem)
+{
+    return problem->settings.assembly.precision == PRECISION_DOUBLE && !model_history_stride(problem->model);
+}
+
+/* The steps wait for this, so it leaves the vectors in the layout's order. */
 static Status capture(Stepper *stepper, Solution *solution, Error *err)
 {
     const Problem *problem = stepper->problem;
@@ -73,6 +81,7 @@ static Status capture(Stepper *stepper, Solution *solution, Error *err)
     const Pace *pace = &((Explicit *)stepper)->pace;
     const ForceRequest *request = &dynamics->request;
     const Precision precision = request->settings.precision;
+    const int64_t count = 3 * (int64_t)problem->layout.node_count;
     solution->schedule = dynamics->schedule;
     solution->schedule.end_time = stepper_time(stepper);
     solution->schedule.steps = dynamics->step;
@@ -83,8 +92,15 @@ static Status capture(Stepper *stepper, Solution *solution, Error *err)
     solution->account = pace->account;
     dynamics_read_account(dynamics, &solution->account);
     ALLOCATE(&solution->pool, solution->velocity, problem->layout.node_count);
-    TRY(problem_download(problem, precision, request->motion.displacement, solution->displacement, err));
-    TRY(problem_download(problem, precision, request->motion.velocity, solution->velocity, err));
+    download_reals(problem->backend, precision, *solution->displacement, request->motion.displacement, count);
+    download_reals(problem->backend, precision, *solution->velocity, request->motion.velocity, count);
+    if (takes_forces(problem)) {
+        ARENA(arena, problem->backend);
+        double *forces = arena_allocate(&arena, count, sizeof *forces);
+        dynamics_evaluate(dynamics, request->motion.displacement, forces);
+        download_reals(problem->backend, precision, *solution->reaction, forces, count);
+    }
+    TRY(backend_finish(problem->backend, err));
     TRY(solution_download_history(problem, precision, request->history, solution, err));
     return contacts_download(problem, &request->collision.contacts, solution, err);
 }
@@ -97,8 +113,19 @@ static Status complete(const Stepper *stepper, Solution *solution, Error *err)
     SCRATCH(scratch);
     double(*loads)[3] = NULL;
     ALLOCATE(&scratch, loads, node_count);
+    double(*const vectors[])[3] = {solution->displacement, solution->velocity, solution->reaction};
+    for (int k = 0; k < COUNT_OF(vectors); k++) {
+        memcpy(loads, vectors[k], (size_t)node_count * sizeof *loads);
+        layout_to_mesh(&problem->layout, loads, vectors[k]);
+    }
+    if (takes_forces(problem)) {
+        solution_outer_forces(problem, dynamics->masses, solution, loads);
+        for (int64_t k = 0; k < 3 * (int64_t)node_count; k++)
+            solution->reaction[k / 3][k % 3] = loads[k / 3][k % 3] - solution->reaction[k / 3][k % 3];
+    } else {
+        TRY(solution_imbalance(problem, dynamics->masses, solution, solution->reaction, err));
+    }
     problem_loads(problem, dynamics->masses, solution->schedule.end_time, NULL, loads);
-    TRY(solution_imbalance(problem, dynamics->masses, solution, solution->reaction, err));
     take_last_half_step(dynamics, loads, solution);
     if (!problem->model->analysis.mass_scaling)
         return STATUS_OK;

@@ -16,7 +16,8 @@ typedef struct {
     const Problem *problem;
     const Solution *solution;
     NodeSum *sums;
-    double *tensions; /* by element, where the pressure is averaged at the nodes */
+    double *tensions;  /* by element, where the pressure is averaged at the nodes */
+    Material material; /* of the group being visited */
 } Recovery;
 
 void results_release(Results *results)
@@ -37,7 +38,7 @@ static void add_element(void *context, const ElementView *view)
     SolvedElement element;
     double stresses[MAX_NODES][STRESS_COMPONENTS];
     double plastic_strains[MAX_NODES];
-    solution_element(work->problem->model, work->solution, view, &element);
+    solution_element(work->solution, &work->material, view, &element);
     add_energies(&work->sums[view->nodes[0]].energies, element_stresses(&element.state, stresses, plastic_strains));
     for (int a = 0; a < view->node_count; a++) {
         NodeSum *sum = &work->sums[view->nodes[a]];
@@ -98,8 +99,10 @@ static void recover_stresses(Recovery *work, Results *results)
     const Group *end = layout->groups.items + layout->groups.count;
     for (const Group *first = layout->groups.items; first < end;) {
         const Group *next = first;
-        for (; next < end && next->region == first->region; next++)
+        for (; next < end && next->region == first->region; next++) {
+            work->material = model_material(model, next->region, next->kind);
             layout_visit(layout, next, add_element, work);
+        }
         for (int64_t p = 0; p < model->probes.count; p++)
             if (model->material_of[model->probes.items[p].location.element] == first->region)
                 results->probes[p] = read_probe(work, &model->probes.items[p].location);

@@ -20,17 +20,17 @@ Status solution_download_history(const Problem *problem, Precision precision, co
     return backend_finish(problem->backend, err);
 }
 
-void solution_element(const Model *model, const Solution *solution, const ElementView *view, SolvedElement *element)
+void solution_element(const Solution *solution, const Material *material, const ElementView *view,
+                      SolvedElement *element)
 {
     const Past past = {solution->history ? solution->history + view->index * solution->history_stride : NULL,
                        solution->elapsed, false};
-    element->material = model_material(model, view->region, view->kind);
     gather_vectors(solution->displacement, view->nodes, view->node_count, element->displacement);
-    element->state = (ElementState){view->kind, &element->material, view->coords, element->displacement, past};
+    element->state = (ElementState){view->kind, material, view->coords, element->displacement, past};
 }
 
 typedef struct {
-    const Model *model;
+    Material material;
     const Solution *solution;
     double (*imbalance)[3];
 } Weighing;
@@ -40,21 +40,29 @@ static void subtract_element_forces(void *context, const ElementView *view)
     const Weighing *work = context;
     SolvedElement element;
     double forces[MAX_NODES][3];
-    solution_element(work->model, work->solution, view, &element);
+    solution_element(work->solution, &work->material, view, &element);
     element_forces(&element.state, forces);
     for (int a = 0; a < view->node_count; a++)
         for (int i = 0; i < 3; i++)
             work->imbalance[view->nodes[a]][i] -= forces[a][i];
 }
 
+void solution_outer_forces(const Problem *problem, const double masses[], const Solution *solution, double forces[][3])
+{
+    problem_loads(problem, masses, solution->schedule.end_time, solution->displacement, forces);
+    for (int32_t n = 0; solution->contact && n < problem->layout.node_count; n++)
+        for (int i = 0; i < 3; i++)
+            forces[n][i] += solution->contact[n][i];
+}
+
 Status solution_imbalance(const Problem *problem, const double masses[], const Solution *solution,
                           double imbalance[][3], Error *err)
 {
-    problem_loads(problem, masses, solution->schedule.end_time, solution->displacement, imbalance);
-    for (int32_t n = 0; solution->contact && n < problem->layout.node_count; n++)
-        for (int i = 0; i < 3; i++)
-            imbalance[n][i] += solution->contact[n][i];
-    layout_visit_all(&problem->layout, subtract_element_forces, &(Weighing){problem->model, solution, imbalance});
+    const Layout *layout = &problem->layout;
+    solution_outer_forces(problem, masses, solution, imbalance);
+    for (const Group *group = layout->groups.items; group < layout->groups.items + layout->groups.count; group++)
+        layout_visit(layout, group, subtract_element_forces,
+                     &(Weighing){model_material(problem->model, group->region, group->kind), solution, imbalance});
     return nodal_pressure_add_forces(problem->model, solution->displacement, -1, imbalance, err);
 }
 

@@ -55,12 +55,13 @@ Status solution_download_history(const Problem *problem, Precision precision, co
 /* One element of a solution. `state` points into the rest. */
 typedef struct {
     ElementState state;
-    Material material;
     double displacement[MAX_NODES][3];
 } SolvedElement;
-void solution_element(const Model *model, const Solution *solution, const ElementView *view, SolvedElement *element);
+void solution_element(const Solution *solution, const Material *material, const ElementView *view,
+                      SolvedElement *element);
 
-/* External and contact forces less internal ones, at the end time. */
+/* External and contact forces at the end time, and the same less the internal ones. */
+void solution_outer_forces(const Problem *problem, const double masses[], const Solution *solution, double forces[][3]);
 Status solution_imbalance(const Problem *problem, const double masses[], const Solution *solution,
                           double imbalance[][3], Error *err);
 

@@ -13,7 +13,7 @@ typedef struct {
     Status (*advance)(Stepper *stepper, int64_t limit, Error *err);
     /* Copies the state into a solution that has its displacement and reaction. */
     Status (*capture)(Stepper *stepper, Solution *solution, Error *err);
-    /* Finds the rest of it on the host. Any thread may do that, while the steps go on. May be NULL. */
+    /* Finishes it on the host. Any thread may do that, while the steps go on. May be NULL. */
     Status (*complete)(const Stepper *stepper, Solution *solution, Error *err);
     Status (*exchange)(Stepper *stepper, Archive *archive, Error *err);
     void (*release)(Stepper *stepper);

@@ -4,16 +4,16 @@
 
 #include <string.h>
 
-static void open_solid(const ElementState *state, Solid *solid)
+PORTABLE void open_solid(const ElementState *state, int node_count, Solid *solid)
 {
     static double new_body[MAX_POINTS * 6 * (1 + MOST_PRONY_TERMS)]; /* never written */
     solid->behaviour = state->material->behaviour;
     solid->parameters = state->material->parameters;
     solid->table = &element_table(state->kind)->stress;
-    solid->node_count = element_type(state->kind)->node_count;
+    solid->node_count = node_count;
     solid->past = state->past.values ? state->past : (Past){new_body, state->past.duration, false};
     solid->history_size = material_history_size(state->material);
-    for (int a = 0; a < solid->node_count; a++)
+    for (int a = 0; a < node_count; a++)
         for (int i = 0; i < 3; i++) {
             solid->x[a][i] = state->coords[a][i] - state->coords[0][i];
             solid->u[a][i] = state->displacement ? state->displacement[a][i] - state->displacement[0][i] : 0;
@@ -23,7 +23,7 @@ static void open_solid(const ElementState *state, Solid *solid)
 bool element_forces(const ElementState *state, double forces[][3])
 {
     Solid solid;
-    open_solid(state, &solid);
+    open_solid(state, element_type(state->kind)->node_count, &solid);
     return solid_forces(&solid, forces);
 }
 
@@ -50,17 +50,18 @@ static double plastic_strain_at(const Solid *solid, const double h[9], Past past
     return past.values[EQUIVALENT_STRAIN] + flow_of(solid->parameters, h, past.values).strain;
 }
 
-Energies element_stresses(const ElementState *state, double stresses[][STRESS_COMPONENTS], double plastic_strains[])
+PORTABLE Energies find_stresses(const ElementState *state, int node_count, double stresses[][STRESS_COMPONENTS],
+                                double plastic_strains[])
 {
     Solid solid;
-    open_solid(state, &solid);
+    open_solid(state, node_count, &solid);
     const ElementTable *table = element_table(state->kind);
     const double *parameters = solid.parameters;
     const bool reduced = solid.behaviour.formulation == FORMULATION_REDUCED;
-    const Mean mean = solid_mean(&solid);
+    const Mean mean = solid.behaviour.formulation == FORMULATION_STANDARD ? (Mean){0} : solid_mean(&solid);
     Energies energies = {.strain = parameters[PARAMETER_BULK_APART] / 2 * mean.dilation * mean.dilation * mean.volume};
-    memset(stresses, 0, (size_t)solid.node_count * sizeof *stresses);
-    memset(plastic_strains, 0, (size_t)solid.node_count * sizeof *plastic_strains);
+    memset(stresses, 0, (size_t)node_count * sizeof *stresses);
+    memset(plastic_strains, 0, (size_t)node_count * sizeof *plastic_strains);
     for (int q = 0; q < table->stress.rule.count; q++) {
         const SolidPoint point = solid_point(&solid, q);
         const double *h = reduced ? mean.h : point.h;
@@ -74,7 +75,7 @@ Energies element_stresses(const ElementState *state, double stresses[][STRESS_CO
         for (int k = 0; k < 9 && reduced; k++)
             energies.hourglass +=
                 point.volume * hourglass_modulus(parameters) / 2 * (point.h[k] - h[k]) * (point.h[k] - h[k]);
-        for (int a = 0; a < solid.node_count; a++) {
+        for (int a = 0; a < node_count; a++) {
             plastic_strains[a] += table->extrapolation[a][q] * plastic;
             for (int k = 0; k < STRESS_COMPONENTS; k++)
                 stresses[a][k] += table->extrapolation[a][q] * stress[k];
@@ -83,11 +84,19 @@ Energies element_stresses(const ElementState *state, double stresses[][STRESS_CO
     return energies;
 }
 
+/* Every frame of a run takes this, and the loops of tet4 are worth unrolling. */
+Energies element_stresses(const ElementState *state, double stresses[][STRESS_COMPONENTS], double plastic_strains[])
+{
+    return state->kind == ELEMENT_TET4
+               ? find_stresses(state, 4, stresses, plastic_strains)
+               : find_stresses(state, element_type(state->kind)->node_count, stresses, plastic_strains);
+}
+
 void element_stiffness(const ElementState *state, double blocks[][9])
 {
     Solid solid;
     double tangents[MOST_TANGENT_VALUES];
-    open_solid(state, &solid);
+    open_solid(state, element_type(state->kind)->node_count, &solid);
     solid_tangents(&solid, tangents);
     for (int a = 0; a < solid.node_count; a++)
         solid_row(solid.table, solid.node_count, solid.behaviour.formulation != FORMULATION_STANDARD, tangents, a, 0, 1,
@@ -139,15 +148,18 @@ double von_mises(const double stress[STRESS_COMPONENTS])
     return sqrt(sum);
 }
 
+/* From the invariants. Two that are nearly equal keep half their digits. */
 void principal_stresses(const double stress[STRESS_COMPONENTS], double principal[3])
 {
-    double tensor[9] = {stress[0], stress[3], stress[5], stress[3], stress[1],
-                        stress[4], stress[5], stress[4], stress[2]};
-    double axes[9];
-    tensor_diagonalize(tensor, axes);
-    const double low = MIN(tensor[0], tensor[4]);
-    const double high = MAX(tensor[0], tensor[4]);
-    principal[0] = MAX(high, tensor[8]);
-    principal[1] = MAX(low, MIN(high, tensor[8]));
-    principal[2] = MIN(low, tensor[8]);
+    const double mean = (stress[0] + stress[1] + stress[2]) / 3;
+    const double radius = von_mises(stress) / 3;
+    const double scale = radius > 0 ? 1 / radius : 0;
+    const double rows[3][3] = {{scale * (stress[0] - mean), scale * stress[3], scale * stress[5]},
+                               {scale * stress[3], scale * (stress[1] - mean), scale * stress[4]},
+                               {scale * stress[5], scale * stress[4], scale * (stress[2] - mean)}};
+    const double cosine = cos(acos(fmax(-1, fmin(1, triple_product(rows[0], rows[1], rows[2]) / 2))) / 3);
+    const double across = sqrt(3 * (1 - cosine * cosine));
+    principal[0] = mean + 2 * radius * cosine;
+    principal[1] = fmin(principal[0], mean - radius * (cosine - across));
+    principal[2] = mean - radius * (cosine + across);
 }

@@ -2,17 +2,12 @@
 #ifndef SOLVER_PHYSICS_TETRAHEDRON_H
 #define SOLVER_PHYSICS_TETRAHEDRON_H
 
-#include "base/portable.h"
+#include "base/tensor.h"
 
 /* Rows 0 to 2 are the edges from corner 0, before the body moved and as their displacements. */
 typedef struct {
     double x[3][3], u[3][3];
 } Tetrahedron;
-
-PORTABLE double triple_product(const double a[3], const double b[3], const double c[3])
-{
-    return a[0] * (b[1] * c[2] - b[2] * c[1]) + a[1] * (b[2] * c[0] - b[0] * c[2]) + a[2] * (b[0] * c[1] - b[1] * c[0]);
-}
 
 PORTABLE double tetrahedron_growth(const Tetrahedron *of, bool finite_strain)
 {
