@@ -20,6 +20,8 @@ add_compile_definitions(_GNU_SOURCE)
 string(REPLACE "-DNDEBUG" "" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -fno-math-errno
                     $<$<BOOL:${VALENCE_WERROR}>:-Werror>)
+# Clang warns of each loop that it was allowed to vectorise and did not.
+add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-pass-failed>)
 if(VALENCE_SANITIZE OR VALENCE_FUZZ)
   add_compile_options(-g1 -fsanitize=address,undefined -fno-sanitize-recover=all
                       $<$<BOOL:${VALENCE_FUZZ}>:-fsanitize=fuzzer-no-link>)

@@ -2,30 +2,40 @@
 
 #include "base/clock.h"
 
+#include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-static volatile sig_atomic_t caught;
-static volatile double caught_at;
+static atomic_int caught;
+static sigset_t stopping;
 
 /* `timeout` and batch systems signal a process and then its group, so a repeat within a second is the same wish. */
-static void on_signal(int number)
+static void *await_signals(void *unused)
 {
-    if (caught && clock_seconds() > caught_at + 1)
-        _exit(128 + number);
-    if (!caught)
-        caught_at = clock_seconds();
+    int number = 0;
+    sigwait(&stopping, &number);
     caught = number;
+    for (const double first = clock_seconds(); clock_seconds() < first + 1;)
+        sigwait(&stopping, &number);
+    _exit(128 + number);
+    return unused;
 }
 
+/* A handler would not do: METIS puts in its own for SIGTERM while it works. */
 void console_catch_signals(void)
 {
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-    sigfillset(&action.sa_mask);
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
+    pthread_t thread = {0};
+    sigemptyset(&stopping);
+    sigaddset(&stopping, SIGINT);
+    sigaddset(&stopping, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &stopping, NULL);
+    if (pthread_create(&thread, NULL, await_signals, NULL) == 0)
+        pthread_detach(thread);
+    else
+        pthread_sigmask(SIG_UNBLOCK, &stopping, NULL);
 }
 
 int console_signal(void)

@@ -16,7 +16,8 @@ Console console_open(bool quiet);
 int console_listen(void *context, valence_event event, const char *text);
 void console_clear_line(Console *console);
 
-/* From then on SIGINT and SIGTERM stop a run at its next report of progress. A second one ends it at once. */
+/* From then on SIGINT and SIGTERM stop a run at its next report of progress. A second one ends it at once.
+ * Call it before any thread is started. */
 void console_catch_signals(void);
 /* 0 if there has been none. */
 int console_signal(void);

@@ -14,7 +14,7 @@ function(add_variant folder variant vectors)
   add_library(${target} OBJECT ${sources})
   target_compile_definitions(${target} PRIVATE VARIANT=${variant} ${ARGN})
   target_compile_options(${target} PRIVATE ${${vectors}_options} -ffp-contract=fast -fno-trapping-math
-                                           -Wdouble-promotion)
+                                           $<$<C_COMPILER_ID:GNU>:-Wdouble-promotion>)
   target_link_libraries(${target} PRIVATE OpenMP::OpenMP_C)
   target_sources(valence_solver PRIVATE $<TARGET_OBJECTS:${target}>)
 endfunction()

@@ -12,13 +12,17 @@ typedef struct {
     Folder folder;
     Recorder recorder;
     Path checkpoint;
+    Path set_aside; /* where an earlier checkpoint has been moved, until this run has results */
     Fingerprint fingerprint;
     int64_t restarted_at;
 } Run;
 
+/* A run that has replaced nothing leaves the folder as it found it. */
 static void run_release(Run *run)
 {
     recorder_release(&run->recorder);
+    if (*run->set_aside.text && !run->recorder.frames.count && access(run->checkpoint.text, F_OK) != 0)
+        file_rename(run->set_aside.text, run->checkpoint.text, &(Error){0});
     folder_close(&run->folder);
 }
 
@@ -34,9 +38,10 @@ static Status exchange(Run *run, Archive *archive, Error *err)
 static Status save_checkpoint(Run *run, Error *err)
 {
     SCOPED(archive_release) Archive archive = {0};
-    TRY(recorder_flush(&run->recorder, err));
+    TRY(recorder_wait(&run->recorder, err));
     TRY(exchange(run, &archive, err));
-    return checkpoint_write(run->checkpoint.text, &run->fingerprint, &archive, err);
+    TRY(checkpoint_write(run->checkpoint.text, &run->fingerprint, &archive, err));
+    return run->recorder.frames.count ? recorder_publish(&run->recorder, err) : STATUS_OK;
 }
 
 /* Frames are about to be replaced, so a checkpoint that is not restored no longer describes the folder. */
@@ -61,12 +66,11 @@ static Status open_stepper(Run *run, bool restart, Error *err)
         log_warning(&session->log, "there is no checkpoint in %s, so the run starts from the beginning",
                     run->folder.path);
     if (exists) {
-        Path kept;
-        TRY(path_format(&kept, err, "%s.old", path));
+        TRY(path_format(&run->set_aside, err, "%s.old", path));
         log_warning(&session->log,
                     "starting from the beginning, since no restart was asked for; the checkpoint is moved to %s",
-                    kept.text);
-        TRY(file_rename(path, kept.text, err));
+                    run->set_aside.text);
+        TRY(file_rename(path, run->set_aside.text, err));
     }
     return recorder_take_start(&run->recorder, err);
 }
@@ -100,8 +104,9 @@ static Status analyse(Run *run, bool restart, Error *err)
     run->fingerprint = fingerprint_of(&session->job);
     TRY(open_stepper(run, restart, err));
     const Status status = take_steps(run, err);
-    if (status == STATUS_FAILED) /* what led up to the failure is worth a look */
-        recorder_flush(&run->recorder, &(Error){0});
+    /* What led up to a failure is worth a look. */
+    if (status == STATUS_FAILED && recorder_wait(&run->recorder, &(Error){0}) == STATUS_OK)
+        recorder_publish(&run->recorder, &(Error){0});
     return stepper_conclude(session->stepper, status, &session->solution, err);
 }
 
@@ -125,6 +130,7 @@ static Status save_results(Run *run, double begun, Error *err)
     TRY(path_join(run->folder.path, "summary.json", &summary, err));
     TRY(report_stage(session->report, summary.text, &staging, err));
     TRY(staging_commit(&staging, err));
+    *run->set_aside.text = '\0';
     recorder_remove_stale_files(&run->recorder);
     return STATUS_OK;
 }

@@ -183,7 +183,7 @@ static Status stage_lists(const Recorder *recorder, const Solution *final, Stagi
     return STATUS_OK;
 }
 
-static Status publish(Recorder *recorder, Error *err)
+Status recorder_publish(Recorder *recorder, Error *err)
 {
     SCOPED(staging_release) Staging staging = {0};
     recorder->published_at = clock_seconds();
@@ -191,10 +191,9 @@ static Status publish(Recorder *recorder, Error *err)
     return staging_commit(&staging, err);
 }
 
-Status recorder_flush(Recorder *recorder, Error *err)
+Status recorder_wait(Recorder *recorder, Error *err)
 {
-    TRY(drain(recorder, 0, err));
-    return publish(recorder, err);
+    return drain(recorder, 0, err);
 }
 
 /* The run is measured in steps if it is given in steps, and otherwise in time. */
@@ -250,7 +249,7 @@ Status recorder_follow(Recorder *recorder, Error *err)
         const int64_t frame = recorder->index / recorder->samples_in_frame;
         TRY(take_sample(recorder, frame > index / recorder->samples_in_frame ? frame : 0, err));
         if (recorder->frames.count && start > recorder->published_at + seconds_between_lists)
-            TRY(publish(recorder, err));
+            TRY(recorder_publish(recorder, err));
     }
     recorder->seconds += clock_lap(&start);
     return STATUS_OK;

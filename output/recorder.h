@@ -53,7 +53,7 @@ Status recorder_open(const Problem *problem, const OutputSettings *output, Stepp
                      Error *err);
 void recorder_release(Recorder *recorder);
 
-/* A run starts with one of these. The second must follow the stepper's own exchange, and a flush when it saves. */
+/* A run starts with one of these. The second must follow the stepper's own exchange, and a wait when it saves. */
 Status recorder_take_start(Recorder *recorder, Error *err);
 Status recorder_exchange(Recorder *recorder, Archive *archive, Error *err);
 
@@ -61,8 +61,10 @@ Status recorder_exchange(Recorder *recorder, Archive *archive, Error *err);
 int64_t recorder_next_step(const Recorder *recorder);
 Status recorder_follow(Recorder *recorder, Error *err);
 
-/* Waits for the samples under way, and saves the time series and the list of frames as far as they go. */
-Status recorder_flush(Recorder *recorder, Error *err);
+/* Waits for the samples under way. */
+Status recorder_wait(Recorder *recorder, Error *err);
+/* Saves the time series and the list of frames as far as they go. */
+Status recorder_publish(Recorder *recorder, Error *err);
 
 /* Adds the final state, and stages its files. */
 Status recorder_finish(Recorder *recorder, const Solution *solution, const Results *results, Staging *staging,

@@ -190,13 +190,19 @@ TEST(what_a_deck_holds_beside_its_mesh_is_named_once)
     const MeshSet *set = NULL;
     READ(mesh,
          scratch_file("a.inp",
-                      "\xef\xbb\xbf" CUBE "*ELEMENT,TYPE=S4,\r\n ELSET=Shell\r\n2,1,2,3,4\r\n*Elset,elset=Gone\n1,9\n"
+                      "\xef\xbb\xbf" CUBE "*ELEMENT,TYPE=S4,\r\n ELSET=Shell\r\n2,1,2,3,4\r\n*Elset,elset=Gone\n2,9\n"
                       "*Nset,nset=Far,generate\n1,999999999999,2\n*MATERIAL\n*TIE\na,b\n*STEP\n*step\n"));
     EXPECT_TEXT(warnings.message, "not used: the stiffness and mass of S4, *MATERIAL, *TIE, *STEP\n");
     assert_string_equal(strchr(warnings.message, '\n'), "\n");
     expect_set(&mesh, "shell", 4, 1, 0);
     expect_set(&mesh, "far", 4, 0, 0);
     assert_int_equal(mesh_find_set(&mesh, "gone", &set, &test_error), STATUS_BAD_INPUT);
+}
+
+TEST(solids_that_a_deck_lists_and_lacks_are_warned_of)
+{
+    READ(mesh, scratch_file("a.inp", CUBE "*ELSET,ELSET=Body\n1,2\n"));
+    EXPECT_TEXT(warnings.message, "may have holes");
 }
 
 TEST(faults_are_refused_with_their_place)
@@ -356,6 +362,7 @@ int main(void)
         cmocka_unit_test(a_node_set_keeps_its_nodes_beside_an_element_set_of_its_name_and_grows_with_the_mesh),
         cmocka_unit_test(instances_are_placed_and_their_sets_named),
         cmocka_unit_test(what_a_deck_holds_beside_its_mesh_is_named_once),
+        cmocka_unit_test(solids_that_a_deck_lists_and_lacks_are_warned_of),
         cmocka_unit_test(faults_are_refused_with_their_place),
         cmocka_unit_test(nested_includes_are_found_and_cannot_multiply_without_end),
         cmocka_unit_test(a_compressed_block_must_be_of_its_stated_size),

@@ -271,17 +271,19 @@ TEST(a_run_without_restart_keeps_the_old_checkpoint_and_drops_stale_frames)
 TEST(a_failed_write_leaves_all_the_earlier_results)
 {
     struct rlimit before;
-    RUN_WHOLE(config_of("implicit"), "full", "output.frames=1");
+    RUN_WHOLE(config_of("implicit"), "full", "output.frames=1", "output.checkpoint_every=5");
     const FileContents fields = read_bytes(within("full", "result.vtu"));
     const char *summary = read_text(within("full", "summary.json"));
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
-    signal(SIGXFSZ, SIG_IGN);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){fields.size + 4000, before.rlim_max}), 0);
-    const valence_status status =
-        run_until(config_of("implicit"), "cpu", "full", WORDS("output.frames=1", "materials[0].young=2e3"), -1);
+    const pid_t child =
+        start_valence(WORDS("run", config_of("implicit"), "--backend", "cpu", "--output", scratch_path("full"), "--set",
+                            "output.frames=1", "--set", "materials[0].young=2e3"));
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
-    assert_int_equal(status, VALENCE_MACHINE);
-    EXPECT_TEXT(test_error.message, "cannot write");
+    const Outcome outcome = await_valence(child);
+    assert_int_equal(outcome.status, STATUS_MACHINE);
+    EXPECT_TEXT(outcome.errors, "report.html: File too large");
+    assert_true(identity_of(within("full", "checkpoint.bin")));
     assert_memory_equal(read_bytes(within("full", "result.vtu")).bytes, fields.bytes, fields.size);
     assert_string_equal(read_text(within("full", "summary.json")), summary);
 }

@@ -110,9 +110,11 @@ Status parts_assign(const Mesh *mesh, const Marker *markers, int32_t count, int3
     idx_t cut = 0;
     idx_t *part_of_cluster = NULL;
     ALLOCATE(&scratch, part_of_cluster, graph.count);
-    const int outcome =
-        METIS_PartGraphRecursive(&graph.count, &constraints, graph.start, graph.neighbors, graph.weights, NULL,
-                                 graph.contacts, &parts, NULL, NULL, options, &cut, part_of_cluster);
+    int outcome = METIS_OK;
+    /* It draws on rand(), so two sessions must not be in it at once. */
+#pragma omp critical(metis)
+    outcome = METIS_PartGraphRecursive(&graph.count, &constraints, graph.start, graph.neighbors, graph.weights, NULL,
+                                       graph.contacts, &parts, NULL, NULL, options, &cut, part_of_cluster);
     if (outcome != METIS_OK)
         return FAIL(err, STATUS_MACHINE, "METIS could not partition the mesh (code %d)", outcome);
 #pragma omp parallel for

@@ -18,6 +18,7 @@ typedef struct {
     LIST(DeckSet) sets; /* beside those of the mesh */
     IndexList found;    /* the members of one entry */
     double total, checked_total;
+    bool warned;
 } Sets;
 
 static void sets_release(Sets *sets)
@@ -206,6 +207,15 @@ static Status take_cards(Sets *sets, bool surfaces, Error *err)
     return STATUS_OK;
 }
 
+static void warn_of_holes(Sets *sets, const MeshSet *set)
+{
+    sets->warned = true;
+    log_warning(sets->builder->log,
+                "%s: the set '%s' has solids, and lists members that are not defined, so the mesh may have holes; Gmsh "
+                "leaves pyramids out of its decks",
+                sets->builder->path, set->name);
+}
+
 static Status hand_over(Sets *sets, int32_t index, Error *err)
 {
     Mesh *mesh = sets->builder->mesh;
@@ -220,6 +230,8 @@ static Status hand_over(Sets *sets, int32_t index, Error *err)
         const PlacedElement *placed = &sets->assembly->elements.items[own->members[OF_ELEMENTS].items[k]];
         int64_t nodes[MAX_NODES];
         const Cell cell = placed_cell(sets->assembly, placed, nodes);
+        if (placed->solid >= 0 && set->stray_count && !sets->warned)
+            warn_of_holes(sets, set);
         if (placed->solid >= 0)
             TRY(builder_add_members(sets->builder, index, placed->solid, 1, err));
         else if (cell.type->node_count)
