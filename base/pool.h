@@ -69,6 +69,10 @@ Status memory_require(double bytes, const char *purpose, Error *err);
         (list).items[(list).count++] = (__VA_ARGS__);                   \
     } while (0)
 
+/* An empty list may have no array, and C17 allows no arithmetic on NULL. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
+#define FOR_EACH(Type, item, list) for (Type *item = (list).items; item && item < (list).items + (list).count; item++)
+
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof(array)[0]))
 
 #endif

@@ -7,13 +7,12 @@
 
 #include <cuda.h>
 
-#define EACH_DRIVER_FUNCTION(X)                                                                                     \
-    X(cuGetErrorString)                                                                                             \
-    X(cuModuleLoadData)                                                                                             \
-    X(cuModuleUnload)                                                                                               \
-    X(cuModuleGetFunction)                                                                                          \
-    X(cuModuleGetGlobal) X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) \
-        X(cuLaunchKernel) X(cuLaunchKernelEx)
+// clang-format off
+#define EACH_DRIVER_FUNCTION(X) \
+    X(cuGetErrorString) X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuModuleGetGlobal) \
+    X(cuFuncGetAttribute) X(cuFuncSetAttribute) X(cuOccupancyMaxActiveBlocksPerMultiprocessor) X(cuLaunchKernel) \
+    X(cuLaunchKernelEx)
+// clang-format on
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration
 #define DRIVER_MEMBER(name) __typeof__(name) *name;

@@ -89,7 +89,7 @@ static void multiply_slab(SparseProduct *own, const Slab *slab, const double *x,
 static void multiply(Product *product, const double *x, double *y)
 {
     SparseProduct *own = (SparseProduct *)product;
-    for (const Slab *slab = own->slabs.items; slab < own->slabs.items + own->slabs.count; slab++)
+    FOR_EACH (const Slab, slab, own->slabs)
         multiply_slab(own, slab, x, y + 3 * slab->first_row);
 }
 

@@ -21,7 +21,7 @@ static Status find_totals(const Model *model, Totals *totals, Error *err)
     ALLOCATE(&scratch, forces, mesh->node_count);
     for (int32_t e = 0; e < mesh->element_count; e++)
         totals->mass += model->materials.items[model->material_of[e]].density * mesh_element_volume(mesh, e);
-    for (const Load *load = model->loads.items; load < model->loads.items + model->loads.count; load++) {
+    FOR_EACH (const Load, load, model->loads) {
         load_add_forces(model, load, 1, NULL, forces);
         for (int i = 0; i < 3 && load->kind == LOAD_GRAVITY; i++)
             totals->load[i] += totals->mass * load->value[i];

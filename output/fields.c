@@ -37,7 +37,7 @@ Status fields_find_partitions(const Layout *layout, Pool *pool, int32_t **patche
     ALLOCATE(pool, *patches, layout->element_count);
     ALLOCATE(pool, *colors, layout->element_count);
     int32_t color = 0;
-    for (const Group *group = layout->groups.items; group < layout->groups.items + layout->groups.count; group++)
+    FOR_EACH (const Group, group, layout->groups)
         for (int32_t c = 0; c < group->colors.count; c++, color++)
             for (int32_t k = group->colors.start[c]; k < group->colors.start[c + 1]; k++) {
                 const int32_t index = group->first_patch + group->colors.items[k];

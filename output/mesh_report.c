@@ -6,7 +6,7 @@
 static Status describe_sets(const Mesh *mesh, json_t **sets, Error *err)
 {
     *sets = json_object();
-    for (const MeshSet *set = mesh->sets.items; set < mesh->sets.items + mesh->sets.count; set++) {
+    FOR_EACH (const MeshSet, set, mesh->sets) {
         report_set(sets, set->name,
                    json_pack("{sI sI sI}", "nodes", (json_int_t)set->nodes.count, "faces", (json_int_t)set->faces.count,
                              "elements", (json_int_t)set->elements.count));

@@ -89,7 +89,7 @@ static void check_colors(const Mesh *mesh, const Layout *layout)
 {
     int *last_color = lasting(mesh->node_count, sizeof *last_color);
     int stamp = 0;
-    for (const Group *group = layout->groups.items; group < layout->groups.items + layout->groups.count; group++) {
+    FOR_EACH (const Group, group, layout->groups) {
         assert_int_equal(group->colors.start[group->colors.count], group->patch_count);
         for (int32_t color = 0; color < group->colors.count; color++) {
             stamp++;

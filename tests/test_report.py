@@ -32,7 +32,9 @@ class Report(unittest.TestCase):
 
     def test_a_run_can_be_turned_recolored_and_played_and_keeps_names_as_text(self):
         name = "</script><img src=x><!-- é"
-        _, seen = self.show("run", "tests/checkpoints/explicit.cfg", f'output.probes[0].name="{name}"', "loads[0].on=zmin")
+        _, seen = self.show(
+            "run", "tests/checkpoints/explicit.cfg", f'output.probes[0].name="{name}"', "loads[0].on=zmin"
+        )
         self.assertEqual(len({view["digest"] for view in seen["views"].values()}), 4)
         self.assertEqual(seen["views"]["first"]["label"], "Time 30")
         self.assertLessEqual({"Energy", "Reactions", "Force on obstacles", "Probes"}, set(seen["headings"]))
@@ -56,7 +58,9 @@ class Report(unittest.TestCase):
         self.assertIn("Convergence", seen["headings"])
 
     def test_a_comparison_shows_its_chart_and_its_patches(self):
-        _, seen = self.show("compare", "tests/checkpoints/implicit.cfg", "mesh.box.cells=[8,8,8]", "assembly.patch_size=20")
+        _, seen = self.show(
+            "compare", "tests/checkpoints/implicit.cfg", "mesh.box.cells=[8,8,8]", "assembly.patch_size=20"
+        )
         self.assertNotEqual(seen["views"]["turned"]["digest"], seen["views"]["recolored"]["digest"])
         self.assertIn("Million elements a second", seen["headings"])
 

@@ -35,7 +35,12 @@ class Files(unittest.TestCase):
 
     def test_every_element_type_has_its_shape_and_fields(self):
         for element, code in CELL_TYPES.items():
-            changes = (f"mesh.box.element={element}", "mesh.box.jitter=0", "output.partitions=true", "assembly.patch_size=4")
+            changes = (
+                f"mesh.box.element={element}",
+                "mesh.box.jitter=0",
+                "output.partitions=true",
+                "assembly.patch_size=4",
+            )
             report = valence("run", "tests/checkpoints/implicit.cfg", self.folder, *changes)
             for name in ("frame_0001.vtu", "result.vtu"):
                 grid, fields = read(self.folder / name)

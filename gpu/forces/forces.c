@@ -52,7 +52,7 @@ static void launch_pass(const GpuForces *work, Pass pass)
     pass.deposits = work->deposits;
     pass.tallies = work->assembly.tallies;
     pass.tally_count = work->assembly.tally_count;
-    for (const Wave *wave = work->waves.items; wave < work->waves.items + work->waves.count; wave++) {
+    FOR_EACH (const Wave, wave, work->waves) {
         PatchArguments arguments = wave->arguments;
         arguments.pass = pass;
         gpu_launch(gpu_of_work(work), &wave->launcher, wave->patch_count, &arguments);
@@ -185,7 +185,7 @@ static Status plan_waves(GpuForces *work, const Encoding *encoding, const PatchA
     const Layout *layout = work->request.layout;
     const bool colored = work->request.settings.strategy == STRATEGY_COLOR;
     int32_t most_elements = 0;
-    for (const Group *group = layout->groups.items; group < layout->groups.items + layout->groups.count; group++) {
+    FOR_EACH (const Group, group, layout->groups) {
         Wave wave = plan_group(work, encoding, common, group);
         if (group->element_count > most_elements)
             gpu_describe_kernel(gpu_of_work(work), &wave.launcher, &work->assembly.facts);
@@ -210,7 +210,7 @@ static Status upload_patches(GpuForces *work, const Encoding *encoding, PatchArg
     PatchHeader *headers = NULL;
     TRY(layout_patch_coords(layout, &scratch, &coords, err));
     ALLOCATE(&scratch, headers, layout->patch_count);
-    for (const Group *group = layout->groups.items; group < layout->groups.items + layout->groups.count; group++)
+    FOR_EACH (const Group, group, layout->groups)
         for (int32_t k = 0; k < group->patch_count; k++)
             headers[group->first_patch + k] =
                 encoding

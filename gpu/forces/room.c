@@ -43,7 +43,7 @@ void room_add_resident(const Layout *layout, const Lists *senders, Precision pre
 bool gpu_patches_fit(const Backend *backend, const Layout *layout, Precision precision)
 {
     const struct cudaDeviceProp *properties = &((const Gpu *)backend)->properties;
-    for (const Group *group = layout->groups.items; group < layout->groups.items + layout->groups.count; group++) {
+    FOR_EACH (const Group, group, layout->groups) {
         int32_t slots = 0;
         for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++)
             slots = MAX(slots, most_slots(layout_corner_count(layout, &layout->patches[p])));

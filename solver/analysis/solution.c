@@ -60,7 +60,7 @@ Status solution_imbalance(const Problem *problem, const double masses[], const S
 {
     const Layout *layout = &problem->layout;
     solution_outer_forces(problem, masses, solution, imbalance);
-    for (const Group *group = layout->groups.items; group < layout->groups.items + layout->groups.count; group++)
+    FOR_EACH (const Group, group, layout->groups)
         layout_visit(layout, group, subtract_element_forces,
                      &(Weighing){model_material(problem->model, group->region, group->kind), solution, imbalance});
     return nodal_pressure_add_forces(problem->model, solution->displacement, -1, imbalance, err);

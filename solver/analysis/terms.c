@@ -87,7 +87,7 @@ static Status add_fixed_loads(Terms *list, int32_t curve, Error *err)
     const Model *model = list->model;
     SCRATCH(scratch);
     double(*forces)[3] = NULL;
-    for (const Load *load = model->loads.items; load < model->loads.items + model->loads.count; load++) {
+    FOR_EACH (const Load, load, model->loads) {
         const bool gravity = load->kind == LOAD_GRAVITY;
         if (load->curve != curve || (gravity && !list->added_masses) || follows_surface(model, load))
             continue;

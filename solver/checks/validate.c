@@ -64,7 +64,7 @@ static Status validate_modal(const Problem *problem, Validation *validation, Err
     TRY(solve(problem, &solution, err));
     /* An error in a shape shows squared in its frequency. */
     validation->displacement.tolerance = 10 * sqrt(modal_tolerance(problem));
-    for (const Mode *mode = solution.modes.items; mode < solution.modes.items + solution.modes.count; mode++) {
+    FOR_EACH (const Mode, mode, solution.modes) {
         Difference difference;
         TRY(check_mode(model, mode, fmax(least_shift, squared_frequency(mode)), &difference, err));
         if (!(difference.relative <= validation->displacement.difference.relative))

@@ -15,7 +15,7 @@ static void assembly_release(Assembly *assembly)
 static int64_t span_of_ids(const Deck *deck)
 {
     int64_t highest = 0;
-    for (const Scope *scope = deck->scopes.items; scope < deck->scopes.items + deck->scopes.count; scope++) {
+    FOR_EACH (const Scope, scope, deck->scopes) {
         for (int64_t n = 0; n < scope->nodes.count; n++)
             highest = MAX(highest, scope->nodes.items[n].id);
         for (int64_t e = 0; e < scope->elements.count; e++)

@@ -118,7 +118,7 @@ static void add_by_patches(const CpuStiffness *work, const ElementBlock *block)
 {
     const Layout *layout = work->request.layout;
     int32_t first = 0;
-    for (const Group *group = layout->groups.items; group < layout->groups.items + layout->groups.count; group++) {
+    FOR_EACH (const Group, group, layout->groups) {
         if (group->kind != block->kind)
             continue;
         for (int32_t color = 0; color < group->colors.count; color++) {
