@@ -58,9 +58,9 @@ double mesh_element_volume(const Mesh *mesh, int32_t element)
 
 double mesh_element_thickness(const Mesh *mesh, int32_t element)
 {
-    double coords[MAX_NODES][3];
-    mesh_element_coords(mesh, element, coords);
-    const Bounds bounds = bounds_of(coords, mesh_element_size(mesh, element));
+    Bounds bounds = bounds_of(NULL, 0);
+    for (int a = 0; a < mesh_element_size(mesh, element); a++)
+        bounds_include(&bounds, mesh->coords[mesh_element_nodes(mesh, element)[a]]);
     const double length = bounds_size(&bounds);
     return mesh_element_volume(mesh, element) / (length * length);
 }

@@ -13,13 +13,13 @@ typedef struct {
 } RatedElement;
 
 typedef struct {
-    int32_t element_counts[ELEMENT_KIND_COUNT];
     double volume;
     Bounds bounds;
     double mean_quality;
     int32_t histogram[ELEMENT_KIND_COUNT][QUALITY_BINS];
     RatedElement worst[WORST_LISTED]; /* the worst first */
     int worst_count;
+    int32_t element_counts[ELEMENT_KIND_COUNT];
 } MeshSurvey;
 
 MeshSurvey mesh_survey(const Mesh *mesh);

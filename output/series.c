@@ -29,7 +29,7 @@ static Status add_column(Series *series, const char *plot, const char *const par
 static void list_named(Listing *listing, const char *plot, const char *prefix, const char *name, const char *suffix,
                        double value)
 {
-    if (listing->row)
+    if (!listing->naming)
         *listing->row++ = value;
     else if (listing->status == STATUS_OK)
         listing->status = add_column(listing->naming, plot, (const char *const[]){prefix, name, suffix}, listing->err);

@@ -192,7 +192,7 @@ static void expect_top_layer_inverted(int kind, const char *loads, int32_t expec
         assert_int_equal(sort_unique(faults.elements, faults.count), expected);
         for (int32_t k = 0; k < faults.count; k++) {
             const int32_t element = fixture.problem.layout.mesh_element[faults.elements[k]];
-            double coords[MAX_NODES][3];
+            double coords[MAX_NODES][3] = {{0}};
             mesh_element_coords(mesh, element, coords);
             EXPECT_NEAR(bounds_of(coords, mesh_element_size(mesh, element)).high[2], 0.6, 1e-12);
         }

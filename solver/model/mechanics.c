@@ -84,12 +84,13 @@ PORTABLE Energies find_stresses(const ElementState *state, int node_count, doubl
     return energies;
 }
 
-/* Every frame of a run takes this, and the loops of tet4 are worth unrolling. */
+/* The largest meshes are of tet4 and hex8, whose loops are worth unrolling. */
 Energies element_stresses(const ElementState *state, double stresses[][STRESS_COMPONENTS], double plastic_strains[])
 {
-    return state->kind == ELEMENT_TET4
-               ? find_stresses(state, 4, stresses, plastic_strains)
-               : find_stresses(state, element_type(state->kind)->node_count, stresses, plastic_strains);
+    const int count = element_type(state->kind)->node_count;
+    return count == 4   ? find_stresses(state, 4, stresses, plastic_strains)
+           : count == 8 ? find_stresses(state, 8, stresses, plastic_strains)
+                        : find_stresses(state, count, stresses, plastic_strains);
 }
 
 void element_stiffness(const ElementState *state, double blocks[][9])

@@ -243,6 +243,7 @@ static Status hand_over(Sets *sets, int32_t index, Error *err)
 Status abaqus_add_sets(Assembly *assembly, Error *err)
 {
     SCOPED(sets_release) Sets sets = {assembly, assembly->builder, .names.ignores_case = true};
+    RESERVE(&assembly->pool, sets.sets.items, sets.sets.capacity, 1);
     TRY(take_cards(&sets, false, err));
     TRY(take_cards(&sets, true, err));
     for (int32_t s = 0; s < sets.sets.count; s++)

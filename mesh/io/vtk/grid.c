@@ -128,14 +128,14 @@ typedef struct {
 static Status find_regions(MeshBuilder *builder, const VtkGrid *grid, int64_t cell, int dimension, Regions *regions,
                            Error *err)
 {
-    static const char *const nouns[] = {"_point", "_curve", "_surface", ""};
+    const char *noun = dimension == 0 ? "_point" : dimension == 1 ? "_curve" : dimension == 2 ? "_surface" : "";
     for (int64_t f = 0; f < grid->fields.count; f++) {
         const int64_t value = array_integer(&grid->fields.items[f], cell);
         char name[512];
         if (value == regions->values[f] && dimension == regions->dimension)
             continue;
         regions->values[f] = value;
-        snprintf(name, sizeof name, "%.400s%s_%" PRId64, grid->fields.items[f].name, nouns[dimension], value);
+        snprintf(name, sizeof name, "%.400s%s_%" PRId64, grid->fields.items[f].name, noun, value);
         TRY(builder_find_set(builder, name, &regions->sets[f], err));
     }
     regions->dimension = dimension;
