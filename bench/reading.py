@@ -1,6 +1,7 @@
 """Times the mesh readers on boxes of tetrahedra that are written here in each format."""
 
 import json
+import os
 import subprocess
 import tempfile
 import time
@@ -102,6 +103,7 @@ def measure(program: Path) -> None:
             with tempfile.NamedTemporaryFile() as file, open(file.name, "wb") as stream:
                 write(stream, *make_box(cells))
                 stream.flush()
+                os.fsync(stream)  # or the disk competes with the reader
                 size, count = stream.tell() / 1e6, 6 * cells**3
-                read, total, peak = sorted(run_info(program, Path(file.name)) for _ in range(3))[1]
+                read, total, peak = sorted(run_info(program, Path(file.name)) for _ in range(5))[2]
             print_row(name, f"{count:,}", round(size), read, round(size / read), total, round(peak / count))
