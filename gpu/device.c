@@ -30,7 +30,8 @@ static Status load_program(Gpu *gpu, const Recipe *recipe, Error *err)
     return STATUS_OK;
 }
 
-CUmodule gpu_program(Gpu *gpu, const Recipe *recipe)
+/* Compiles and loads a program on its first use. NULL after a failure. */
+static CUmodule gpu_program(Gpu *gpu, const Recipe *recipe)
 {
     for (int64_t p = 0; gpu->backend.status == STATUS_OK; p++) {
         if (p == gpu->programs.count) {

@@ -43,9 +43,6 @@ bool gpu_check_driver(Gpu *gpu, CUresult result, const char *call);
     gpu_check_driver(gpu, (gpu)->backend.status == STATUS_OK ? (gpu)->driver.function(__VA_ARGS__) : CUDA_SUCCESS, \
                      #function)
 
-/* Compiles and loads a program on its first use. NULL after a failure. */
-CUmodule gpu_program(Gpu *gpu, const Recipe *recipe);
-
 /* A kernel that takes one structure, and the shape of its blocks. */
 typedef struct {
     CUfunction kernel;

@@ -199,7 +199,7 @@ const char *valence_folder(const valence *session)
     return session->job.output.directory.text;
 }
 
-Status session_lay_out(valence *session, Error *err)
+static Status session_lay_out(valence *session, Error *err)
 {
     TRY(session_require_model(session, err));
     if (session->problem.layout_seconds > 0)

@@ -86,9 +86,7 @@ void session_note(const valence *session, const char *format, ...) PRINTF_LIKE(2
 
 Status session_require_unloaded(const valence *session, Error *err);
 Status session_require_model(const valence *session, Error *err);
-/* Lays the model out for the back end, once. */
-Status session_lay_out(valence *session, Error *err);
-/* The same for a call that needs the model at time 0. */
+/* Lays the model out for the back end, once, for a call that needs it at time 0. */
 Status session_start(valence *session, Error *err);
 void session_forget_state(valence *session);
 

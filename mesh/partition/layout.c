@@ -124,7 +124,7 @@ void layout_to_mesh(const Layout *layout, const double in_layout[][3], double in
     reorder(layout->node_count, layout->node_of_mesh, in_layout, in_mesh);
 }
 
-void layout_view(const Layout *layout, const Patch *patch, int32_t element, ElementView *view)
+static void layout_view(const Layout *layout, const Patch *patch, int32_t element, ElementView *view)
 {
     const Group *group = &layout->groups.items[patch->group];
     view->kind = group->kind;

@@ -71,8 +71,6 @@ typedef struct {
     double coords[MAX_NODES][3];
 } ElementView;
 
-void layout_view(const Layout *layout, const Patch *patch, int32_t element, ElementView *view);
-
 /* Visits a group's elements on all threads. Those visited at once share no node, and each node sees its
  * elements in a fixed order. */
 typedef void (*ElementVisitor)(void *context, const ElementView *element);
