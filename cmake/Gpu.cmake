@@ -24,4 +24,6 @@ file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR
 list(APPEND kernel_sources base/hash.h base/portable.h base/real.h base/tensor.h
      mesh/elements/point_table.h mesh/elements/side_table.h)
 add_layer(gpu valence_solver CUDA::cudart_static CUDA::cusparse CUDA::nvrtc ${CMAKE_DL_LIBS})
+# CUDA::nvrtc brings in the driver's library, and a program that needed it would not start without a GPU.
+target_link_options(valence_gpu PUBLIC LINKER:--as-needed)
 embed_files(valence_gpu kernel_source ${kernel_sources})
