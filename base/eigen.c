@@ -1,96 +1,65 @@
 #include "base/eigen.h"
 
-#include "base/pool.h"
-#include "base/tensor.h"
+#include "base/blas.h"
 
-#include <string.h>
+#include <cblas.h>
+#include <lapack.h>
+#include <math.h>
 
-static void rotate(double *first, double *second, int64_t size, int64_t stride, double cosine, double sine)
+/* The rows of the matrix become its eigenvectors, in order of rising value. */
+static Status diagonalize(double *matrix, int size, double values[], Error *err)
 {
-    for (int64_t k = 0; k < size * stride; k += stride) {
-        const double kept = first[k];
-        first[k] = cosine * kept - sine * second[k];
-        second[k] = cosine * second[k] + sine * kept;
-    }
+    SCRATCH(scratch);
+    const lapack_int real_count = 1 + 6 * size + 2 * size * size;
+    const lapack_int index_count = 3 + 5 * size;
+    double *reals = NULL;
+    lapack_int *indices = NULL;
+    lapack_int fault = 0;
+    ALLOCATE(&scratch, reals, real_count);
+    ALLOCATE(&scratch, indices, index_count);
+    LAPACK_dsyevd("V", "L", &size, matrix, &size, values, reals, &real_count, indices, &index_count, &fault);
+    return fault ? FAIL(err, STATUS_FAILED, "a dense eigenproblem did not converge (LAPACK code %d)", fault)
+                 : STATUS_OK;
 }
 
-/* Jacobi's method, which gives small eigenvalues all their digits. The `size` rows of `vectors`, each `length`
- * long, turn with the matrix. */
-static void diagonalize(double *matrix, int64_t size, double *vectors, int64_t length)
-{
-    enum { MOST_SWEEPS = 40 };
-    bool turned = true;
-    for (int sweep = 0; turned && sweep < MOST_SWEEPS; sweep++) {
-        turned = false;
-        for (int64_t p = 0; p < size; p++)
-            for (int64_t q = p + 1; q < size; q++) {
-                const double first = matrix[p * size + p];
-                const double second = matrix[q * size + q];
-                const double between = matrix[p * size + q];
-                const double scale = sqrt(fabs(first)) * sqrt(fabs(second));
-                if (!(fabs(between) > 1e-15 * scale))
-                    continue;
-                const double unit = fabs(first) + fabs(second) + fabs(between);
-                const double tangent = jacobi_tangent(first / unit, second / unit, between / unit);
-                const double cosine = 1 / sqrt(1 + tangent * tangent);
-                rotate(matrix + p * size, matrix + q * size, size, 1, cosine, tangent * cosine);
-                rotate(matrix + p, matrix + q, size, size, cosine, tangent * cosine);
-                rotate(vectors + p * length, vectors + q * length, length, 1, cosine, tangent * cosine);
-                matrix[p * size + q] = matrix[q * size + p] = 0;
-                turned = true;
-            }
-    }
-}
-
-/* Fills the first rows of `basis` with directions that are orthonormal under B, and returns their number. */
-static int64_t find_basis(double *b, int64_t size, double *basis)
+/* The last `rank` rows of B become directions that are orthonormal under it. */
+static Status find_basis(double *b, int64_t size, double values[], int *rank, Error *err)
 {
     static const double least_value = 1e-10;
+    SCRATCH(scratch);
+    double *scales = NULL;
+    ALLOCATE(&scratch, scales, size);
     for (int64_t i = 0; i < size; i++)
-        basis[i * size + i] = b[i * size + i] > 0 ? 1 / sqrt(b[i * size + i]) : 0;
+        scales[i] = b[i * size + i] > 0 ? 1 / sqrt(b[i * size + i]) : 0;
     for (int64_t k = 0; k < size * size; k++)
-        b[k] = b[k] * basis[k / size * (size + 1)] * basis[k % size * (size + 1)];
-    diagonalize(b, size, basis, size);
-    int64_t rank = 0;
-    for (int64_t i = 0; i < size; i++) {
-        const double value = b[i * size + i];
-        for (int64_t k = 0; k < size && value > least_value; k++)
-            basis[rank * size + k] = basis[i * size + k] / sqrt(value);
-        rank += value > least_value;
-    }
-    return rank;
-}
-
-/* product = left right^T, for rows that are `length` long. */
-static void multiply_rows(const double *left, int64_t left_count, const double *right, int64_t right_count,
-                          int64_t length, double *product)
-{
-    for (int64_t k = 0; k < left_count * right_count; k++) {
-        double sum = 0;
-        for (int64_t m = 0; m < length; m++)
-            sum += left[k / right_count * length + m] * right[k % right_count * length + m];
-        product[k] = sum;
-    }
+        b[k] = b[k] * scales[k / size] * scales[k % size];
+    TRY(diagonalize(b, (int)size, values, err));
+    *rank = 0;
+    for (int64_t i = size - 1; i >= 0 && values[i] > least_value; i--, ++*rank)
+        for (int64_t k = 0; k < size; k++)
+            b[i * size + k] *= scales[k] / sqrt(values[i]);
+    return STATUS_OK;
 }
 
 Status dense_pencil(const double *a, double *b, int size, double *vectors, int *rank, Error *err)
 {
+    USING_BLAS;
     SCRATCH(scratch);
-    double *basis = NULL;
-    ALLOCATE(&scratch, basis, (int64_t)size * size);
-    const int64_t count = find_basis(b, size, basis);
-    multiply_rows(basis, count, a, size, size, vectors);
-    multiply_rows(vectors, count, basis, count, size, b);
-    for (int64_t k = 0; k < count * count; k++)
-        if (k % count < k / count)
-            b[k] = b[k % count * count + k / count];
-    diagonalize(b, count, basis, size);
-    for (int64_t i = 0; i < count; i++) {
-        int64_t place = 0;
-        for (int64_t j = 0; j < count; j++)
-            place += j < i ? b[j * (count + 1)] <= b[i * (count + 1)] : b[j * (count + 1)] < b[i * (count + 1)];
-        memcpy(vectors + place * size, basis + i * size, sizeof *basis * size);
-    }
-    *rank = (int)count;
+    double *values = NULL;
+    double *projected = NULL;
+    ALLOCATE(&scratch, values, size);
+    ALLOCATE(&scratch, projected, (int64_t)size * size);
+    TRY(find_basis(b, size, values, rank, err));
+    const int count = *rank;
+    const double *basis = b + (int64_t)(size - count) * size;
+    if (!count)
+        return STATUS_OK;
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, count, size, size, 1, basis, size, a, size, 0, vectors,
+                size);
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, count, count, size, 1, vectors, size, basis, size, 0,
+                projected, count);
+    TRY(diagonalize(projected, count, values, err));
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, count, size, count, 1, projected, count, basis, size, 0,
+                vectors, size);
     return STATUS_OK;
 }

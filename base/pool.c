@@ -39,6 +39,14 @@ void *memory_allocate(int64_t count, size_t size, Error *err)
     return block;
 }
 
+void *memory_reserve(int64_t count, size_t size)
+{
+    void *block = reallocarray(NULL, count ? (size_t)count : 1, size);
+    if (block)
+        prefer_huge_pages(block, (size_t)count * size);
+    return block;
+}
+
 /* `array` may be NULL, and the new one is then zeroed. */
 static void *resize(Pool *pool, void *array, int64_t count, size_t size, Error *err)
 {

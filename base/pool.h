@@ -16,6 +16,9 @@ typedef struct {
 void *memory_allocate(int64_t count, size_t size, Error *err);
 void *pool_allocate(Pool *pool, int64_t count, size_t size, Error *err);
 
+/* For free() too, but not zeroed, and for any thread. */
+void *memory_reserve(int64_t count, size_t size);
+
 /* Makes room for `needed` entries, doubling `capacity` as required. New entries are not zeroed. */
 void *pool_grow(Pool *pool, void *block, int64_t *capacity, int64_t needed, size_t size, Error *err);
 

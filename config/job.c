@@ -64,6 +64,7 @@ static Analysis read_analysis(const Item *root)
 
 static void read_solver(const Item *group, SolverSettings *solver)
 {
+    solver->method = key_choice(group, "method", solver->method);
     solver->preconditioner = key_choice(group, "preconditioner", solver->preconditioner);
     solver->tolerance = item_number(group, "tolerance", solver->tolerance);
     solver->max_iterations = (int32_t)item_number(group, "max_iterations", solver->max_iterations);

@@ -202,11 +202,13 @@ const Key keys[] = {
      .meaning = "The velocity of the whole body."},
 
     {"solver", KEY_GROUP,
-     .meaning = "Conjugate gradients, for the analyses that solve linear systems."},
+     .meaning = "For the analyses that solve linear systems."},
+    {"solver.method", ONE_OF(method_names), .fallback = "\"auto\"",
+     .meaning = "`auto` starts with `cg`, conjugate gradients, and turns to `direct` where `amg` is slow or stalls."},
     {"solver.tolerance", KEY_NUMBER, .range = {.low = 0, .high = 1, .open = true}, .fallback = "1e-8",
-     .meaning = "The 2-norm of the residual to reach, relative to that of the right-hand side."},
+     .meaning = "The relative error to reach, in the balance of forces and in the displacement."},
     {"solver.preconditioner", ONE_OF(preconditioner_names), .fallback = "\"amg\"",
-     .meaning = "`amg` is multigrid; `block_jacobi` inverts the 3 x 3 block of each node."},
+     .meaning = "Of `cg`: `amg` is multigrid; `block_jacobi` inverts the 3 x 3 block of each node."},
     {"solver.max_iterations", KEY_WHOLE, .range = {.low = 1, .high = 1e9}, .fallback = "100000",
      .meaning = "The run fails if the tolerance is not met within these."},
 

@@ -69,12 +69,13 @@ static json_t *describe_seconds(const Seconds *seconds)
 json_t *summary_report(const Problem *problem, const Solution *solution, const Results *results)
 {
     const Schedule *schedule = &solution->schedule;
-    return json_pack("{sb ss so s{ss si si sf} sI sf sb sf sI so}", "complete", !solution->partial, "strategy",
+    return json_pack("{sb ss so s{ss ss si si sf sf} sI sf sb sf sI so}", "complete", !solution->partial, "strategy",
                      strategy_names[problem->settings.assembly.strategy], "results",
-                     describe_results(problem->model, solution, results), "solver", "preconditioner",
+                     describe_results(problem->model, solution, results), "solver", "method",
+                     method_names[solution->method], "preconditioner",
                      preconditioner_names[problem->settings.solver.preconditioner], "iterations", solution->iterations,
                      "newton_iterations", solution->newton_iterations, "relative_residual", solution->relative_residual,
-                     "steps", (json_int_t)schedule->steps, "time_step", schedule->time_step, "time_step_changed",
-                     solution->schedules.count > 1, "end_time", schedule->end_time, "peak_bytes",
+                     "error", solution->error, "steps", (json_int_t)schedule->steps, "time_step", schedule->time_step,
+                     "time_step_changed", solution->schedules.count > 1, "end_time", schedule->end_time, "peak_bytes",
                      (json_int_t)problem->backend->peak_bytes, "seconds", describe_seconds(&solution->seconds));
 }

@@ -17,6 +17,8 @@ const char *const preconditioner_names[PRECONDITIONER_COUNT] = {
     [PRECONDITIONER_BLOCK_JACOBI] = "block_jacobi",
 };
 
+const char *const method_names[METHOD_COUNT] = {[METHOD_AUTO] = "auto", [METHOD_CG] = "cg", [METHOD_DIRECT] = "direct"};
+
 const Settings default_settings = {
     .assembly = {.strategy = STRATEGY_AUTO, .precision = PRECISION_DOUBLE},
     .solver = {.preconditioner = PRECONDITIONER_AMG, .tolerance = 1e-8, .max_iterations = 100000},

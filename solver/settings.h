@@ -24,6 +24,9 @@ typedef enum {
     PRECONDITIONER_COUNT
 } PreconditionerKind;
 
+typedef enum { METHOD_AUTO, METHOD_CG, METHOD_DIRECT, METHOD_COUNT } SolverMethod;
+
+extern const char *const method_names[METHOD_COUNT];
 extern const char *const strategy_names[STRATEGY_COUNT];
 extern const char *const precision_names[PRECISION_COUNT];
 extern const char *const preconditioner_names[PRECONDITIONER_COUNT];
@@ -38,8 +41,9 @@ typedef struct {
 } AssemblySettings;
 
 typedef struct {
+    SolverMethod method;
     PreconditionerKind preconditioner;
-    double tolerance; /* of |b - Ax| / |b| */
+    double tolerance; /* of a SolveError */
     int32_t max_iterations;
 } SolverSettings;
 

@@ -1,5 +1,7 @@
 #include "app/print/print.h"
 
+#include <string.h>
+
 void print_vector(const json_t *vector, const char *after)
 {
     printf("(%.6g, %.6g, %.6g)%s", number_in(vector, 0), number_in(vector, 1), number_in(vector, 2), after);
@@ -44,8 +46,9 @@ static void print_analysis(const json_t *report)
     }
     if (steps)
         printf(", %.0f Newton iterations, ", number(solver, "newton_iterations"));
-    printf("%.0f iterations with %s, %s %.1e\n", number(solver, "iterations"), text(solver, "preconditioner"),
-           is_analysis(report, "modal") ? "error" : "residual", number(solver, "relative_residual"));
+    const bool direct = strcmp(text(solver, "method"), "direct") == 0;
+    printf("%.0f iterations with %s, error %.1e\n", number(solver, "iterations"),
+           direct ? "the direct solver" : text(solver, "preconditioner"), number(solver, "error"));
 }
 
 static void print_if_any(const json_t *results, const char *label, const char *name)

@@ -31,6 +31,7 @@ static Status find_first_acceleration(const Hht *hht, Error *err)
     TRY(jacobi_create(backend, matrix, false, &jacobi, err));
     LinearSystem system = balance->system.linear;
     system.preconditioner = jacobi;
+    system.is_too_slow = NULL;
     return conjugate_gradients(&system, 1e-13, balance->residual, hht->acceleration, err);
 }
 

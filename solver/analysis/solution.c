@@ -58,8 +58,14 @@ void solution_outer_forces(const Problem *problem, const double masses[], const 
 Status solution_imbalance(const Problem *problem, const double masses[], const Solution *solution,
                           double imbalance[][3], Error *err)
 {
-    const Layout *layout = &problem->layout;
     solution_outer_forces(problem, masses, solution, imbalance);
+    return solution_subtract_internal_forces(problem, solution, imbalance, err);
+}
+
+Status solution_subtract_internal_forces(const Problem *problem, const Solution *solution, double imbalance[][3],
+                                         Error *err)
+{
+    const Layout *layout = &problem->layout;
     FOR_EACH (const Group, group, layout->groups)
         layout_visit(layout, group, subtract_element_forces,
                      &(Weighing){model_material(problem->model, group->region, group->kind), solution, imbalance});

@@ -40,7 +40,9 @@ typedef struct {
     double *added_masses, added_mass, mass;
     LIST(Mode) modes;
     int32_t iterations, newton_iterations;
-    double relative_residual;
+    SolverMethod method;      /* that ran last */
+    double relative_residual; /* over the right-hand side */
+    double error;             /* what the tolerance is held against */
     Seconds seconds;
 } Solution;
 
@@ -64,6 +66,9 @@ void solution_element(const Solution *solution, const Material *material, const 
 void solution_outer_forces(const Problem *problem, const double masses[], const Solution *solution, double forces[][3]);
 Status solution_imbalance(const Problem *problem, const double masses[], const Solution *solution,
                           double imbalance[][3], Error *err);
+
+Status solution_subtract_internal_forces(const Problem *problem, const Solution *solution, double imbalance[][3],
+                                         Error *err);
 
 /* Gives a zeroed solution its displacements and reactions. */
 Status solution_begin(const Problem *problem, Solution *solution, Error *err);

@@ -58,4 +58,21 @@ PORTABLE double apply_diagonal(DiagonalProduct of, int64_t i)
     return of.x[i] * of.y[i];
 }
 
+typedef struct {
+    BlockMatrix matrix;
+    const double *residual, *displacement;
+} RoundedResidual;
+
+/* The square of what the rounding of the displacement does not explain of a node's residual. That rounding alone
+ * leaves a few times epsilon |K| |u|, which in a thin or a stiff part is far more than the tolerance. */
+PORTABLE double excess_residual(RoundedResidual of, int64_t node)
+{
+    const double *block = matrix_block(&of.matrix, matrix_find(&of.matrix, (int32_t)node, (int32_t)node));
+    const double *u = of.displacement + 3 * node;
+    const double *r = of.residual + 3 * node;
+    const double rounding = 1e-15 * fabs(block[0] + block[4] + block[8]) * sqrt(double_dot(u, u));
+    const double excess = sqrt(double_dot(r, r)) - rounding;
+    return excess < 0 ? 0 : excess * excess;
+}
+
 #endif

@@ -68,6 +68,7 @@
     ROW(descend, Descent, REDUCE_SUM)                   \
     ROW(digest, Words, REDUCE_SUM)                      \
     ROW(apply_diagonal, DiagonalProduct, REDUCE_SUM)    \
+    ROW(excess_residual, RoundedResidual, REDUCE_SUM)   \
     ROW(difference_forces, ForceDifference, REDUCE_SUM) \
     ROW(sum_chunk, Scan, REDUCE_SUM)                    \
     ROW(elect_root, Aggregation, REDUCE_SUM)            \

@@ -23,6 +23,24 @@ static bool has_stalled(Trend *progress, double norm, int32_t patience)
     return patience && ++progress->since > patience;
 }
 
+/* The rate is that of the latest third of the iterations. A sound multigrid has finished before the first look. */
+bool forecast_gives_up(Forecast *forecast, LinearSystem *system, double error, double goal, int cycles)
+{
+    enum { FIRST_MARK = 20 };
+    forecast->least = forecast->iterations++ ? fmin(forecast->least, error) : error;
+    if (!system->is_too_slow || forecast->iterations < MAX(FIRST_MARK, forecast->marked_at * 3 / 2))
+        return false;
+    const Forecast before = *forecast;
+    forecast->marked_at = forecast->iterations;
+    forecast->mark = forecast->least;
+    if (!before.marked_at)
+        return false;
+    const double rate = log(before.mark / before.least) / (before.iterations - before.marked_at);
+    /* Conjugate gradients may rest on a plateau and then fall fast, so a forecast reaches only so far. */
+    const double foreseen = fmin(log(before.least / goal) / rate, 40.0 * before.iterations);
+    return system->is_too_slow(system, (double)cycles * before.iterations, cycles * foreseen);
+}
+
 Status conjugate_gradients(LinearSystem *system, double reduction, double *residual, double *solution, Error *err)
 {
     Backend *backend = system->backend;
@@ -34,13 +52,17 @@ Status conjugate_gradients(LinearSystem *system, double reduction, double *resid
     double before = INFINITY;
     system->indefinite = false;
     Trend progress = {first, first, 0};
+    Forecast forecast = {0};
+    double first_alignment = 0;
+    double energy = 0; /* x . b */
     for (double norm = first; !(norm <= reduction * first); system->iterations++) {
         if (system->iterations == system->max_iterations)
             return FAIL(err, STATUS_FAILED,
                         "the linear solver did not converge in %d iterations: the residual fell to %.1e of its "
                         "start, not %.1e; check the constraints, or raise solver.max_iterations",
                         system->iterations, norm / first, reduction);
-        if (has_stalled(&progress, norm, system->preconditioner->patience))
+        if (has_stalled(&progress, norm, system->preconditioner->patience) ||
+            forecast_gives_up(&forecast, system, norm, reduction * first, 1))
             return FAIL(err, STATUS_FAILED,
                         "the linear solver stalled after %d iterations, at %.1e of its first residual; %s",
                         system->iterations, norm / first, ill_conditioning_causes);
@@ -58,6 +80,9 @@ Status conjugate_gradients(LinearSystem *system, double reduction, double *resid
                         ill_conditioning_causes);
         }
         norm = sqrt(RUN(backend, descend, size, alignment / curvature, direction, image, solution, residual));
+        first_alignment = first_alignment > 0 ? first_alignment : alignment;
+        energy += alignment / curvature * alignment;
+        system->gain = fmax(system->gain, energy / first_alignment);
         log_residual(system->log, norm / first);
         TRY(log_progress(system->log, (Progress){"iteration", system->iterations + 1, 0}, err, "residual %.1e",
                          norm / first));

@@ -33,7 +33,8 @@ Status multigrid_create(Backend *backend, const BlockMatrix *matrix, const Space
 Status jacobi_create(Backend *backend, const BlockMatrix *matrix, bool whole_blocks, Preconditioner **preconditioner,
                      Error *err);
 
-typedef struct {
+typedef struct LinearSystem LinearSystem;
+struct LinearSystem {
     Backend *backend;
     const Log *log;
     int64_t size;
@@ -41,11 +42,24 @@ typedef struct {
     Preconditioner *preconditioner;
     int32_t iterations, max_iterations; /* over all solves */
     bool indefinite; /* the last solve failed because the matrix or the preconditioner is not positive definite */
-} LinearSystem;
+    /* x . b over b . M^-1 b, at its largest: by how much the preconditioner understates a solution. */
+    double gain;
+    /* Is asked now and then whether to give up, with the cycles spent and those foreseen. May be NULL. */
+    bool (*is_too_slow)(LinearSystem *system, double spent, double foreseen);
+};
+
+/* The course of an error, from which the iterations still needed are foreseen. */
+typedef struct {
+    int iterations, marked_at;
+    double least, mark;
+} Forecast;
+
+/* Call it once an iteration, which takes `cycles` of the preconditioner. */
+bool forecast_gives_up(Forecast *forecast, LinearSystem *system, double error, double goal, int cycles);
 
 extern const char ill_conditioning_causes[];
 
-/* Preconditioned conjugate gradients. `residual` comes as the right-hand side and `solution` as zero.
+/* Preconditioned conjugate gradients. `residual` comes as the right-hand side, and `solution` is added to.
  * Stops once the updated residual has shrunk by `reduction`; the true one may lag behind it. */
 Status conjugate_gradients(LinearSystem *system, double reduction, double *residual, double *solution, Error *err);
 

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_ITERATIONS = 1000, LEAST_GUARDS = 3, MOST_CHUNKS = 64, LEAST_CHUNK = 2048 };
+enum { ITERATIONS_AT_FLOOR = 5, LEAST_GUARDS = 3, MOST_CHUNKS = 64, LEAST_CHUNK = 2048 };
 
 typedef struct {
     const Eigenproblem *problem;
@@ -148,23 +148,28 @@ static Status iterate(Search *search, Error *err)
 {
     LinearSystem *system = search->problem->system;
     const double tolerance = search->problem->tolerance;
+    Forecast forecast = {0};
+    double least = INFINITY;
+    int since_least = 0;
     for (bool measures_all = true;; system->iterations++) {
         for (int index = 0; index < search->width; index++)
             if (measures_all || search->errors[index] > tolerance)
                 widen_basis(search, index);
         TRY(backend_finish(search->backend, err));
         const double worst = worst_error(search);
-        if (measures_all && worst <= tolerance)
+        since_least = worst < least / 2 ? 0 : since_least + 1;
+        least = since_least ? least : worst;
+        const bool at_floor = since_least >= ITERATIONS_AT_FLOOR && worst <= search->problem->rounding_floor;
+        if (measures_all && (worst <= tolerance || at_floor))
             return STATUS_OK;
-        if (system->iterations >=
-                MIN(system->max_iterations, system->preconditioner->patience ? MOST_ITERATIONS : INT32_MAX) ||
-            isinf(worst))
+        if (system->iterations >= MIN(system->max_iterations, search->problem->most_iterations) || isinf(worst) ||
+            forecast_gives_up(&forecast, system, worst, tolerance, search->width))
             return FAIL(err, STATUS_FAILED,
                         "the modes did not converge in %d iterations: their error is %.1e, not %g; %s",
                         system->iterations, worst, tolerance, ill_conditioning_causes);
         log_residual(system->log, worst);
         TRY(log_progress(system->log, (Progress){"iteration", system->iterations + 1, 0}, err, "error %.1e", worst));
-        measures_all = worst <= tolerance;
+        measures_all = worst <= tolerance || at_floor;
         TRY(narrow_basis(search, err));
     }
 }

@@ -9,8 +9,10 @@ typedef struct {
     MassProduct mass;     /* its matrix and masses */
     const uint8_t *held;
     int count;
-    int64_t free_count; /* of unknowns; at least `count` */
-    double tolerance;   /* of the estimated relative error in a value */
+    int64_t free_count;    /* of unknowns; at least `count` */
+    double tolerance;      /* of the estimated relative error in a value */
+    double rounding_floor; /* an error that has ceased to fall is accepted up to this */
+    int32_t most_iterations;
 } Eigenproblem;
 
 /* `values` rise. `vectors` belongs to the arena; they lie one after another, each of unit mass. */
