@@ -21,6 +21,11 @@ static const Record *find_record(const Archive *archive, const char *name)
     return NULL;
 }
 
+bool archive_lacks(const Archive *archive, const char *name)
+{
+    return archive->restores && !find_record(archive, name);
+}
+
 static Status add_record(Archive *archive, const char *name, int64_t size, Error *err)
 {
     char *bytes = NULL;

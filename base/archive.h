@@ -28,6 +28,9 @@ Status archive_status(const Archive *archive, Error *err);
  * NULL after a failure. The name is borrowed. */
 void *archive_record(Archive *archive, const char *name, int64_t size);
 
+/* Whether it is being restored, and is from a release that did not yet save this record. */
+bool archive_lacks(const Archive *archive, const char *name);
+
 /* When restoring, how many items of `size` a record holds; when saving, `count`. */
 int64_t archive_count(Archive *archive, const char *name, int64_t count, int64_t size);
 
@@ -37,6 +40,9 @@ void archive_bytes(Archive *archive, const char *name, void *bytes, int64_t size
 double archive_number(Archive *archive, const char *name, double value);
 #define EXCHANGE(archive, name, variable) \
     ((variable) = (__typeof__(variable))archive_number(archive, name, (double)(variable)))
+/* The same for a number that older checkpoints lack. It then keeps its value. */
+#define EXCHANGE_IF_SAVED(archive, name, variable) \
+    (archive_lacks(archive, name) ? (variable) : EXCHANGE(archive, name, variable))
 
 /* Exchanges a LIST of plain numbers, or of structures that hold nothing but doubles. Returns on failure. */
 #define EXCHANGE_LIST(archive, name, pool, list)                                                 \

@@ -77,6 +77,7 @@ static Status check_constraint(const Item *entry, Error *err)
 static Status check_load(const Item *entry, Error *err)
 {
     TRY(require_one(entry, load_keys, COUNT_OF(load_keys), err));
+    TRY(require_beside(entry, "spread", "force", err));
     const Item *on = item_member(entry, "on");
     if (!item_member(entry, "gravity"))
         return on ? STATUS_OK : REFUSE(entry, "the load needs 'on', the set that it acts on");

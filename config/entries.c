@@ -4,7 +4,7 @@
 #include "config/keys.h"
 #include "config/materials.h"
 #include "config/obstacles.h"
-#include "solver/model/loads.h"
+#include "config/warnings.h"
 #include "solver/model/suitability.h"
 
 #include <string.h>
@@ -38,23 +38,9 @@ static void warn_of_hidden_set(const Builder *builder, const Log *log)
             set->elements.count ? set->elements.count == mesh->element_count : set->nodes.count == mesh->node_count;
         if (whole || !text_same_name(set->name, set_name(NULL)))
             continue;
-        Error text;
-        error_format(&text,
-                     "'all' means the whole mesh, not the mesh file's smaller set '%s'; rename that set to use it",
-                     set->name);
-        item_locate(builder->whole_mesh, STATUS_BAD_INPUT, &text);
-        log_warning(log, "%s", text.message);
-    }
-}
-
-static void warn_of_idle_loads(const Model *model, const Item *list, const Log *log)
-{
-    for (int k = 0; k < item_count(list); k++) {
-        if (!load_is_idle(model, &model->loads.items[k]))
-            continue;
-        Error text = {"this load moves nothing: it is zero, or the constraints hold every node that it acts on"};
-        item_locate(item_at(list, k), STATUS_BAD_INPUT, &text);
-        log_warning(log, "%s", text.message);
+        warn_at(builder->whole_mesh, log,
+                "'all' means the whole mesh, not the mesh file's smaller set '%s'; rename that set to use it",
+                set->name);
     }
 }
 
@@ -109,7 +95,7 @@ static Status add_constraint(Builder *builder, const Item *entry, Error *err)
 
 static Status add_load(Builder *builder, const Item *entry, Error *err)
 {
-    Load load = {.value = {item_number(entry, "pressure", 0)}};
+    Load load = {.spread = key_choice(entry, "spread", SPREAD_UNSAID), .value = {item_number(entry, "pressure", 0)}};
     while (!item_member(entry, load_keys[load.kind]))
         load.kind++;
     item_numbers(item_member(entry, load_keys[load.kind]), load.value);
@@ -178,7 +164,7 @@ Status entries_build_model(const Item *root, const Log *log, Model *model, Error
     TRY(add_each(&builder, item_member(root, "obstacles"), add_obstacle, err));
     TRY(add_probes(model, item_member(item_member(root, "output"), "probes"), err));
     TRY_AT(item_member(root, "materials"), model_finish(model, err));
-    warn_of_idle_loads(model, item_member(root, "loads"), log);
+    warn_of_entries(root, model, log);
     model_warn_of_locking(model, log);
     return STATUS_OK;
 }

@@ -58,6 +58,8 @@ static Analysis read_analysis(const Item *root)
         .mass_scaling = item_flag(group, "mass_scaling", false),
         .rest_tolerance = item_number(group, "rest_tolerance", 0),
     };
+    if (analysis.type == ANALYSIS_NONLINEAR_STATIC && analysis.end_time == 0)
+        analysis.end_time = 1;
     item_numbers(item_member(item_member(root, "initial"), "velocity"), analysis.initial_velocity);
     return analysis;
 }

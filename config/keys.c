@@ -18,6 +18,13 @@ static const char *const obstacle_shape_names[OBSTACLE_SHAPE_COUNT] = {
     [OBSTACLE_CAPSULE] = "capsule",
 };
 
+static const char *const spread_names[] = {
+    [SPREAD_AREA] = "area",
+    [SPREAD_LENGTH] = "length",
+    [SPREAD_VOLUME] = "volume",
+    [SPREAD_NODES] = "nodes",
+};
+
 // clang-format off
 #define ONE_OF(names) KEY_CHOICE, .choices = {names, COUNT_OF(names)}
 #define POSITIVE .range = {.low = 0, .high = INFINITY, .open = true}
@@ -147,6 +154,8 @@ const Key keys[] = {
      .meaning = "Force per undeformed area, in a fixed direction."},
     {"loads.force", KEY_NUMBER, .length = 3,
      .meaning = "A total force."},
+    {"loads.spread", ONE_OF(spread_names),
+     .meaning = "How a `force` is shared. Without it, by area where the set has faces, and otherwise by nodes."},
     {"loads.gravity", KEY_NUMBER, .length = 3,
      .meaning = "An acceleration that acts on the whole body."},
     {"loads.curve", KEY_NAME,
@@ -177,8 +186,8 @@ const Key keys[] = {
      .meaning = "What is computed."},
     {"analysis.type", ONE_OF(analysis_names), REQUIRED,
      .meaning = "The kind of analysis."},
-    {"analysis.end_time", KEY_NUMBER, POSITIVE, TRANSIENT_ONLY,
-     .meaning = "The time at which the run ends, met exactly."},
+    {"analysis.end_time", KEY_NUMBER, POSITIVE, .analyses = IN(EXPLICIT) | IN(NONLINEAR_STATIC) | IN(IMPLICIT),
+     .meaning = "The time at which the run ends, met exactly. In `nonlinear_static` the default is 1."},
     {"analysis.steps", KEY_WHOLE, .range = {.low = 1, .high = 1e15}, TRANSIENT_ONLY,
      .meaning = "The number of time steps, in place of `end_time`."},
     {"analysis.time_step", KEY_NUMBER, POSITIVE, TRANSIENT_ONLY,
@@ -193,7 +202,7 @@ const Key keys[] = {
     {"analysis.alpha", KEY_NUMBER, .range = {.low = -1.0 / 3, .high = 0}, .analyses = IN(IMPLICIT), .fallback = "-0.05",
      .meaning = "The numerical damping of the HHT method; 0 is the trapezoidal rule."},
     {"analysis.increments", KEY_WHOLE, .range = {.low = 1, .high = 1e6}, .analyses = IN(NONLINEAR_STATIC),
-     .fallback = "10", .meaning = "Equal steps from time 0 to 1. One that fails is cut back."},
+     .fallback = "10", .meaning = "Equal steps to the end time, which are split at the corners of curves. One that fails is cut back."},
     {"analysis.modes", KEY_WHOLE, .range = {.low = 1, .high = 200}, .analyses = IN(MODAL),
      .meaning = "How many of the lowest natural frequencies to find."},
     {"initial", KEY_GROUP, TRANSIENT_ONLY,

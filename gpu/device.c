@@ -111,12 +111,14 @@ void gpu_describe_kernel(Gpu *gpu, const Launcher *launcher, AssemblyFacts *fact
 void gpu_upload_shapes(Gpu *gpu, const Recipe *recipe, ElementKind kind, Precision precision)
 {
     const PointTable *table = &element_table(kind)->stress;
-    double values[MAX_POINTS * (3 * MAX_NODES + 1)];
+    double values[MAX_POINTS * (3 * MAX_NODES + 4)];
     int count = 0;
     for (int q = 0; q < table->rule.count; q++) {
         for (int k = 0; k < 3 * element_type(kind)->node_count; k++)
             values[count++] = table->gradient[q][k / 3][k % 3];
         values[count++] = table->rule.weight[q];
+        for (int i = 0; i < 3; i++)
+            values[count++] = table->rule.position[q][i];
     }
     union {
         CUdeviceptr address;

@@ -73,23 +73,21 @@ static const struct {
     Reduction reduction;
 } rows[KERNEL_COUNT] = {EACH_MAP(MAP_ROW) EACH_REDUCTION(REDUCTION_ROW)};
 
-static void bind_table(Gpu *gpu, bool solids)
+static void load_kernels(Backend *backend, KernelGroup group)
 {
-#define SOLID_ROW(name, ...) [KERNEL_##name] = true,
-    static const bool for_solids[KERNEL_COUNT] = {EACH_SOLID_MAP(SOLID_ROW) EACH_SOLID_REDUCTION(SOLID_ROW)};
-    const Recipe recipe = table_recipe(solids);
+#define SOLID_ROW(name, ...) [KERNEL_##name] = KERNELS_SOLID,
+#define REDUCED_ROW(name, ...) [KERNEL_##name] = KERNELS_REDUCED,
+    static const KernelGroup groups[KERNEL_COUNT] = {EACH_SOLID_MAP(SOLID_ROW) EACH_SOLID_REDUCTION(
+        SOLID_ROW) EACH_REDUCED_MAP(REDUCED_ROW) EACH_REDUCED_REDUCTION(REDUCED_ROW)};
+    Gpu *gpu = gpu_of(backend);
+    const Recipe recipe = table_recipe(group);
     for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {
-        if (for_solids[kernel] != solids || gpu->table[kernel])
+        if (groups[kernel] != group || gpu->table[kernel])
             continue;
         Launcher launcher = {0};
         gpu_bind(gpu, &recipe, rows[kernel].name, &launcher);
         gpu->table[kernel] = launcher.kernel;
     }
-}
-
-static void load_solid_kernels(Backend *backend)
-{
-    bind_table(gpu_of(backend), true);
 }
 
 static double run(Backend *backend, Kernel kernel, int64_t count, const void *arguments)
@@ -132,7 +130,7 @@ static const BackendOperations operations = {
     .copy = copy,
     .clear = clear,
     .run = run,
-    .load_solid_kernels = load_solid_kernels,
+    .load_kernels = load_kernels,
     .wait = wait_for_work,
     .require = require,
     .patch_size = gpu_patch_size,
@@ -155,7 +153,7 @@ static void start_device(Gpu *gpu)
                                                                          .location.type = cudaMemLocationTypeDevice}));
     CUDA(gpu, cudaMemPoolSetAttribute(gpu->memory_pool, cudaMemPoolAttrReleaseThreshold, &keep_all));
     CUDA(gpu, cudaMallocHost((void **)&gpu->partial_results, REDUCTION_BLOCKS * sizeof(double)));
-    bind_table(gpu, false);
+    load_kernels(&gpu->backend, KERNELS_COMMON);
     snprintf(gpu->backend.description, sizeof gpu->backend.description, "%s", gpu->properties.name);
 }
 

@@ -4,10 +4,11 @@
 
 enum { BLOCK_REGISTERS = 65536, MOST_REGISTERS = 255, RESIDENT_REGISTERS = 168, STIFFNESS_BLOCK_SIZE = 128 };
 
-Recipe table_recipe(bool solids)
+Recipe table_recipe(KernelGroup group)
 {
+    static const char *const names[KERNEL_GROUP_COUNT] = {"COMMON", "SOLID", "REDUCED"};
     Recipe recipe = {0};
-    recipe_add(&recipe, "%s#include \"gpu/kernels/table.cu\"\n", solids ? "#define SOLID_KERNELS\n" : "");
+    recipe_add(&recipe, "#define GROUP %s\n#include \"gpu/kernels/table.cu\"\n", names[group]);
     return recipe;
 }
 
@@ -58,7 +59,8 @@ static Recipe patch_recipe(const char *source, ElementKind kind, Behaviour behav
     recipe_add(&recipe, "#define ITEM_LANES %d\n#define CORNERS %d\n#define ITEM_ELEMENTS %d\n", shape->lanes,
                shape->corners, shape->elements);
     recipe_add(&recipe, "#include \"gpu/kernels/strategies/%s.cuh\"\n", strategy_names[settings->strategy]);
-    recipe_add(&recipe, "#include \"gpu/kernels/items/%s.cuh\"\n", shape->source);
+    recipe_add(&recipe, "#include \"gpu/kernels/items/%s.cuh\"\n",
+               behaviour.formulation == FORMULATION_REDUCED ? "reduced" : shape->source);
     recipe_add(&recipe, "#include \"gpu/kernels/%s.cu\"\n", source);
     return recipe;
 }

@@ -4,11 +4,11 @@
 
 #include "gpu/compiler.h"
 #include "mesh/elements/element.h"
-#include "solver/physics/response.h"
+#include "solver/kernels/table.h"
 #include "solver/settings.h"
 
-/* The kernels of solver/kernels/table.h: the common ones, or those for solids. */
-Recipe table_recipe(bool solids);
+/* A group of the kernels of solver/kernels/table.h. */
+Recipe table_recipe(KernelGroup group);
 
 /* How a kind of element is spread over threads. An item is what a few neighbouring lanes work on. */
 typedef struct {

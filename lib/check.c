@@ -40,9 +40,6 @@ static Status find_totals(const Model *model, Totals *totals, Error *err)
 /* On the CPU, so that checking needs no GPU whatever the config asks for. */
 static Status find_time_step(const Model *model, const Log *log, double *time_step, Error *err)
 {
-    *time_step = model->analysis.time_step;
-    if (model->analysis.type != ANALYSIS_EXPLICIT)
-        return STATUS_OK;
     SCOPED(backend_close) Backend *backend = NULL;
     TRY(cpu_open(cpu_widest_vectors(), &backend, err));
     SCOPED(problem_release)
@@ -75,10 +72,14 @@ static Status check(valence *session, Error *err)
     if (!analysis_has_inertia(model->analysis.type))
         TRY(model_require_restraint(model, err));
     TRY(find_totals(model, &totals, err));
-    if (analysis_is_transient(model->analysis.type)) {
+    SCRATCH(scratch);
+    if (model->analysis.type == ANALYSIS_EXPLICIT) {
         double time_step = 0;
         TRY(find_time_step(model, &session->log, &time_step, err));
-        TRY(schedule_plan(&model->analysis, time_step, NULL, 0, &totals.schedule, err));
+        TRY(schedule_plan_explicit(model, time_step, 0, &scratch, &totals.schedule, err));
+        totals.schedule.time_step = schedule_step_before(&totals.schedule, totals.schedule.steps);
+    } else if (model->analysis.type == ANALYSIS_IMPLICIT) {
+        TRY(schedule_plan_increments(model, &session->log, &scratch, &totals.schedule, err));
     }
     json_t *report = json_pack("{ss sO so sI sI so so so sf sI}", "analysis", analysis_names[model->analysis.type],
                                "mesh", json_object_get(session->header, "mesh"), "materials", describe_materials(model),

@@ -29,7 +29,7 @@ static void run_release(Run *run)
 static Status exchange(Run *run, Archive *archive, Error *err)
 {
     valence *session = run->session;
-    TRY(session->stepper->operations->exchange(session->stepper, archive, err));
+    TRY(stepper_exchange(session->stepper, archive, err));
     TRY(recorder_exchange(&run->recorder, archive, err));
     journal_exchange(&session->journal, archive);
     return archive_status(archive, err);
@@ -55,6 +55,7 @@ static Status open_stepper(Run *run, bool restart, Error *err)
         TRY(checkpoint_read(path, &run->fingerprint, &archive, err));
     TRY(stepper_open(&session->problem, &session->stepper, err));
     TRY(recorder_open(&session->problem, &session->job.output, session->stepper, &run->recorder, err));
+    run->recorder.cautions = &session->cautions;
     if (restart && exists) {
         const Status status = exchange(run, &archive, err);
         TRY(error_locate(err, status, "cannot restart from the checkpoint %s", path));
@@ -121,6 +122,7 @@ static Status save_results(Run *run, double begun, Error *err)
     TRY(recorder_finish(&run->recorder, &session->solution, &session->results, &staging, err));
     seconds->write = run->recorder.seconds + clock_lap(&start);
     seconds->total = start - begun;
+    session->peaks = series_find_peaks(&run->recorder.series, session->solution.obstacle_peaks);
     TRY(session_summarize(session, err));
     if (run->restarted_at)
         report_set(&session->report, "restarted_at", json_integer(run->restarted_at));

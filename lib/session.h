@@ -5,6 +5,7 @@
 #include "mesh/io/builder.h"
 #include "output/fields.h"
 #include "output/page.h"
+#include "solver/analysis/cautions.h"
 #include "solver/analysis/stepper.h"
 
 #include <locale.h>
@@ -60,6 +61,8 @@ struct valence {
     bool has_results; /* of the present state */
     Solution solution;
     Results results;
+    Peaks peaks;
+    Cautions cautions;
     FieldList fields;
     double (*displacement)[3];
     json_t *report;

@@ -13,7 +13,10 @@ Status session_take_results(valence *session, Error *err)
 {
     double start = clock_seconds();
     TRY(results_compute(&session->problem, &session->solution, &session->results, err));
-    results_warn_of_size(&session->problem, &session->solution, &session->results);
+    cautions_give(&session->problem, &session->solution, &session->results, true, &session->cautions);
+    const Maxima *maxima = &session->results.maxima;
+    const double time = session->solution.schedule.end_time;
+    session->peaks = (Peaks){{maxima->displacement.value, time}, {maxima->von_mises.value, time}, 1};
     session->solution.seconds.results += clock_lap(&start);
     session->solution.seconds.read = session->read_seconds;
     session->has_results = true;
@@ -68,7 +71,8 @@ static Status read_field(valence *session, const char *name, const double **valu
         names[f] = session->fields.items[f].name;
     TRY(text_choose(name, names, (int)session->fields.count, "field", &index, err));
     *values = session->fields.items[index].values;
-    *count = (int64_t)session->fields.items[index].components * mesh->node_count;
+    *count = (int64_t)session->fields.items[index].components *
+             (session->fields.items[index].per_element ? mesh->element_count : mesh->node_count);
     return STATUS_OK;
 }
 
@@ -114,8 +118,8 @@ valence_status valence_reaction(valence *session, const char *set, double force[
 
 Status session_summarize(valence *session, Error *err)
 {
-    return session_set_model_report(session, summary_report(&session->problem, &session->solution, &session->results),
-                                    err);
+    return session_set_model_report(
+        session, summary_report(&session->problem, &session->solution, &session->results, &session->peaks), err);
 }
 
 static Status give_report(valence *session, const char **json, Error *err)

@@ -12,6 +12,8 @@ static json_t *describe(const Problem *problem, const Validation *validation)
     if (!validation->passed)
         report_merge(&report, json_pack("{sI sI}", "first_step", (json_int_t)validation->first_step, "worst_node",
                                         (json_int_t)problem->model->mesh.node_ids[validation->worst_node]));
+    if (validation->missed_mode)
+        report_set(&report, "missed_frequency", json_real(validation->missed_frequency));
     return report;
 }
 

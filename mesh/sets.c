@@ -131,6 +131,47 @@ Status set_faces(const Mesh *mesh, const MeshSet *set, Pool *pool, FaceList *fac
     return mesh_boundary_faces(mesh, marked, pool, faces, err);
 }
 
+static Status list_marked_edges(const Mesh *mesh, const bool marked[], Pool *pool, EdgeList *edges, Error *err)
+{
+    for (int32_t e = 0; e < mesh->element_count; e++) {
+        const Shape *shape = mesh_element_shape(mesh, e);
+        const int32_t *nodes = mesh_element_nodes(mesh, e);
+        const bool curved = mesh_element_size(mesh, e) > shape->corner_count;
+        for (int k = 0; k < shape->edge_count; k++) {
+            const Edge edge = {{nodes[shape->edges[k][0]], nodes[shape->edges[k][1]]},
+                               curved ? nodes[shape->corner_count + k] : -1};
+            if (marked[edge.ends[0]] && marked[edge.ends[1]] && (!curved || marked[edge.middle]))
+                APPEND(pool, *edges, edge);
+        }
+    }
+    return STATUS_OK;
+}
+
+Status set_edges(const Mesh *mesh, const MeshSet *set, Pool *pool, EdgeList *edges, Error *err)
+{
+    *edges = set && set->edges.count ? set->edges : (EdgeList){0};
+    if (edges->count)
+        return STATUS_OK;
+    SCRATCH(scratch);
+    bool *marked = NULL;
+    EdgeList all = {0};
+    WideKey *keys = NULL;
+    int32_t *first = NULL;
+    TRY(mark_nodes(mesh, set, &scratch, &marked, err));
+    TRY(list_marked_edges(mesh, marked, &scratch, &all, err));
+    ALLOCATE(&scratch, keys, all.count);
+    ALLOCATE(&scratch, first, all.count);
+    for (int64_t k = 0; k < all.count; k++) {
+        const int32_t *ends = all.items[k].ends;
+        keys[k] = (WideKey){(uint64_t)MIN(ends[0], ends[1]), (uint64_t)MAX(ends[0], ends[1])};
+    }
+    TRY(find_first_equal(keys, (int32_t)all.count, first, err));
+    for (int64_t k = 0; k < all.count; k++)
+        if (first[k] == k)
+            APPEND(pool, *edges, all.items[k]);
+    return STATUS_OK;
+}
+
 Status set_elements(const Mesh *mesh, const MeshSet *set, Pool *pool, IndexList *elements, Error *err)
 {
     if (!set)

@@ -18,6 +18,9 @@ Status set_nodes(const Mesh *mesh, const MeshSet *set, Pool *pool, IndexList *no
 /* Its own faces, or else the boundary faces whose nodes all lie in it. */
 Status set_faces(const Mesh *mesh, const MeshSet *set, Pool *pool, FaceList *faces, Error *err);
 
+/* Its own edges, or else those of the elements whose nodes all lie in it, each once. */
+Status set_edges(const Mesh *mesh, const MeshSet *set, Pool *pool, EdgeList *edges, Error *err);
+
 /* Its own elements, or else those whose nodes all lie in it. */
 Status set_elements(const Mesh *mesh, const MeshSet *set, Pool *pool, IndexList *elements, Error *err);
 

@@ -16,6 +16,11 @@ Status fields_list(const Mesh *mesh, const Solution *solution, const Results *re
 #pragma omp parallel for
     for (int32_t n = 0; n < mesh->node_count; n++)
         principal_stresses(results->stress[n], principal[n]);
+    double *element_von_mises = NULL;
+    if (results->element_stress)
+        ALLOCATE(pool, element_von_mises, mesh->element_count);
+    for (int32_t e = 0; element_von_mises && e < mesh->element_count; e++)
+        element_von_mises[e] = von_mises(results->element_stress[e]);
     const VtuField of_state[] = {
         {"displacement", VTU_FLOAT64, 3, false, solution->displacement},
         {"stress", VTU_FLOAT64, STRESS_COMPONENTS, false, results->stress},
@@ -25,6 +30,8 @@ Status fields_list(const Mesh *mesh, const Solution *solution, const Results *re
         {"velocity", VTU_FLOAT64, 3, false, solution->velocity},
         {"plastic_strain", VTU_FLOAT64, 1, false, results->plastic_strain},
         {"contact_force", VTU_FLOAT64, 3, false, solution->contact},
+        {"element_stress", VTU_FLOAT64, STRESS_COMPONENTS, true, results->element_stress},
+        {"element_von_mises", VTU_FLOAT64, 1, true, element_von_mises},
     };
     for (int k = 0; k < COUNT_OF(of_state); k++)
         if (of_state[k].values)

@@ -61,18 +61,18 @@ static Status stage_fields(const Recorder *recorder, const char *name, const Sol
 static Status work_on(Sample *sample, Error *err)
 {
     const Recorder *recorder = sample->recorder;
-    SCOPED(results_release) Results results = {0};
+    Results *results = &sample->results;
     SCOPED(staging_release) Staging staging = {0};
     char name[64];
     TRY(stepper_complete(recorder->stepper, &sample->solution, err));
-    TRY(results_compute(recorder->problem, &sample->solution, &results, err));
-    series_fill_row(&recorder->series, &sample->solution, &results, sample->row);
+    TRY(results_compute(recorder->problem, &sample->solution, results, err));
+    series_fill_row(&recorder->series, &sample->solution, results, sample->row);
     if (sample->picture)
-        gallery_draw(&recorder->gallery, sample->solution.displacement, &results, sample->picture);
+        gallery_draw(&recorder->gallery, sample->solution.displacement, results, sample->picture);
     if (!sample->frame)
         return STATUS_OK;
     snprintf(name, sizeof name, FRAME_NAME, (long long)sample->frame);
-    TRY(stage_fields(recorder, name, &sample->solution, &results, VTU_ROUNDED_FLOAT32, &staging, err));
+    TRY(stage_fields(recorder, name, &sample->solution, results, VTU_ROUNDED_FLOAT32, &staging, err));
     return staging_commit(&staging, err);
 }
 
@@ -92,6 +92,7 @@ static Status take_in(Recorder *recorder, const Sample *sample, Error *err)
         return STATUS_OK;
     if (sample->status != STATUS_OK)
         return FAIL(err, sample->status, "%s", sample->failure.message);
+    cautions_give(recorder->problem, &sample->solution, &sample->results, false, recorder->cautions);
     if (sample->frame)
         APPEND(&recorder->pool, recorder->frames, (Frame){(double)sample->frame, time});
     if (sample->picture)
@@ -110,6 +111,7 @@ static Status drain(Recorder *recorder, int kept, Error *err)
             pthread_join(sample->thread, NULL);
         const Status status = take_in(recorder, sample, err);
         solution_release(&sample->solution);
+        results_release(&sample->results);
         TRY(status);
     }
     return STATUS_OK;
@@ -201,8 +203,8 @@ static double share_done(const Recorder *recorder)
 {
     const Analysis *analysis = &recorder->problem->model->analysis;
     const Stepper *stepper = recorder->stepper;
-    return analysis->steps ? (double)*stepper->step / (double)analysis->steps
-                           : stepper_time(stepper) / (analysis->end_time > 0 ? analysis->end_time : 1);
+    return analysis->steps ? (double)*stepper->step / (double)stepper->schedule->steps
+                           : stepper_time(stepper) / analysis->end_time;
 }
 
 static void locate_stepper(Recorder *recorder)
@@ -213,11 +215,12 @@ static void locate_stepper(Recorder *recorder)
 
 int64_t recorder_next_step(const Recorder *recorder)
 {
-    const double done = share_done(recorder);
-    const double steps_left = (double)(recorder->stepper->schedule->steps - recorder->step);
-    const double ahead =
-        ((double)(recorder->index + 1) / (double)recorder->sample_count - done) / (1 - done) * steps_left;
-    return recorder->step + (int64_t)fmax(1, ceil(ahead * (1 - 1e-9)));
+    const Analysis *analysis = &recorder->problem->model->analysis;
+    const Schedule *schedule = recorder->stepper->schedule;
+    const double share = (double)(recorder->index + 1) / (double)recorder->sample_count;
+    const int64_t due = analysis->steps ? (int64_t)ceil(share * (double)schedule->steps * (1 - 1e-12))
+                                        : schedule_step_at(schedule, share * analysis->end_time);
+    return MAX(recorder->step + 1, due);
 }
 
 /* Drops what was recorded from this time on, or after it. */
@@ -260,7 +263,7 @@ Status recorder_exchange(Recorder *recorder, Archive *archive, Error *err)
     Gallery *gallery = &recorder->gallery;
     EXCHANGE(archive, "sample count", recorder->sample_count);
     EXCHANGE(archive, "samples in a frame", recorder->samples_in_frame);
-    EXCHANGE_LIST(archive, "series", &recorder->series.pool, recorder->series.values);
+    TRY(series_exchange(&recorder->series, archive, err));
     EXCHANGE_LIST(archive, "frames", &recorder->pool, recorder->frames);
     EXCHANGE_LIST(archive, "picture times", &gallery->surface.pool, gallery->labels);
     EXCHANGE_LIST(archive, "pictures", &gallery->surface.pool, gallery->values);

@@ -7,6 +7,7 @@
 #include "output/fields.h"
 #include "output/gallery.h"
 #include "output/series.h"
+#include "solver/analysis/cautions.h"
 #include "solver/analysis/stepper.h"
 
 #include <pthread.h>
@@ -16,6 +17,7 @@ typedef struct Recorder Recorder;
 typedef struct {
     const Recorder *recorder;
     Solution solution;
+    Results results;
     int64_t frame; /* its number, or 0 */
     double *row;
     float *picture; /* NULL if it gets none */
@@ -35,7 +37,8 @@ struct Recorder {
     Pool pool;
     const Problem *problem;
     const OutputSettings *output;
-    Stepper *stepper; /* NULL in a linear analysis */
+    Stepper *stepper;   /* NULL in a linear analysis */
+    Cautions *cautions; /* the caller sets it before the first sample */
     int64_t sample_count, samples_in_frame;
     int64_t step, index; /* where the stepper was last seen, and the samples that were due by then */
     int worker_count, worker_threads;

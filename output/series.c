@@ -58,7 +58,15 @@ static void list_probe(Listing *listing, const char *name, const ProbeResult *pr
     list_named(listing, "Von Mises stress", "probe.", name, ".von_mises", probe->von_mises);
 }
 
-/* Checkpoints hold these rows, so a change here needs a new format version. */
+static bool has_viscous_loss(const Model *model)
+{
+    FOR_EACH (const Material, material, model->materials)
+        if (material->behaviour.viscous)
+            return model->analysis.type == ANALYSIS_EXPLICIT;
+    return false;
+}
+
+/* Checkpoints hold these rows, so a new column goes last, and series_exchange adds it to older ones. */
 static void list_all(Listing *listing, const Model *model, const Solution *solution, const Results *results)
 {
     list_value(listing, NULL, "step", (double)solution->schedule.steps);
@@ -73,16 +81,22 @@ static void list_all(Listing *listing, const Model *model, const Solution *solut
         list_value(listing, "Energy", "damping", solution->account.damping);
         list_value(listing, "Energy", "remainder", results_energy_remainder(solution, results));
     }
-    list_value(listing, "Displacement", "max_displacement", results->max_displacement);
-    list_value(listing, "Von Mises stress", "max_von_mises", results->max_von_mises);
+    if (listing->naming)
+        listing->naming->first_maximum = listing->naming->columns.count;
+    list_value(listing, "Displacement", "max_displacement", results->maxima.displacement.value);
+    list_value(listing, "Von Mises stress", "max_von_mises", results->maxima.von_mises.value);
     for (int64_t p = 0; p < model->probes.count; p++)
         list_probe(listing, model->probes.items[p].name, results->probes ? &results->probes[p] : &(ProbeResult){0});
     for (int64_t s = 0; s < model->supports.count; s++)
         list_force(listing, "Reactions", "reaction.", model->supports.items[s],
                    results->reactions ? results->reactions[s] : NULL);
+    if (listing->naming)
+        listing->naming->first_obstacle = listing->naming->columns.count;
     for (int64_t o = 0; o < model->obstacles.count; o++)
         list_force(listing, "Force on obstacles", "obstacle.", model->obstacle_names.items[o],
                    solution->obstacle_forces ? solution->obstacle_forces[o] : NULL);
+    if (has_viscous_loss(model))
+        list_value(listing, "Energy", "viscous", results->energies.viscous);
 }
 
 Status series_open(const Model *model, Series *series, Error *err)
@@ -102,6 +116,40 @@ Status series_add_row(Series *series, const double row[], Error *err)
 {
     for (int64_t c = 0; c < series->columns.count; c++)
         APPEND(&series->pool, series->values, row[c]);
+    return STATUS_OK;
+}
+
+Peaks series_find_peaks(const Series *series, double obstacle_peaks[])
+{
+    Peaks peaks = {.sample_count = series_row_count(series)};
+    for (int64_t r = 0; r < peaks.sample_count; r++) {
+        const double *row = series->values.items + r * series->columns.count;
+        Peak *const of_maxima[] = {&peaks.displacement, &peaks.von_mises};
+        for (int k = 0; k < COUNT_OF(of_maxima); k++)
+            if (row[series->first_maximum + k] > of_maxima[k]->value)
+                *of_maxima[k] = (Peak){row[series->first_maximum + k], row[COLUMN_TIME]};
+        for (int64_t o = 0; o < series->model->obstacles.count; o++) {
+            const double *force = row + series->first_obstacle + 3 * o;
+            obstacle_peaks[o] = fmax(obstacle_peaks[o], sqrt(vector_dot(force, force)));
+        }
+    }
+    return peaks;
+}
+
+Status series_exchange(Series *series, Archive *archive, Error *err)
+{
+    const int64_t width = series->columns.count;
+    int64_t saved_width = width - (archive->restores && has_viscous_loss(series->model));
+    EXCHANGE_IF_SAVED(archive, "series columns", saved_width);
+    if (saved_width < 1 || saved_width > width)
+        return FAIL(err, STATUS_BAD_INPUT, "its time series does not fit the model");
+    EXCHANGE_LIST(archive, "series", &series->pool, series->values);
+    const int64_t rows = series->values.count / saved_width;
+    RESERVE(&series->pool, series->values.items, series->values.capacity, rows * width);
+    series->values.count = rows * width;
+    for (int64_t k = rows * width - 1; k >= 0 && saved_width < width; k--)
+        series->values.items[k] =
+            k % width < saved_width ? series->values.items[k / width * saved_width + k % width] : 0;
     return STATUS_OK;
 }
 

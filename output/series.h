@@ -2,6 +2,7 @@
 #ifndef OUTPUT_SERIES_H
 #define OUTPUT_SERIES_H
 
+#include "base/archive.h"
 #include "base/file.h"
 #include "solver/analysis/results.h"
 
@@ -16,7 +17,8 @@ typedef struct {
     Pool pool;
     const Model *model;
     LIST(Column) columns;
-    LIST(double) values; /* row by row */
+    int64_t first_maximum, first_obstacle; /* columns */
+    LIST(double) values;                   /* row by row */
 } Series;
 
 Status series_open(const Model *model, Series *series, Error *err);
@@ -30,6 +32,21 @@ static inline int64_t series_row_count(const Series *series)
 /* Any thread may fill a row. */
 void series_fill_row(const Series *series, const Solution *solution, const Results *results, double row[]);
 Status series_add_row(Series *series, const double row[], Error *err);
+
+typedef struct {
+    double value, time;
+} Peak;
+
+/* The largest over a run's samples. */
+typedef struct {
+    Peak displacement, von_mises;
+    int64_t sample_count;
+} Peaks;
+
+/* It also raises the obstacles' peaks, which a checkpoint of release 0.1 has only in its samples. */
+Peaks series_find_peaks(const Series *series, double obstacle_peaks[]);
+
+Status series_exchange(Series *series, Archive *archive, Error *err);
 
 Status series_stage_csv(const Series *series, const char *path, Staging *staging, Error *err);
 

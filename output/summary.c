@@ -13,6 +13,52 @@ static void add_modes(const Solution *solution, json_t **report)
     report_merge(report, json_pack("{so so}", "frequencies", frequencies, "effective_masses", masses));
 }
 
+static json_t *describe_place(const Mesh *mesh, const Maximum *maximum)
+{
+    return json_pack("{sI so}", "node", (json_int_t)mesh->node_ids[maximum->node], "point",
+                     report_numbers(mesh->coords[maximum->node], 3));
+}
+
+static json_t *describe_maxima(const Mesh *mesh, const Maxima *maxima)
+{
+    const struct {
+        const char *name;
+        const Maximum *maximum;
+    } rows[] = {{"max_displacement", &maxima->displacement},
+                {"max_von_mises", &maxima->von_mises},
+                {"max_plastic_strain", &maxima->plastic_strain}};
+    json_t *report = json_object();
+    json_t *locations = json_object();
+    for (int k = 0; k < COUNT_OF(rows); k++) {
+        report_set(&report, rows[k].name, json_real(rows[k].maximum->value));
+        if (rows[k].maximum->value > 0)
+            report_set(&locations, rows[k].name, describe_place(mesh, rows[k].maximum));
+    }
+    report_set(&report, "locations", locations);
+    return report;
+}
+
+static json_t *describe_materials(const Model *model, const Results *results)
+{
+    json_t *materials = json_array();
+    for (int64_t m = 0; m < model->materials.count; m++) {
+        json_t *entry = json_pack("{ss}", "region", model->materials.items[m].region);
+        report_merge(&entry, describe_maxima(&model->mesh, &results->materials[m].maxima));
+        report_append(&materials, entry);
+    }
+    return materials;
+}
+
+static json_t *describe_peaks(const Model *model, const Solution *solution, const Peaks *peaks)
+{
+    json_t *obstacles = json_object();
+    for (int64_t o = 0; o < model->obstacles.count; o++)
+        report_set(&obstacles, model->obstacle_names.items[o], json_real(solution->obstacle_peaks[o]));
+    return json_pack("{sf sf s{sf sf} sI so}", "max_displacement", peaks->displacement.value, "max_von_mises",
+                     peaks->von_mises.value, "times", "max_displacement", peaks->displacement.time, "max_von_mises",
+                     peaks->von_mises.time, "samples", (json_int_t)peaks->sample_count, "obstacles", obstacles);
+}
+
 /* What only some models and analyses have. */
 static void add_particulars(const Model *model, const Solution *solution, const Results *results, json_t **report)
 {
@@ -21,40 +67,50 @@ static void add_particulars(const Model *model, const Solution *solution, const 
     json_t *obstacles = json_object();
     for (int64_t o = 0; o < model->obstacles.count; o++)
         report_set(&obstacles, model->obstacle_names.items[o], report_numbers(solution->obstacle_forces[o], 3));
-    report_merge(report, json_pack("{so sf sf sf}", "obstacles", obstacles, "hourglass_energy",
-                                   results->energies.hourglass, "plastic_work", results->energies.plastic,
-                                   "max_plastic_strain", results->max_plastic_strain));
+    report_merge(report, json_pack("{so sf sf}", "obstacles", obstacles, "hourglass_energy",
+                                   results->energies.hourglass, "plastic_work", results->energies.plastic));
     if (!analysis_has_inertia(type))
         report_set(report, "balance",
                    json_pack("{so so}", "loads", report_numbers(solution->load, 3), "reactions",
                              report_numbers(results->total_reaction, 3)));
     if (type == ANALYSIS_EXPLICIT)
-        report_merge(report, json_pack("{s{sf sf sf sf sf} sf sf sb}", "energy", "initial", account->initial,
-                                       "external_work", account->work, "contact_work", account->contact, "damping",
-                                       account->damping, "remainder", results_energy_remainder(solution, results),
-                                       "added_mass", solution->added_mass, "added_mass_share",
-                                       solution->mass > 0 ? solution->added_mass / solution->mass : 0, "at_rest",
-                                       solution->came_to_rest));
+        report_merge(report,
+                     json_pack("{s{sf sf sf sf sf sf} sf sf sb}", "energy", "initial", account->initial,
+                               "external_work", account->work, "contact_work", account->contact, "damping",
+                               account->damping, "viscous", results->energies.viscous, "remainder",
+                               results_energy_remainder(solution, results), "added_mass", solution->added_mass,
+                               "added_mass_share", solution->mass > 0 ? solution->added_mass / solution->mass : 0,
+                               "at_rest", solution->came_to_rest));
     if (type == ANALYSIS_MODAL)
         add_modes(solution, report);
 }
 
-static json_t *describe_results(const Model *model, const Solution *solution, const Results *results)
+static json_t *describe_results(const Model *model, const Solution *solution, const Results *results,
+                                const Peaks *peaks)
 {
     json_t *probes = json_object();
     json_t *reactions = json_object();
+    json_t *moments = json_object();
+    json_t *centres = json_object();
     for (int64_t p = 0; p < model->probes.count; p++) {
         const ProbeResult *probe = &results->probes[p];
         report_set(&probes, model->probes.items[p].name,
                    json_pack("{so so sf}", "displacement", report_numbers(probe->displacement, 3), "stress",
                              report_numbers(probe->stress, STRESS_COMPONENTS), "von_mises", probe->von_mises));
     }
-    for (int64_t s = 0; s < model->supports.count; s++)
+    for (int64_t s = 0; s < model->supports.count; s++) {
         report_set(&reactions, model->supports.items[s], report_numbers(results->reactions[s], 3));
-    json_t *report = json_pack("{sf sf sf sf so so so}", "max_displacement", results->max_displacement, "max_von_mises",
-                               results->max_von_mises, "strain_energy", results->energies.strain, "kinetic_energy",
-                               solution->kinetic_energy, "probes", probes, "reactions", reactions, "checksum",
-                               json_sprintf("%016" PRIx64, results->checksum));
+        report_set(&moments, model->supports.items[s], report_numbers(results->moments[s].moment, 3));
+        report_set(&centres, model->supports.items[s], report_numbers(results->moments[s].centre, 3));
+    }
+    json_t *report = describe_maxima(&model->mesh, &results->maxima);
+    report_merge(&report, json_pack("{sf sf so so so so so}", "strain_energy", results->energies.strain,
+                                    "kinetic_energy", solution->kinetic_energy, "probes", probes, "reactions",
+                                    reactions, "reaction_moments", moments, "reaction_centres", centres, "checksum",
+                                    json_sprintf("%016" PRIx64, results->checksum)));
+    if (model->analysis.type != ANALYSIS_MODAL)
+        report_merge(&report, json_pack("{so so}", "materials", describe_materials(model, results), "peaks",
+                                        describe_peaks(model, solution, peaks)));
     add_particulars(model, solution, results, &report);
     return report;
 }
@@ -66,16 +122,16 @@ static json_t *describe_seconds(const Seconds *seconds)
                      "write", seconds->write, "total", seconds->total);
 }
 
-json_t *summary_report(const Problem *problem, const Solution *solution, const Results *results)
+json_t *summary_report(const Problem *problem, const Solution *solution, const Results *results, const Peaks *peaks)
 {
     const Schedule *schedule = &solution->schedule;
     return json_pack("{sb ss so s{ss ss si si sf sf} sI sf sb sf sI so}", "complete", !solution->partial, "strategy",
                      strategy_names[problem->settings.assembly.strategy], "results",
-                     describe_results(problem->model, solution, results), "solver", "method",
+                     describe_results(problem->model, solution, results, peaks), "solver", "method",
                      method_names[solution->method], "preconditioner",
                      preconditioner_names[problem->settings.solver.preconditioner], "iterations", solution->iterations,
                      "newton_iterations", solution->newton_iterations, "relative_residual", solution->relative_residual,
                      "error", solution->error, "steps", (json_int_t)schedule->steps, "time_step", schedule->time_step,
-                     "time_step_changed", solution->schedules.count > 1, "end_time", schedule->end_time, "peak_bytes",
+                     "time_step_changed", schedule_varies(schedule), "end_time", schedule->end_time, "peak_bytes",
                      (json_int_t)problem->backend->peak_bytes, "seconds", describe_seconds(&solution->seconds));
 }

@@ -3,8 +3,8 @@
 #define OUTPUT_SUMMARY_H
 
 #include "output/json.h"
-#include "solver/analysis/results.h"
+#include "output/series.h"
 
-json_t *summary_report(const Problem *problem, const Solution *solution, const Results *results);
+json_t *summary_report(const Problem *problem, const Solution *solution, const Results *results, const Peaks *peaks);
 
 #endif

@@ -66,7 +66,7 @@ TEST(a_step_past_the_limit_is_refused_and_one_within_it_is_stable)
         format_text("analysis.time_step=%g", strtod(strstr(test_error.message, "mesh is ") + 8, NULL));
     RUN_MODEL(run, loaded_box, linear, "analysis.damping=0", "analysis.steps=3000", longest);
     OK(run.status);
-    assert_true(run.results.max_displacement < 0.5);
+    assert_true(run.results.maxima.displacement.value < 0.5);
 }
 
 TEST(a_body_that_stiffens_gets_a_shorter_step)
@@ -115,7 +115,7 @@ TEST(an_unloaded_body_stays_at_rest)
 {
     RUN_MODEL(run, cube_on_rollers, STATIC);
     OK(run.status);
-    assert_true(run.results.max_displacement == 0 && run.solution.iterations == 0);
+    assert_true(run.results.maxima.displacement.value == 0 && run.solution.iterations == 0);
 }
 
 TEST(static_failures_name_their_cause)

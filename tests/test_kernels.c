@@ -44,8 +44,8 @@ TEST(other_kernels_compile)
         expect_clean_compile(stiffness_recipe(kind, &(AssemblySettings){.precision = kind % PRECISION_COUNT}), HOPPER);
     expect_clean_compile(node_recipe(PRECISION_DOUBLE), HOPPER);
     expect_clean_compile(node_recipe(PRECISION_SINGLE), TURING);
-    expect_clean_compile(table_recipe(false), HOPPER);
-    expect_clean_compile(table_recipe(true), HOPPER);
+    for (KernelGroup group = 0; group < KERNEL_GROUP_COUNT; group++)
+        expect_clean_compile(table_recipe(group), HOPPER);
     const AssemblySettings resident = {.strategy = STRATEGY_PARTITION};
     expect_clean_compile(resident_recipe(ELEMENT_TET4, (Behaviour){.law = LAW_NEO_HOOKEAN}, &resident), HOPPER);
     expect_clean_compile(resident_recipe(ELEMENT_HEX8, (Behaviour){.law = LAW_J2_PLASTICITY}, &resident), TURING);

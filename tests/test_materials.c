@@ -122,7 +122,7 @@ TEST(a_bar_yields_and_hardens_in_an_explicit_run)
               "constraints[3]={on=\"xmax\";displacement={x=0.05;};curve=\"ramp\";}");
     OK(run.status);
     const double plastic = (3 * 0.05 - 0.03) / (3 + 0.5);
-    EXPECT_NEAR(run.results.max_plastic_strain, plastic, 1e-3);
+    EXPECT_NEAR(run.results.maxima.plastic_strain.value, plastic, 1e-3);
     EXPECT_NEAR(run.results.reactions[3][0], 0.03 + 0.5 * plastic, 1e-3);
     EXPECT_NEAR(run.results.energies.plastic, plastic * (0.03 + 0.25 * plastic), 3e-5);
     EXPECT_NEAR(results_energy_remainder(&run.solution, &run.results), 0, 1e-3 * run.solution.account.work);

@@ -64,23 +64,65 @@ static void print_energies(const json_t *results)
     print_if_any(results, "hourglass energy", "hourglass_energy");
     print_if_any(results, "kinetic energy", "kinetic_energy");
     if (energy)
-        printf(LABEL
-               "%.6g at the start and from loads, %.6g from contact, %.6g to damping, %.6g to yielding, %.2g else\n",
+        printf(LABEL "%.6g at the start and from loads, %.6g from contact, %.6g to damping, %.6g to yielding, %.6g to "
+                     "viscosity, %.2g else\n",
                "energy balance", number(energy, "initial") + number(energy, "external_work"),
                number(energy, "contact_work"), number(energy, "damping"), number(results, "plastic_work"),
-               number(energy, "remainder"));
+               number(energy, "viscous"), number(energy, "remainder"));
     if (number(results, "added_mass") > 0)
         printf(LABEL "%.6g, which is %.3g%% of the body's\n", "added mass", number(results, "added_mass"),
                100 * number(results, "added_mass_share"));
 }
 
-static void print_forces(const char *label, json_t *forces)
+static void print_maximum(const json_t *results, const char *name)
+{
+    const json_t *location = member(member(results, "locations"), name);
+    printf("%.6g", number(results, name));
+    if (!location)
+        return;
+    printf(" at node %.0f ", number(location, "node"));
+    print_vector(member(location, "point"), "");
+}
+
+/* A peak is shown where an earlier sample had more than the final state. */
+static void print_maxima(const json_t *results)
+{
+    static const char *const rows[][2] = {{"max displacement", "max_displacement"},
+                                          {"max von Mises", "max_von_mises"},
+                                          {"max plastic strain", "max_plastic_strain"}};
+    const json_t *peaks = member(results, "peaks");
+    const json_t *materials = member(results, "materials");
+    for (size_t k = 0; k < 3; k++) {
+        const char *name = rows[k][1];
+        if (k == 2 && number(results, name) == 0)
+            continue;
+        printf(LABEL, rows[k][0]);
+        print_maximum(results, name);
+        if (number(peaks, name) > 1.000001 * number(results, name))
+            printf(" at the end; peak %.6g at time %g", number(peaks, name), number(member(peaks, "times"), name));
+        putchar('\n');
+    }
+    for (size_t m = 0; m < json_array_size(materials) && json_array_size(materials) > 1; m++) {
+        printf(LABEL "%s: max von Mises ", "material", text(json_array_get(materials, m), "region"));
+        print_maximum(json_array_get(materials, m), "max_von_mises");
+        putchar('\n');
+    }
+}
+
+static void print_forces(const json_t *results)
 {
     const char *name = NULL;
     const json_t *force = NULL;
-    json_object_foreach (forces, name, force) {
-        printf(LABEL "%s: ", label, name);
-        print_vector(force, "\n");
+    json_object_foreach (member(results, "reactions"), name, force) {
+        printf(LABEL "%s: ", "reaction", name);
+        print_vector(force, ", moment ");
+        print_vector(member(member(results, "reaction_moments"), name), " about ");
+        print_vector(member(member(results, "reaction_centres"), name), "\n");
+    }
+    json_object_foreach (member(results, "obstacles"), name, force) {
+        printf(LABEL "%s: ", "on obstacle", name);
+        print_vector(force, "");
+        printf(" at the end; peak %.6g\n", number(member(member(results, "peaks"), "obstacles"), name));
     }
 }
 
@@ -90,12 +132,9 @@ static void print_state(const json_t *results)
     const json_t *reactions = member(member(results, "balance"), "reactions");
     const char *name = NULL;
     const json_t *probe = NULL;
-    printf(LABEL "%.6g\n", "max displacement", number(results, "max_displacement"));
-    printf(LABEL "%.6g\n", "max von Mises", number(results, "max_von_mises"));
-    print_if_any(results, "max plastic strain", "max_plastic_strain");
+    print_maxima(results);
     print_energies(results);
-    print_forces("reaction", member(results, "reactions"));
-    print_forces("on obstacle", member(results, "obstacles"));
+    print_forces(results);
     if (loads) {
         printf(LABEL "loads of ", "balance");
         print_vector(loads, " and reactions sum to (");

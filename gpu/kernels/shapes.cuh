@@ -6,7 +6,7 @@
 /* A program declares `shapes[POINTS]` in the memory that suits it, and the host fills it. */
 typedef struct {
     real gradient[NODES][3];
-    real weight;
+    real weight, natural[3];
 } PointShapes;
 
 #endif

@@ -44,10 +44,7 @@ PORTABLE void reduce_block(Reduction reduction, double value, double *results)
         reduce_block(reduction, value, results);                                                \
     }
 
-#ifdef SOLID_KERNELS
-EACH_SOLID_MAP(MAP_KERNEL)
-EACH_SOLID_REDUCTION(REDUCTION_KERNEL)
-#else
-EACH_COMMON_MAP(MAP_KERNEL)
-EACH_COMMON_REDUCTION(REDUCTION_KERNEL)
-#endif
+/* The recipe names the group. */
+#define EACH_OF_GROUP(sort, ROW) JOIN(JOIN(EACH_, GROUP), sort)(ROW)
+EACH_OF_GROUP(_MAP, MAP_KERNEL)
+EACH_OF_GROUP(_REDUCTION, REDUCTION_KERNEL)

@@ -16,19 +16,26 @@ function showConvergence({ values, stride }, analysis) {
 function showRun({ results, solver, seconds, ...report }) {
   const tables = byId("tables");
   const vectors = (prefix, named) => Object.entries(named).map(([name, vector]) => [prefix + name, ...vector]);
-  const forces = [...vectors("reaction on ", results.reactions), ...vectors("on obstacle ", results.obstacles)];
+  const forces = [...vectors("reaction on ", results.reactions), ...vectors("moment on ", results.reaction_moments),
+    ...vectors("on obstacle ", results.obstacles)];
+  const earlier = (name) => results.peaks?.[name] > results[name] && results.peaks[name];
+  const place = (at) => at ? `node ${at.node} (${at.point.map((x) => format(x, 4)).join(", ")})` : "";
+  const materials = (results.materials ?? []).map((material) =>
+    [material.region, material.max_displacement, material.max_von_mises, place(material.locations.max_von_mises)]);
   const probes = Object.entries(results.probes).map(([name, probe]) => [name, ...probe.displacement, probe.von_mises]);
   const totals = Object.entries({
     "max displacement": results.max_displacement, "max von Mises stress": results.max_von_mises,
+    "earlier peak of displacement": earlier("max_displacement"), "earlier peak of stress": earlier("max_von_mises"),
     "max plastic strain": results.max_plastic_strain, "strain energy": results.strain_energy,
     "kinetic energy": results.kinetic_energy, "added mass": results.added_mass, "end time": report.end_time,
     steps: report.steps && whole(report.steps), "time step": report.time_step, "Newton iterations": solver.newton_iterations,
-    "solver iterations": solver.iterations, "relative residual": solver.relative_residual,
+    "solver iterations": solver.iterations, "relative error": solver.error,
   }).filter(([, value]) => value);
   if (results.frequencies)
     tables.append(table("Modes", ["mode", "frequency", "mass x", "mass y", "mass z"],
       results.frequencies.map((frequency, m) => [m + 1, frequency, ...results.effective_masses[m]])));
   tables.append(table("Results", null, totals));
+  if (materials.length) tables.append(table("Materials", ["", "max displacement", "max von Mises", "at"], materials));
   if (forces.length && !results.frequencies) tables.append(table("Forces", ["", "x", "y", "z"], forces));
   if (probes.length) tables.append(table("Probes", ["", "ux", "uy", "uz", "von Mises"], probes));
   const { total, ...stages } = seconds;

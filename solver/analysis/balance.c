@@ -22,7 +22,7 @@ static Status upload_loads(Balance *balance, Error *err)
     ForceRequest request = {.settings = problem->settings.assembly, .motion.displacement = balance->displacement};
     for (int32_t n = 0; n < layout->node_count; n++)
         values[n] = 1; /* only the sign of the inverse mass is used */
-    TRY(terms_upload(problem, values, NULL, &balance->arena, &request, err));
+    TRY(terms_upload(problem, values, values, &balance->arena, &request, err));
     for (int32_t n = 0; n < layout->node_count; n++)
         values[n] = balance->masses[layout->mesh_node[n]];
     balance->loading = (Loading){request.motion,
@@ -59,7 +59,7 @@ Status balance_open(const Problem *problem, Seconds *seconds, Balance *balance, 
                          .size = 3 * (int64_t)model->mesh.node_count, .step_size = step_size_of(model)};
     Arena *arena = &balance->arena;
     ALLOCATE(&balance->pool, balance->masses, model->mesh.node_count);
-    problem_add_masses(problem, balance->masses);
+    problem_add_masses(problem, false, balance->masses);
     balance->step = pool_allocate(&balance->pool, 1, balance->step_size, err);
     if (!balance->step)
         return STATUS_MACHINE;

@@ -41,8 +41,18 @@ static Status check_range(const Dynamics *dynamics, Error *err)
     return STATUS_OK;
 }
 
-/* `added` may be NULL. */
-static Status upload(Dynamics *dynamics, const double added[], Error *err)
+static int64_t peak_count(const Collision *collision)
+{
+    return (int64_t)collision->slot_count * collision->contacts.obstacle_count;
+}
+
+static int64_t warp_force_count(const Dynamics *dynamics)
+{
+    const Collision *collision = &dynamics->request.collision;
+    return 3 * peak_count(collision) * DIVIDE_UP(collision->contacts.count, backend_lanes(dynamics->arena.backend));
+}
+
+static Status upload(Dynamics *dynamics, Error *err)
 {
     const Problem *problem = dynamics->problem;
     const Layout *layout = &problem->layout;
@@ -53,11 +63,15 @@ static Status upload(Dynamics *dynamics, const double added[], Error *err)
     motion->displacement = arena_allocate(arena, layout->node_count, 3 * size);
     motion->velocity = arena_allocate(arena, layout->node_count, 3 * size);
     request->history = arena_allocate(arena, problem_history_count(problem), size);
-    TRY(terms_upload(problem, dynamics->inertias, added, arena, request, err));
+    TRY(terms_upload(problem, dynamics->inertias, dynamics->weights, arena, request, err));
     request->collision = (Collision){.single = size == sizeof(float), motion->displacement, motion->velocity};
     TRY(contacts_upload(problem, dynamics->inertias, arena, &request->collision.contacts, err));
     NEW_ARRAY(arena, request->collision.work, 3 * (int64_t)request->collision.contacts.count);
     NEW_ARRAY(arena, request->collision.velocities_before, 3 * (int64_t)request->collision.contacts.count);
+    /* A device sums a whole batch of steps at once, to save a launch in each. */
+    request->collision.slot_count = problem->backend->on_host && request->collision.contacts.count ? 1 : STEP_BATCH;
+    NEW_ARRAY(arena, request->collision.warp_forces, warp_force_count(dynamics));
+    NEW_ARRAY(arena, request->collision.peaks, peak_count(&request->collision));
     return problem->backend->operations->plan_forces(problem->backend, request, &dynamics->assembly, err);
 }
 
@@ -72,7 +86,27 @@ static Status scale_masses(Dynamics *dynamics, Error *err)
     for (int32_t n = 0; n < node_count; n++)
         dynamics->inertias[n] = dynamics->masses[n] + added[n];
     release_backend_part(dynamics);
-    return upload(dynamics, added, err);
+    return upload(dynamics, err);
+}
+
+/* The lumped masses of quadratic elements are not the shares of their weight. A part that falls freely keeps them,
+ * since it would otherwise shake as it falls. */
+static Status find_weights(Dynamics *dynamics, Error *err)
+{
+    const Model *model = dynamics->problem->model;
+    dynamics->weights = dynamics->masses;
+    if (!model_has_gravity(model) || !model_has_quadratic_elements(model))
+        return STATUS_OK;
+    SCRATCH(scratch);
+    bool *falling = NULL;
+    ALLOCATE(&scratch, falling, model->mesh.node_count);
+    ALLOCATE(&dynamics->pool, dynamics->weights, model->mesh.node_count);
+    TRY(model_mark_falling_nodes(model, falling, err));
+    problem_add_masses(dynamics->problem, false, dynamics->weights);
+    for (int32_t n = 0; n < model->mesh.node_count; n++)
+        if (falling[n])
+            dynamics->weights[n] = dynamics->masses[n];
+    return STATUS_OK;
 }
 
 Status dynamics_open(const Problem *problem, Dynamics *dynamics, Error *err)
@@ -89,13 +123,14 @@ Status dynamics_open(const Problem *problem, Dynamics *dynamics, Error *err)
     if (request->settings.precision == PRECISION_SINGLE)
         TRY(check_range(dynamics, err));
     ALLOCATE(&dynamics->pool, dynamics->masses, node_count);
-    problem_add_masses(problem, dynamics->masses);
+    problem_add_masses(problem, true, dynamics->masses);
+    TRY(find_weights(dynamics, err));
     dynamics->batch = pool_allocate(&dynamics->pool, STEP_BATCH, request->step_size, err);
     if (!dynamics->batch)
         return STATUS_MACHINE;
 
     dynamics->inertias = dynamics->masses;
-    TRY(upload(dynamics, NULL, err));
+    TRY(upload(dynamics, err));
     return model->analysis.mass_scaling ? scale_masses(dynamics, err) : STATUS_OK;
 }
 
@@ -115,11 +150,12 @@ static void describe_step(const Model *model, const Schedule *schedule, int64_t 
 {
     const double damping = model->analysis.damping;
     const double elapsed = schedule_step_before(schedule, index);
-    const double span = (elapsed + schedule->time_step) / 2;
+    const double duration = schedule_step_after(schedule, index);
+    const double span = (elapsed + duration) / 2;
     const double kick = span / (1 + damping * span / 2);
     *step = (Step){.kick = kick,
                    .drag = damping * kick,
-                   .duration = schedule->time_step,
+                   .duration = duration,
                    .span = span,
                    .damping = damping,
                    .elapsed = elapsed,
@@ -129,12 +165,15 @@ static void describe_step(const Model *model, const Schedule *schedule, int64_t 
 
 void dynamics_advance(Dynamics *dynamics, int64_t count)
 {
-    for (; count > 0; count -= STEP_BATCH) {
-        const int size = (int)MIN(count, STEP_BATCH);
+    Backend *backend = dynamics->arena.backend;
+    const Collision *collision = &dynamics->request.collision;
+    for (; count > 0; count -= collision->slot_count) {
+        const int size = (int)MIN(count, collision->slot_count);
         for (int s = 0; s < size; s++)
             describe_step(dynamics->problem->model, &dynamics->schedule, dynamics->step++,
                           (Step *)step_at(dynamics->batch, dynamics->request.step_size, s));
         dynamics->assembly->advance(dynamics->assembly, dynamics->batch, size);
+        backend_run(backend, KERNEL_raise_contact_peak, peak_count(collision) * backend_lanes(backend), collision);
     }
 }
 
@@ -190,6 +229,27 @@ double dynamics_take_account(const Dynamics *dynamics, Account *account)
     backend_clear(backend, request->collision.work, 3 * sizeof(double) * request->collision.contacts.count);
     return RUN(backend, kinetic_energy, 3 * (int64_t)request->layout->node_count,
                request->settings.precision == PRECISION_SINGLE, request->motion.velocity, request->motion.inverse_mass);
+}
+
+Status dynamics_raise_peaks(const Dynamics *dynamics, double peaks[], Error *err)
+{
+    const Collision *collision = &dynamics->request.collision;
+    SCRATCH(scratch);
+    double *found = NULL;
+    ALLOCATE(&scratch, found, peak_count(collision));
+    backend_copy(dynamics->arena.backend, found, collision->peaks, sizeof *found * peak_count(collision), TO_HOST);
+    for (int64_t k = 0; k < peak_count(collision); k++) {
+        double *peak = &peaks[k % collision->contacts.obstacle_count];
+        *peak = fmax(*peak, found[k]);
+    }
+    return STATUS_OK;
+}
+
+void dynamics_clear_peaks(const Dynamics *dynamics)
+{
+    const Collision *collision = &dynamics->request.collision;
+    backend_clear(dynamics->arena.backend, collision->peaks, sizeof(double) * peak_count(collision));
+    backend_clear(dynamics->arena.backend, collision->warp_forces, sizeof(double) * warp_force_count(dynamics));
 }
 
 void dynamics_evaluate(const Dynamics *dynamics, const void *displacement, void *forces)

@@ -11,12 +11,13 @@ typedef struct {
     Arena arena;
     double *masses;      /* by node, in the mesh's order */
     double *inertias;    /* the same with what mass scaling adds */
+    double *weights;     /* the masses that gravity acts on */
     Thickness thickness; /* of the elements */
     ForceRequest request;
     ForceAssembly *assembly;
-    void *batch; /* [STEP_BATCH] of request.step_size */
-    Schedule schedule;
-    int64_t step; /* how many have been queued */
+    void *batch;       /* [STEP_BATCH] of request.step_size */
+    Schedule schedule; /* its legs are borrowed */
+    int64_t step;      /* how many have been queued */
 } Dynamics;
 
 Status dynamics_open(const Problem *problem, Dynamics *dynamics, Error *err);
@@ -35,6 +36,10 @@ Status dynamics_check(Dynamics *dynamics, int64_t *step, Error *err);
 void dynamics_read_account(const Dynamics *dynamics, Account *account);
 /* The same, and starts it anew. Returns the kinetic energy of the last half step. */
 double dynamics_take_account(const Dynamics *dynamics, Account *account);
+
+/* Raises each obstacle's entry to the largest force that it has had since they were last cleared. */
+Status dynamics_raise_peaks(const Dynamics *dynamics, double peaks[], Error *err);
+void dynamics_clear_peaks(const Dynamics *dynamics);
 
 /* Internal forces, for arrays in the back end. */
 void dynamics_evaluate(const Dynamics *dynamics, const void *displacement, void *forces);

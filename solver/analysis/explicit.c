@@ -43,6 +43,16 @@ static Status find_initial_strain_energy(const Problem *problem, double *energy,
     return STATUS_OK;
 }
 
+static double find_driven_acceleration(const Model *model, int32_t index, const Solution *solution)
+{
+    const Hold *hold = &model->holds.items[index];
+    if (solution->elapsed == 0)
+        return 0;
+    return hold->value *
+           model_rates(model, hold->curve, solution->schedule.end_time, solution->elapsed, solution->next_step)
+               .acceleration;
+}
+
 /* Brings the velocities and the account from the last half step to the end time, and turns the imbalances into
  * reactions. `loads` are those on the undeformed body, which is near enough for half a step's work. */
 static void take_last_half_step(const Dynamics *dynamics, const double loads[][3], Solution *solution)
@@ -56,10 +66,12 @@ static void take_last_half_step(const Dynamics *dynamics, const double loads[][3
             const double force = solution->reaction[n][i];
             const bool held = model->hold_of[n][i] != NOT_HELD;
             const double before = solution->velocity[n][i];
-            const double after = held ? before : (before + half_step * force / mass) / (1 + damping * half_step);
+            const double driven = held ? find_driven_acceleration(model, model->hold_of[n][i], solution) : 0;
+            const double after =
+                held ? before + half_step * driven : (before + half_step * force / mass) / (1 + damping * half_step);
             const double way = half_step * (before + after) / 2;
             solution->velocity[n][i] = after;
-            solution->reaction[n][i] = held ? mass * damping * after - force : 0;
+            solution->reaction[n][i] = held ? mass * (driven + damping * after) - force : 0;
             solution->kinetic_energy += mass * after * after / 2;
             solution->account.work += (loads[n][i] + solution->reaction[n][i]) * way;
             solution->account.contact += solution->contact ? solution->contact[n][i] * way : 0;
@@ -82,12 +94,12 @@ static Status capture(Stepper *stepper, Solution *solution, Error *err)
     const ForceRequest *request = &dynamics->request;
     const Precision precision = request->settings.precision;
     const int64_t count = 3 * (int64_t)problem->layout.node_count;
-    solution->schedule = dynamics->schedule;
-    solution->schedule.end_time = stepper_time(stepper);
-    solution->schedule.steps = dynamics->step;
+    TRY(schedule_copy(&dynamics->schedule, dynamics->step, &solution->pool, &solution->schedule, err));
     solution->elapsed = schedule_step_before(&dynamics->schedule, dynamics->step);
-    for (int64_t s = 0; s < pace->schedules.count; s++)
-        APPEND(&solution->pool, solution->schedules, pace->schedules.items[s]);
+    solution->next_step = schedule_step_after(&dynamics->schedule, dynamics->step);
+    ALLOCATE(&solution->pool, solution->obstacle_peaks, problem->model->obstacles.count);
+    memcpy(solution->obstacle_peaks, pace->peaks, sizeof *pace->peaks * problem->model->obstacles.count);
+    TRY(dynamics_raise_peaks(dynamics, solution->obstacle_peaks, err));
     solution->came_to_rest = pace->came_to_rest;
     solution->account = pace->account;
     dynamics_read_account(dynamics, &solution->account);
@@ -119,13 +131,13 @@ static Status complete(const Stepper *stepper, Solution *solution, Error *err)
         layout_to_mesh(&problem->layout, loads, vectors[k]);
     }
     if (takes_forces(problem)) {
-        solution_outer_forces(problem, dynamics->masses, solution, loads);
+        solution_outer_forces(problem, dynamics->weights, solution, loads);
         for (int64_t k = 0; k < 3 * (int64_t)node_count; k++)
             solution->reaction[k / 3][k % 3] = loads[k / 3][k % 3] - solution->reaction[k / 3][k % 3];
     } else {
-        TRY(solution_imbalance(problem, dynamics->masses, solution, solution->reaction, err));
+        TRY(solution_imbalance(problem, dynamics->weights, solution, solution->reaction, err));
     }
-    problem_loads(problem, dynamics->masses, solution->schedule.end_time, NULL, loads);
+    problem_loads(problem, dynamics->weights, solution->schedule.end_time, NULL, loads);
     take_last_half_step(dynamics, loads, solution);
     if (!problem->model->analysis.mass_scaling)
         return STATUS_OK;
@@ -162,12 +174,6 @@ static Status exchange(Stepper *stepper, Archive *archive, Error *err)
     const Collision *collision = &request->collision;
     const int64_t touching = 3 * (int64_t)collision->contacts.count;
     EXCHANGE(archive, "step", dynamics->step);
-    EXCHANGE(archive, "steps", dynamics->schedule.steps);
-    EXCHANGE(archive, "time step", dynamics->schedule.time_step);
-    EXCHANGE(archive, "end time", dynamics->schedule.end_time);
-    EXCHANGE(archive, "first equal step", dynamics->schedule.first_step);
-    EXCHANGE(archive, "first equal time", dynamics->schedule.start_time);
-    EXCHANGE(archive, "time step before", dynamics->schedule.step_before);
     exchange_tallies(archive, "work", backend, assembly->tallies, assembly->tally_count);
     exchange_tallies(archive, "damping", backend, assembly->tallies + assembly->tally_count, assembly->tally_count);
     exchange_reals(archive, "contact work", backend, collision->work, touching);

@@ -1,28 +1,35 @@
-/* The nonlinear static and the implicit analysis: equal steps, each solved by Newton's method and cut back where
+/* The nonlinear static and the implicit analysis: steps, each solved by Newton's method and cut back where
  * that fails. */
 #include "base/clock.h"
 #include "solver/analysis/contacts.h"
 #include "solver/analysis/hht.h"
-#include "solver/analysis/newton.h"
+#include "solver/analysis/path.h"
+#include "solver/analysis/second_order.h"
 #include "solver/analysis/stepper.h"
 #include "solver/model/freedom.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The shortest part of a step is one tick. */
 enum { TICKS = 1 << 10 };
 
 typedef struct {
     Stepper stepper;
+    Pool pool;
     Balance balance;
     Newton newton;
-    Hht hht; /* without a balance in a static analysis */
+    Hht hht;       /* without a balance in a static analysis */
+    LoadPath path; /* of a static one */
     Schedule schedule;
     int64_t step, parts; /* the whole steps taken, and the parts that they were taken in */
     int stride;          /* in ticks; it halves where a part fails, and doubles where the ticks allow */
+    SolverMethod method;
     double time;
     /* At that time. */
     double *displacement, *multipliers;
+    double *obstacle_peaks; /* on the host */
 } March;
 
 static size_t multiplier_bytes(const March *march)
@@ -31,7 +38,7 @@ static size_t multiplier_bytes(const March *march)
     return (size_t)contacts->count * contacts->obstacle_count * sizeof(double);
 }
 
-static Status keep_state(March *march, Error *err)
+static Status keep_state(March *march, double next_step, Error *err)
 {
     Balance *balance = &march->balance;
     const Problem *problem = balance->problem;
@@ -44,7 +51,7 @@ static Status keep_state(March *march, Error *err)
     double(*displacement)[3] = NULL;
     ALLOCATE(&scratch, displacement, problem->layout.node_count);
     TRY(problem_download(problem, PRECISION_DOUBLE, balance->displacement, displacement, err));
-    return problem->watcher.see(problem->watcher.context, march->time, displacement, err);
+    return problem->watcher.see(problem->watcher.context, march->time, next_step, displacement, err);
 }
 
 static void restore_state(March *march)
@@ -56,50 +63,104 @@ static void restore_state(March *march)
     balance_set_time(balance, march->time, 0);
 }
 
-/* `duration` is given apart, so that equal steps are equal to the last bit. */
-static Status try_step(March *march, double time, double duration, Error *err)
+static Status raise_peaks(March *march, Error *err)
+{
+    const Problem *problem = march->balance.problem;
+    SCOPED(solution_release) Solution touch = {0};
+    TRY(contacts_download(problem, &march->balance.pressing.contacts, &touch, err));
+    for (int64_t o = 0; o < problem->model->obstacles.count; o++)
+        march->obstacle_peaks[o] =
+            fmax(march->obstacle_peaks[o], sqrt(vector_dot(touch.obstacle_forces[o], touch.obstacle_forces[o])));
+    return STATUS_OK;
+}
+
+/* A step, or a part of one. Its duration is given apart, so that equal steps are equal to the last bit. */
+typedef struct {
+    double time, duration, next_step;
+} Part;
+
+static Status try_part(March *march, Part part, Error *err)
 {
     Balance *balance = &march->balance;
-    balance_set_time(balance, time, duration);
+    const PathStep step = {part.time, march->displacement, march->stride > 1, part.next_step == 0};
+    balance_set_time(balance, part.time, part.duration);
     if (march->hht.balance)
-        hht_start_step(&march->hht, duration);
+        hht_start_step(&march->hht, part.time, part.duration, part.next_step);
     TRY(newton_solve(&march->newton, err));
-    if (march->hht.balance)
-        TRY(hht_end_step(&march->hht, duration, err));
+    TRY(march->hht.balance ? hht_end_step(&march->hht, err) : path_judge(&march->path, &march->newton, &step, err));
+    newton_accept(&march->newton);
     solids_commit(balance->system.stiffness.solids);
-    march->time = time;
+    march->time = part.time;
     march->parts++;
-    return STATUS_OK;
+    return raise_peaks(march, err);
+}
+
+static Part part_up_to(const March *march, int tick)
+{
+    const Schedule *schedule = &march->schedule;
+    const double length = schedule_step_after(schedule, march->step);
+    const double duration = length * march->stride / TICKS;
+    if (tick < TICKS)
+        return (Part){schedule_time(schedule, march->step) + length * tick / TICKS, duration, duration};
+    return (Part){schedule_time(schedule, march->step + 1), duration,
+                  schedule_step_after(schedule, march->step + 1) * march->stride / TICKS};
+}
+
+static Status give_up(March *march, double duration, Error *err)
+{
+    march->stepper.stuck = true;
+    if (march->hht.balance || !path_ends_at_limit(&march->path, &march->newton))
+        return error_locate(err, STATUS_FAILED, "no balance is found beyond time %g, even in steps of %g", march->time,
+                            duration);
+    return FAIL(
+        err, STATUS_FAILED,
+        "no balance is found beyond time %g: that is the limit load, at which the body collapses or snaps through. "
+        "Prescribe a displacement instead to follow it further",
+        march->time);
+}
+
+/* Were this a run at finite strain, would it differ? Points that rest on the yield surface count as elastic. */
+static Status check_second_order(March *march, Error *err)
+{
+    Balance *balance = &march->balance;
+    const Problem *problem = balance->problem;
+    const double work = RUN(problem->backend, dot, balance->size, balance->displacement, balance->internal);
+    if (march->hht.balance || model_is_finite_strain(problem->model) ||
+        !second_order_may_matter(problem, balance->displacement, work))
+        return STATUS_OK;
+    SCOPED(solution_release) Solution solution = {0};
+    TRY(stepper_capture(&march->stepper, &solution, err));
+    TRY(newton_refresh(&march->newton, err));
+    return second_order_warn(&balance->system, &solution, work, err);
 }
 
 static Status take_step(March *march, Error *err)
 {
-    const Schedule *schedule = &march->schedule;
-    const int64_t step = march->step;
-    int *stride = &march->stride;
-    const double start = schedule_time(schedule, step);
-    for (int tick = 0, failed = -1; tick < TICKS;) {
-        const int end = tick + *stride;
-        const double time =
-            end == TICKS ? schedule_time(schedule, step + 1) : start + schedule->time_step * end / TICKS;
-        const Status status = try_step(march, time, schedule->time_step * *stride / TICKS, err);
+    for (int tick = 0, failed_at = -1; tick < TICKS;) {
+        const int end = tick + march->stride;
+        const Part part = part_up_to(march, end);
+        const Status status = try_part(march, part, err);
+        if (getenv("NV"))
+            fprintf(stderr, "time %g stride %d status %d %s compl %g\n", part.time, march->stride, status,
+                    status ? err->message : "", march->path.compliance / march->path.least_compliance);
         if (status == STATUS_FAILED) {
             restore_state(march);
-            march->stepper.stuck = *stride == 1;
-            if (march->stepper.stuck)
-                return error_locate(err, status, "no balance is found beyond time %g, even in steps of %g", march->time,
-                                    time - march->time);
-            *stride /= 2;
-            failed = tick;
+            if (march->stride == 1)
+                return give_up(march, part.duration, err);
+            march->stride /= 2;
+            failed_at = tick;
             continue;
         }
         TRY(status);
-        TRY(keep_state(march, err));
-        *stride *= tick != failed && *stride < TICKS && end % (2 * *stride) == 0 ? 2 : 1;
+        TRY(keep_state(march, part.next_step, err));
+        const bool came_easily = tick != failed_at;
+        if (came_easily && march->stride < TICKS && end % (2 * march->stride) == 0)
+            march->stride *= 2;
         tick = end;
     }
-    march->step++;
-    return STATUS_OK;
+    march->path.suspect &= march->stride < TICKS;
+    march->method = march->balance.system.method;
+    return ++march->step == march->schedule.steps ? check_second_order(march, err) : STATUS_OK;
 }
 
 static Status advance(Stepper *stepper, int64_t limit, Error *err)
@@ -123,6 +184,10 @@ static Status capture(Stepper *stepper, Solution *solution, Error *err)
     solution->iterations = march->newton.linear_iterations;
     solution->newton_iterations = march->newton.iterations;
     solution->relative_residual = march->newton.residual;
+    solution->error = march->newton.error;
+    solution->method = stepper->stuck ? balance->system.method : march->method;
+    ALLOCATE(&solution->pool, solution->obstacle_peaks, contacts->obstacle_count);
+    memcpy(solution->obstacle_peaks, march->obstacle_peaks, sizeof(double) * contacts->obstacle_count);
     if (stepper->stuck)
         backend_run(problem->backend, KERNEL_add_contact_forces, contacts->count, &balance->pressing);
     TRY(problem_download(problem, PRECISION_DOUBLE, balance->displacement, solution->displacement, err));
@@ -148,7 +213,6 @@ static Status exchange(Stepper *stepper, Archive *archive, Error *err)
     const Problem *problem = balance->problem;
     const Contacts *contacts = &balance->pressing.contacts;
     const int64_t pairs = (int64_t)contacts->count * contacts->obstacle_count;
-    EXCHANGE(archive, "step", march->step);
     EXCHANGE(archive, "parts", march->parts);
     EXCHANGE(archive, "stride", march->stride);
     EXCHANGE(archive, "time", march->time);
@@ -156,21 +220,32 @@ static Status exchange(Stepper *stepper, Archive *archive, Error *err)
     EXCHANGE(archive, "newton iterations", march->newton.iterations);
     EXCHANGE(archive, "linear iterations", march->newton.linear_iterations);
     EXCHANGE(archive, "residual", march->newton.residual);
+    EXCHANGE_IF_SAVED(archive, "error", march->newton.error);
+    EXCHANGE_IF_SAVED(archive, "displacement scale", march->newton.largest_reach);
+    path_exchange(&march->path, archive);
+    if (!archive_lacks(archive, "obstacle peaks"))
+        archive_bytes(archive, "obstacle peaks", march->obstacle_peaks,
+                      contacts->obstacle_count * (int64_t)sizeof(double));
+    bool direct = march->method == METHOD_DIRECT;
+    EXCHANGE_IF_SAVED(archive, "direct", direct);
+    if (direct && system_can_turn(&balance->system, INFINITY)) {
+        system_turn_direct(&balance->system);
+        march->method = METHOD_DIRECT;
+    }
+    march->step = schedule_step_at(&march->schedule, march->time);
     exchange_reals(archive, "multipliers", problem->backend, balance->pressing.multipliers, pairs);
     exchange_reals(archive, "contact forces", problem->backend, contacts->forces, 3 * pairs);
     TRY(exchange_vectors(archive, "displacement", problem, balance->displacement, err));
     TRY(exchange_history(archive, "history", problem, balance->system.stiffness.solids->state.history, err));
-    if (march->hht.balance) {
-        TRY(exchange_vectors(archive, "velocity", problem, march->hht.velocity, err));
-        TRY(exchange_vectors(archive, "acceleration", problem, march->hht.acceleration, err));
-        TRY(exchange_vectors(archive, "carried force", problem, balance->inertia.carried, err));
-    }
-    return keep_state(march, err);
+    if (march->hht.balance)
+        TRY(hht_exchange(&march->hht, archive, err));
+    return keep_state(march, 0, err);
 }
 
 static void release(Stepper *stepper)
 {
     balance_release(&((March *)stepper)->balance);
+    pool_release(&((March *)stepper)->pool);
     free(stepper);
 }
 
@@ -184,12 +259,13 @@ Status increments_open(const Problem *problem, Stepper **stepper, Error *err)
     CREATE(march,
            .stepper = {&operations, problem, .schedule = &march->schedule, .step = &march->step,
                        .contacts = &march->balance.pressing.contacts},
-           .schedule = {.steps = analysis->increments, .time_step = 1.0 / analysis->increments, .end_time = 1},
            .stride = TICKS);
     *stepper = &march->stepper;
     Balance *balance = &march->balance;
-    TRY(dynamic ? schedule_plan(analysis, analysis->time_step, NULL, 0, &march->schedule, err)
-                : model_require_restraint(problem->model, err));
+    TRY(schedule_plan_increments(problem->model, problem->log, &march->pool, &march->schedule, err));
+    if (!dynamic)
+        TRY(model_require_restraint(problem->model, err));
+    ALLOCATE(&march->pool, march->obstacle_peaks, problem->model->obstacles.count);
     TRY(balance_open(problem, &march->stepper.seconds, balance, err));
     march->stepper.displacement = balance->displacement;
     NEW_ARRAY(&balance->arena, march->displacement, balance->size);
@@ -197,10 +273,13 @@ Status increments_open(const Problem *problem, Stepper **stepper, Error *err)
     balance_set_time(balance, 0, 0);
     if (dynamic) {
         TRY(hht_open(balance, &march->hht, err));
-        hht_start_step(&march->hht, march->schedule.time_step);
+        hht_start_step(&march->hht, 0, march->schedule.time_step, 0);
     }
     march->stepper.seconds.prepare = clock_lap(&start);
     TRY(newton_open(balance, &march->newton, err));
     march->stepper.seconds.setup = clock_lap(&start);
-    return keep_state(march, err);
+    march->method = balance->system.method;
+    if (march->newton.linear)
+        balance->system.solves_per_matrix = fmax(1, (double)march->schedule.steps / (double)march->schedule.legs.count);
+    return keep_state(march, 0, err);
 }

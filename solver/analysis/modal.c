@@ -71,7 +71,7 @@ static Status collect_modes(const Problem *problem, const double values[], const
     SCRATCH(scratch);
     double *masses = NULL;
     ALLOCATE(&scratch, masses, node_count);
-    problem_add_masses(problem, masses);
+    problem_add_masses(problem, false, masses);
     for (int64_t m = 0; m < problem->model->analysis.modes; m++) {
         Mode mode = {0};
         double value = values[m];

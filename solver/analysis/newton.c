@@ -1,6 +1,8 @@
 #include "solver/analysis/newton.h"
 
 #include "base/clock.h"
+#include <stdio.h>
+#include <stdlib.h>
 
 enum {
     MOST_ITERATIONS = 25,
@@ -16,6 +18,8 @@ typedef struct {
     bool moves_held, indefinite;
     double worst_norm, least_norm;
     double change; /* the last correction, relative to the displacement */
+    double error;  /* of the displacement, once the forces are in balance; otherwise 0 */
+    double least_error;
 } Attempt;
 
 Status newton_open(Balance *balance, Newton *newton, Error *err)
@@ -26,6 +30,12 @@ Status newton_open(Balance *balance, Newton *newton, Error *err)
     NEW_ARRAY(&balance->arena, newton->correction, balance->size);
     NEW_ARRAY(&balance->arena, newton->held_step, balance->size);
     NEW_ARRAY(&balance->arena, newton->load, balance->size);
+    return newton_refresh(newton, err);
+}
+
+Status newton_refresh(Newton *newton, Error *err)
+{
+    Balance *balance = newton->balance;
     balance_assemble(balance);
     system_hold(&balance->system);
     return system_precondition(&balance->system, err);
@@ -62,34 +72,38 @@ static Status prepare_solve(Newton *newton, const Attempt *attempt, Error *err)
     system_hold(system);
     TRY(backend_finish(backend, err));
     balance->seconds->assemble += clock_lap(&start);
-    if (attempt->iteration == 0 || attempt->indefinite || newton->last_effort > STALE_EFFORT ||
-        balance->pressing.contacts.count)
+    if (attempt->iteration == 0 || attempt->indefinite || system->method == METHOD_DIRECT ||
+        newton->last_effort > STALE_EFFORT || balance->pressing.contacts.count)
         TRY(system_precondition(system, err));
     balance->seconds->setup += clock_lap(&start);
     return STATUS_OK;
 }
 
-/* Where the tangent is indefinite, the iterations so far still lead downhill. */
+/* Where the tangent is indefinite, the iterations of conjugate gradients so far still lead downhill. An exact
+ * correction may lead uphill, to an unstable balance, and is then turned round. */
 static Status find_correction(Newton *newton, Attempt *attempt, Error *err)
 {
     Balance *balance = newton->balance;
     LinearSystem *linear = &balance->system.linear;
+    const double tolerance = balance->problem->settings.solver.tolerance;
     TRY(prepare_solve(newton, attempt, err));
     const double load = sqrt(dot_product(balance, newton->load, newton->load));
     const double share = load / fmax(fmax(balance->scale, newton->largest_scale), attempt->moves_held ? load : 0);
-    const double enough = 0.3 * balance->problem->settings.solver.tolerance / share;
+    const double enough = 0.3 * tolerance / fmax(share, attempt->error);
     const double reduction = newton->linear ? enough : fmax(enough, fmin(1e-3, share));
     backend_clear(linear->backend, newton->correction, (size_t)balance->size * sizeof(double));
     linear->iterations = 0;
     const Status status =
-        conjugate_gradients(linear, fmin(fmax(reduction, 1e-12), 0.1), newton->load, newton->correction, err);
+        system_solve(&balance->system, fmin(fmax(reduction, 1e-12), 0.1), newton->load, newton->correction, err);
     newton->linear_iterations += newton->last_effort = linear->iterations;
-    attempt->indefinite = status == STATUS_FAILED && linear->indefinite;
+    attempt->indefinite = linear->indefinite;
+    newton->met_indefinite |= linear->indefinite;
     if (attempt->indefinite && linear->iterations == 0)
-        return FAIL(
-            err, STATUS_FAILED,
-            "the tangent stiffness is not positive definite, so the body may have buckled or reached its limit load");
-    return attempt->indefinite ? STATUS_OK : status;
+        return FAIL(err, STATUS_FAILED, "the tangent stiffness is not positive definite");
+    if (status == STATUS_OK && attempt->indefinite && !attempt->moves_held &&
+        dot_product(balance, newton->correction, balance->residual) < 0)
+        COMBINE(balance, 0, newton->correction, -1, newton->correction);
+    return attempt->indefinite && status == STATUS_FAILED && balance->system.method == METHOD_CG ? STATUS_OK : status;
 }
 
 /* Shortens a correction that overshoots, by the secant of the residual's part along it. */
@@ -125,20 +139,40 @@ static Status search_line(Newton *newton, Attempt *attempt, Error *err)
     return STATUS_OK;
 }
 
-/* Rounding may keep the residual above the tolerance. That shows as corrections that no longer matter. */
-static bool is_balanced(Newton *newton, const Attempt *attempt)
+static double find_reach(const Newton *newton)
 {
-    const Problem *problem = newton->balance->problem;
-    const double residual = relative_residual(newton);
-    if (attempt->moves_held || attempt->indefinite)
-        return false;
-    if (residual <= problem->settings.solver.tolerance || attempt->change <= 1e-12)
+    const Balance *balance = newton->balance;
+    return fmax(newton->largest_reach,
+                RUN(balance->arena.backend, largest_real, balance->size, false, balance->displacement));
+}
+
+/* The forces are judged first, since that is cheaper. Rounding may keep either error above the tolerance, which
+ * shows as corrections that no longer matter. Before the first of them the matrix is not this step's. */
+static bool is_balanced(Newton *newton, Attempt *attempt, double *error)
+{
+    Balance *balance = newton->balance;
+    const double tolerance = balance->problem->settings.solver.tolerance;
+    attempt->error = *error = 0;
+    if (attempt->moves_held || attempt->iteration == 0 || balance->norm == 0)
+        return !attempt->moves_held && balance->norm == 0;
+    const double in_forces = system_force_error(&balance->system, balance->residual, balance->displacement);
+    if (attempt->change <= 1e-12 && !attempt->indefinite)
         return true;
-    if (attempt->stalls < 2 || attempt->change > 1e-7 || residual > 1e-5)
+    *error = in_forces > 0 ? in_forces / fmax(balance->scale, newton->largest_scale) : 0;
+    bool stalled = attempt->stalls >= 2 && attempt->change <= 1e-7;
+    if (*error <= tolerance) {
+        attempt->error =
+            system_displacement_error(&balance->system, balance->residual, balance->spare) / find_reach(newton);
+        *error = fmax(*error, attempt->error);
+        stalled = attempt->error > attempt->least_error / 2;
+        attempt->least_error = fmin(attempt->least_error, attempt->error);
+    }
+    if (*error <= tolerance)
+        return true;
+    if (!stalled || *error > WORST_ROUNDING_ERROR)
         return false;
     if (!newton->warned)
-        log_warning(problem->log, "rounding keeps the residual at %.1e, above the tolerance of %g", residual,
-                    problem->settings.solver.tolerance);
+        warn_of_rounding(balance->problem->log, *error, tolerance);
     return newton->warned = true;
 }
 
@@ -156,7 +190,7 @@ static Status settle_contact(Newton *newton, Attempt *attempt, bool balanced, bo
     *settled = miss <= fmax(balance->problem->settings.solver.tolerance, 1e-11) * reach;
     if (*settled && balanced)
         return STATUS_OK;
-    attempt->least_norm = attempt->change = INFINITY;
+    attempt->least_norm = attempt->least_error = attempt->change = INFINITY;
     return balance_weigh(balance, err);
 }
 
@@ -164,14 +198,19 @@ static Status start_attempt(Newton *newton, Attempt *attempt, Error *err)
 {
     Balance *balance = newton->balance;
     balance->loading.result = newton->held_step;
-    *attempt = (Attempt){.least_norm = INFINITY, .change = INFINITY};
+    *attempt = (Attempt){.least_norm = INFINITY, .change = INFINITY, .least_error = INFINITY};
+    balance->system.linear.gain = 1;
+    newton->met_indefinite = false;
     attempt->moves_held =
         backend_run(balance->arena.backend, KERNEL_find_held_step, balance->size, &balance->loading) > 0;
+    const bool loads_alone = !attempt->moves_held;
     if (attempt->moves_held && newton->linear) {
         COMBINE(balance, 1, newton->held_step, 1, balance->displacement);
         attempt->moves_held = false;
     }
-    return balance_weigh(balance, err);
+    TRY(balance_weigh(balance, err));
+    newton->load_step = loads_alone ? balance->norm : 0;
+    return STATUS_OK;
 }
 
 Status newton_solve(Newton *newton, Error *err)
@@ -180,24 +219,45 @@ Status newton_solve(Newton *newton, Error *err)
     const int most = balance->pressing.contacts.count ? MOST_ITERATIONS_IN_CONTACT : MOST_ITERATIONS;
     Attempt attempt;
     TRY(start_attempt(newton, &attempt, err));
-    for (bool ever_indefinite = false;; attempt.iteration++, newton->iterations++) {
-        const bool balanced = is_balanced(newton, &attempt);
+    double error = 0;
+    for (;; attempt.iteration++, newton->iterations++) {
+        const bool balanced = is_balanced(newton, &attempt, &error);
         bool settled = false;
+        if (getenv("NV"))
+            fprintf(stderr, "it %d res %.2e err %.2e chg %.1e ind %d eff %d\n", attempt.iteration,
+                    relative_residual(newton), error, attempt.change, attempt.indefinite, newton->last_effort);
         log_residual(balance->problem->log, relative_residual(newton));
         TRY(settle_contact(newton, &attempt, balanced, &settled, err));
         if (balanced && settled)
             break;
         if (attempt.iteration == most)
-            return FAIL(err, STATUS_FAILED, "the residual is still %.1e after %d iterations%s",
-                        relative_residual(newton), most,
-                        ever_indefinite ? ", and the tangent stiffness is not positive definite, so the body may have "
-                                          "buckled or reached its limit load"
-                                        : ", so the load may be more than the body can carry");
+            return FAIL(err, STATUS_FAILED, "the error is still %.1e after %d iterations%s", error, most,
+                        newton->met_indefinite ? ", and the tangent stiffness is not positive definite" : "");
         TRY(find_correction(newton, &attempt, err));
         TRY(search_line(newton, &attempt, err));
-        ever_indefinite |= attempt.indefinite;
     }
     newton->residual = relative_residual(newton);
-    newton->largest_scale = fmax(newton->largest_scale, balance->scale);
+    newton->error = error;
     return STATUS_OK;
+}
+
+void newton_accept(Newton *newton)
+{
+    newton->largest_scale = fmax(newton->largest_scale, newton->balance->scale);
+    newton->largest_reach = find_reach(newton);
+}
+
+/* Conjugate gradients cannot solve for noise without meeting any direction of negative curvature that there is. */
+Status newton_check_stability(Newton *newton, bool *stable, Error *err)
+{
+    Balance *balance = newton->balance;
+    LinearSystem *linear = &balance->system.linear;
+    TRY(newton_refresh(newton, err));
+    RUN(linear->backend, draw_noise, balance->size, 0, newton->load);
+    RUN(linear->backend, clear_held, balance->size, balance->system.space.held, newton->load);
+    linear->iterations = 0;
+    const Status status =
+        system_solve(&balance->system, 0.01 / sqrt((double)balance->size), newton->load, newton->correction, err);
+    *stable = !linear->indefinite;
+    return status == STATUS_FAILED ? STATUS_OK : status;
 }

@@ -41,11 +41,8 @@ static void copy_state(Pace *pace, bool restores)
 static Status change_step(Pace *pace, double time_step, Error *err)
 {
     Dynamics *dynamics = pace->dynamics;
-    const Schedule before = dynamics->schedule;
-    TRY(schedule_plan(&dynamics->problem->model->analysis, time_step, &before, dynamics->step, &dynamics->schedule,
-                      err));
-    APPEND(&pace->pool, pace->schedules, dynamics->schedule);
-    return STATUS_OK;
+    return schedule_plan_explicit(dynamics->problem->model, time_step, dynamics->step, &pace->pool, &dynamics->schedule,
+                                  err);
 }
 
 static double time_now(const Pace *pace)
@@ -75,19 +72,41 @@ static Status check_stability(Pace *pace, const Account *account, double kinetic
     return STATUS_OK;
 }
 
-/* The loss to damping gives the mean kinetic energy since the last check, so a turning point is not taken for rest. */
+/* The longest time constant with which any material creeps under a held load. */
+static double creep_time(const Model *model)
+{
+    double longest = 0;
+    FOR_EACH (const Material, material, model->materials) {
+        const double *prony = material->parameters + PARAMETER_PRONY;
+        double lasting = 1;
+        double time = 0;
+        for (int t = 0; material->behaviour.viscous && t < (int)prony[0]; t++) {
+            lasting -= prony[1 + 2 * t];
+            time = fmax(time, prony[2 + 2 * t]);
+        }
+        longest = fmax(longest, time / lasting);
+    }
+    return longest;
+}
+
+/* The loss to damping gives the mean kinetic energy since the last check, so a turning point is not taken for rest.
+ * A body can also creep with next to no kinetic energy. The energy of viscous creep decays as exp(-2 t / creep time).
+ * Against heavy damping, it is at rest once the present rate of loss would not have mattered over all its settling. */
 static bool is_at_rest(const Pace *pace, const Account *account, double kinetic)
 {
     const Model *model = pace->dynamics->problem->model;
+    const double tolerance = model->analysis.rest_tolerance;
     const double since = schedule_time(&pace->dynamics->schedule, pace->step);
-    if (model->analysis.rest_tolerance == 0)
+    double steady_from = 0;
+    if (tolerance == 0)
         return false;
-    for (int64_t c = CONSTANT_CURVE + 1; c < model->curves.count; c++)
-        if (model->curves.items[c].points[model->curves.items[c].count - 1][0] > since)
-            return false;
-    const double mean =
-        (account->damping - pace->account.damping) / (2 * model->analysis.damping * (time_now(pace) - since));
-    return fmax(kinetic, mean) <= model->analysis.rest_tolerance * pace->supplied;
+    FOR_EACH (const Curve, curve, model->curves)
+        steady_from = fmax(steady_from, curve->steered ? curve->points[1][0] : curve->last_corner);
+    if (since < steady_from - creep_time(model) * log(tolerance) / 2)
+        return false;
+    const double power = (account->damping - pace->account.damping) / (time_now(pace) - since);
+    const double mean = power / (2 * model->analysis.damping);
+    return fmax(fmax(kinetic, mean), power * (time_now(pace) - steady_from)) <= tolerance * pace->supplied;
 }
 
 /* A failure that a shorter step does not put off is the model's. */
@@ -105,6 +124,7 @@ static Status retreat(Pace *pace, int64_t reached, Error *err)
     dynamics->step = pace->step;
     copy_state(pace, true);
     dynamics_take_account(dynamics, &(Account){0});
+    dynamics_clear_peaks(dynamics);
     return change_step(pace, shorter, err);
 }
 
@@ -156,6 +176,10 @@ static Status check(Pace *pace, Status status, int64_t reached, Error *err)
     }
     pace->step = dynamics->step;
     pace->account = account;
+    TRY(dynamics_raise_peaks(dynamics, pace->peaks, err));
+    if (pace->from_even_steps && !pace->came_to_rest && dynamics->step < dynamics->schedule.steps)
+        TRY(change_step(pace, dynamics->schedule.time_step, err));
+    pace->from_even_steps = false;
     return follow_limit(pace, limit, err);
 }
 
@@ -188,17 +212,61 @@ Status pace_open(Dynamics *dynamics, double strain_energy, Seconds *seconds, Pac
                    .adapts = model_is_finite_strain(model) && model->analysis.time_step == 0,
                    .interval = 2 * (int64_t)STEP_BATCH,
                    .failed_at = -1};
-    Schedule schedule;
+    Schedule schedule = {0};
+    ALLOCATE(&pace->pool, pace->peaks, model->obstacles.count);
     TRY(gauge_open(dynamics, dynamics->inertias, &pace->gauge, err));
     TRY(stable_step_choose(&pace->gauge, &pace->first_step, err));
     pace->limit = pace->first_step / stable_step_margin(model);
-    TRY(schedule_plan(&model->analysis, pace->first_step, NULL, 0, &schedule, err));
+    TRY(schedule_plan_explicit(model, pace->first_step, 0, &pace->pool, &schedule, err));
     TRY(dynamics_start(dynamics, schedule, err));
-    APPEND(&pace->pool, pace->schedules, schedule);
     pace->account.initial = strain_energy + dynamics_take_account(dynamics, &(Account){0});
     if (pace->adapts)
         copy_state(pace, false);
     seconds->setup += clock_lap(&start);
+    return STATUS_OK;
+}
+
+/* Release 0.1 saved its last run of equal steps alone, which paid no heed to corners. */
+static Status restore_even_steps(Pace *pace, Archive *archive, Error *err)
+{
+    Schedule *schedule = &pace->dynamics->schedule;
+    const double before = archive_number(archive, "time step before", 0);
+    const Leg last = {archive_number(archive, "first equal step", 0), archive_number(archive, "first equal time", 0),
+                      schedule->time_step};
+    schedule->legs.count = 0;
+    if (last.first_step > 0)
+        APPEND(&pace->pool, schedule->legs, (Leg){last.first_step - 1, last.start_time - before, before});
+    APPEND(&pace->pool, schedule->legs, last);
+    pace->from_even_steps = pace->dynamics->problem->model->corners.count > 0;
+    return STATUS_OK;
+}
+
+static Status exchange_schedule(Pace *pace, Archive *archive, Error *err)
+{
+    Schedule *schedule = &pace->dynamics->schedule;
+    EXCHANGE(archive, "steps", schedule->steps);
+    EXCHANGE(archive, "time step", schedule->time_step);
+    EXCHANGE(archive, "end time", schedule->end_time);
+    if (archive_lacks(archive, "legs"))
+        return restore_even_steps(pace, archive, err);
+    EXCHANGE(archive, "from even steps", pace->from_even_steps);
+    EXCHANGE_LIST(archive, "legs", &pace->pool, schedule->legs);
+    return schedule->legs.count ? STATUS_OK : FAIL(err, STATUS_BAD_INPUT, "it is damaged: it has no steps");
+}
+
+/* Back ends have different slots, so the peaks since the last check go into the first. */
+static Status exchange_peaks(Pace *pace, Archive *archive, Error *err)
+{
+    const Dynamics *dynamics = pace->dynamics;
+    const int64_t size = dynamics->problem->model->obstacles.count * (int64_t)sizeof(double);
+    if (archive_lacks(archive, "obstacle peaks"))
+        return STATUS_OK;
+    archive_bytes(archive, "checked obstacle peaks", pace->peaks, size);
+    double *latest = archive_record(archive, "obstacle peaks", size);
+    TRY(archive_status(archive, err));
+    if (!archive->restores)
+        return dynamics_raise_peaks(dynamics, latest, err);
+    backend_copy(dynamics->arena.backend, dynamics->request.collision.peaks, latest, (size_t)size, TO_BACKEND);
     return STATUS_OK;
 }
 
@@ -217,8 +285,8 @@ Status pace_exchange(Pace *pace, Archive *archive, Error *err)
     EXCHANGE(archive, "checked work", pace->account.work);
     EXCHANGE(archive, "checked contact work", pace->account.contact);
     EXCHANGE(archive, "checked damping", pace->account.damping);
-    if (archive->restores && pace->dynamics->schedule.first_step > 0)
-        APPEND(&pace->pool, pace->schedules, pace->dynamics->schedule);
+    TRY(exchange_schedule(pace, archive, err));
+    TRY(exchange_peaks(pace, archive, err));
     if (!pace->adapts)
         return archive_status(archive, err);
     TRY(exchange_vectors(archive, "checked displacement", problem, pace->saved[0], err));

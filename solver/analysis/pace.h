@@ -19,10 +19,11 @@ typedef struct {
     double supplied; /* the most energy that the body has been given */
     int retreats;
     double failed_at;
-    LIST(Schedule) schedules;
+    bool from_even_steps; /* restored from a checkpoint without corners, so it plans anew at the next check */
     /* At the last check. */
     int64_t step;
     Account account;
+    double *peaks;             /* of the force on each obstacle */
     void *saved[SAVED_ARRAYS]; /* displacement, velocity and history */
 } Pace;
 

@@ -75,6 +75,7 @@ void problem_release(Problem *problem)
 
 typedef struct {
     const Problem *problem;
+    bool lumped;
     double *masses;
 } Sums;
 
@@ -83,14 +84,14 @@ static void add_element_mass(void *context, const ElementView *element)
     const Sums *sums = context;
     const Model *model = sums->problem->model;
     double shares[MAX_NODES];
-    element_volume_shares(element->kind, element->coords, model->analysis.type == ANALYSIS_EXPLICIT, shares);
+    element_volume_shares(element->kind, element->coords, sums->lumped, shares);
     for (int a = 0; a < element->node_count; a++)
         sums->masses[element->nodes[a]] += model->materials.items[element->region].density * shares[a];
 }
 
-void problem_add_masses(const Problem *problem, double masses[])
+void problem_add_masses(const Problem *problem, bool lumped, double masses[])
 {
-    layout_visit_all(&problem->layout, add_element_mass, &(Sums){problem, masses});
+    layout_visit_all(&problem->layout, add_element_mass, &(Sums){problem, lumped, masses});
 }
 
 void problem_loads(const Problem *problem, const double masses[], double time, const double displacement[][3],

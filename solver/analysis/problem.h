@@ -4,9 +4,10 @@
 
 #include "solver/backend.h"
 
-/* Is shown each state that Newton's method finds, and the one that it starts from. */
+/* Is shown each state that Newton's method finds, and the one that it starts from. `next_step` is the length
+ * that the step from there is planned to have. */
 typedef struct {
-    Status (*see)(void *context, double time, const double displacement[][3], Error *err);
+    Status (*see)(void *context, double time, double next_step, const double displacement[][3], Error *err);
     void *context;
 } Watcher;
 
@@ -32,8 +33,8 @@ int64_t problem_history_count(const Problem *problem);
 
 /* The rest works on the host in double precision. Host arrays are by node, in the mesh's order. */
 
-/* Lumped for an explicit analysis, and otherwise the consistent shares that gravity acts on. */
-void problem_add_masses(const Problem *problem, double masses[]);
+/* Lumped, or else the consistent shares that gravity acts on. */
+void problem_add_masses(const Problem *problem, bool lumped, double masses[]);
 
 /* The external forces. Pressures follow the displacement, which may be NULL. */
 void problem_loads(const Problem *problem, const double masses[], double time, const double displacement[][3],

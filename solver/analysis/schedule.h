@@ -5,31 +5,37 @@
 #include "solver/model/model.h"
 #include "solver/physics/motion.h"
 
-/* Equal steps, from `first_step` at `start_time` to the end. */
+/* Equal steps, up to the next leg. A checkpoint holds these, so all are doubles. */
 typedef struct {
-    int64_t steps; /* from time 0 */
-    double time_step, end_time;
-    int64_t first_step;
-    double start_time;
-    double step_before; /* the length of the step before the first; 0 at time 0 */
+    double first_step, start_time, time_step;
+} Leg;
+
+typedef struct {
+    int64_t steps;
+    double time_step; /* the longest, where corners shorten some */
+    double end_time;
+    LIST(Leg) legs; /* from time 0 */
 } Schedule;
 
-static inline double schedule_time(const Schedule *schedule, int64_t step)
-{
-    return step == schedule->steps ? schedule->end_time
-                                   : schedule->start_time + (double)(step - schedule->first_step) * schedule->time_step;
-}
+double schedule_time(const Schedule *schedule, int64_t step);
+/* The lengths of the steps that start and that end at `step`; 0 where there is none. */
+double schedule_step_after(const Schedule *schedule, int64_t step);
+double schedule_step_before(const Schedule *schedule, int64_t step);
+/* The first step that starts no earlier than a time, but for rounding. */
+int64_t schedule_step_at(const Schedule *schedule, double time);
+/* Whether the steps so far differ in length. */
+bool schedule_varies(const Schedule *schedule);
 
-/* The length of the step that ends at `step`. */
-static inline double schedule_step_before(const Schedule *schedule, int64_t step)
-{
-    return step == schedule->first_step ? schedule->step_before : schedule->time_step;
-}
+/* Plans the explicit steps from `step` on, and keeps those before it. They are equal between the corners of curves,
+ * and no longer than `time_step`. The schedule comes as zero at the start. */
+Status schedule_plan_explicit(const Model *model, double time_step, int64_t step, Pool *pool, Schedule *schedule,
+                              Error *err);
 
-/* Goes on from a step of the schedule `before`, which is NULL at the start. Shortens the time step as needed to meet
- * an end time. */
-Status schedule_plan(const Analysis *analysis, double time_step, const Schedule *before, int64_t step,
-                     Schedule *schedule, Error *err);
+/* Plans the increments of an implicit or a nonlinear static analysis: equal ones, split at the corners of curves. */
+Status schedule_plan_increments(const Model *model, const Log *log, Pool *pool, Schedule *schedule, Error *err);
+
+/* A copy of the first `steps`, whose legs belong to the pool. */
+Status schedule_copy(const Schedule *schedule, int64_t steps, Pool *pool, Schedule *copy, Error *err);
 
 /* The bytes of a Step and its factors. */
 size_t step_size_of(const Model *model);

@@ -28,13 +28,14 @@ typedef struct {
     double (*reaction)[3];        /* zero where nothing is held */
     double (*contact)[3];         /* the force of obstacles */
     double (*obstacle_forces)[3]; /* on each obstacle */
+    double *obstacle_peaks;       /* the largest length of that force over all steps */
     double *history;              /* by element, in the layout's order */
     int64_t history_stride;
-    double elapsed; /* since the history was written */
+    double elapsed;   /* since the history was written */
+    double next_step; /* its length; 0 at the end */
     double kinetic_energy;
     double load[3];    /* the sum of the loads and contact forces, in a body at rest */
-    Schedule schedule; /* the last */
-    LIST(Schedule) schedules;
+    Schedule schedule; /* up to this state; only an explicit run has its legs */
     Account account;
     bool came_to_rest;
     double *added_masses, added_mass, mass;

@@ -52,14 +52,6 @@ static Status upload_corners(const Layout *layout, Arena *arena, Space *space, E
     return STATUS_OK;
 }
 
-static bool has_quadratic_elements(const Layout *layout)
-{
-    for (int64_t g = 0; g < layout->groups.count; g++)
-        if (layout->groups.items[g].kind != element_type(layout->groups.items[g].kind)->shape->linear)
-            return true;
-    return false;
-}
-
 Status space_upload(const Problem *problem, Arena *arena, Space *space, Error *err)
 {
     const Layout *layout = &problem->layout;
@@ -71,7 +63,7 @@ Status space_upload(const Problem *problem, Arena *arena, Space *space, Error *e
         held[n] = (uint8_t)model_held_axes(problem->model, layout->mesh_node[n]);
     *space = (Space){.held = UPLOAD(arena, held, layout->node_count),
                      .positions = SHARE(arena, layout->coords, layout->node_count)};
-    if (has_quadratic_elements(layout))
+    if (model_has_quadratic_elements(problem->model))
         TRY(upload_corners(layout, arena, space, err));
     return backend_finish(problem->backend, err);
 }

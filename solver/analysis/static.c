@@ -3,8 +3,7 @@
  * The residual that decides is summed from the elements on the host, in double precision. It owes nothing
  * to the matrix, so correcting by it also makes up for a matrix that was assembled in single precision. */
 #include "base/clock.h"
-#include "solver/analysis/solution.h"
-#include "solver/analysis/system.h"
+#include "solver/analysis/second_order.h"
 #include "solver/model/freedom.h"
 
 /* What one solve with a single-precision matrix can gain. */
@@ -36,7 +35,7 @@ static Status build_system(Equilibrium *work, Seconds *seconds, Error *err)
     TRY(model_require_restraint(problem->model, err));
     ALLOCATE(&work->pool, work->masses, problem->layout.node_count);
     ALLOCATE(&work->pool, work->residual, problem->layout.node_count);
-    problem_add_masses(problem, work->masses);
+    problem_add_masses(problem, false, work->masses);
     TRY(system_open(problem, &work->system, err));
     seconds->prepare += clock_lap(&start);
 
@@ -126,7 +125,9 @@ static double measure_error(Equilibrium *work, Norms norms, double right_side, S
     const double in_displacement = system_displacement_error(system, work->uploaded_residual, work->correction);
     work->knows_correction = system->method == METHOD_DIRECT;
     solution->seconds.results += clock_lap(&start);
-    return isfinite(in_forces) ? fmax(in_forces > 0 ? in_forces / forces : 0, in_displacement / reach) : INFINITY;
+    /* A body that is only moved as a whole has no forces to measure against. */
+    const bool exact = in_forces == 0 || in_displacement <= 1e-14 * reach;
+    return isfinite(in_forces) ? fmax(exact ? 0 : in_forces / forces, in_displacement / reach) : INFINITY;
 }
 
 static Status judge_stall(const Problem *problem, double error, Error *err)
@@ -171,6 +172,21 @@ static Status refine(Equilibrium *work, double right_side, Solution *solution, E
     }
 }
 
+static Status check_second_order(Equilibrium *work, Solution *solution, Error *err)
+{
+    const Problem *problem = work->problem;
+    double start = clock_seconds();
+    double done = 0;
+    problem_loads(problem, work->masses, 0, NULL, work->residual);
+    for (int32_t n = 0; n < problem->layout.node_count; n++)
+        done += vector_dot(solution->displacement[n], work->residual[n]) +
+                vector_dot(solution->displacement[n], solution->reaction[n]);
+    if (second_order_may_matter(problem, work->displacement, done))
+        TRY(second_order_warn(&work->system, solution, done, err));
+    solution->seconds.results += clock_lap(&start);
+    return STATUS_OK;
+}
+
 Status solve_static(const Problem *problem, Solution *solution, Error *err)
 {
     SCOPED(equilibrium_release) Equilibrium work = {.problem = problem};
@@ -187,5 +203,8 @@ Status solve_static(const Problem *problem, Solution *solution, Error *err)
     TRY(find_residual(&work, moved, solution, &norms, err));
     if (!isfinite(norms.residual))
         return FAIL(err, STATUS_BAD_INPUT, "the loads are too large to compute with");
-    return norms.residual > 0 ? refine(&work, norms.residual, solution, err) : STATUS_OK;
+    if (norms.residual == 0)
+        return STATUS_OK;
+    TRY(refine(&work, norms.residual, solution, err));
+    return check_second_order(&work, solution, err);
 }

@@ -56,6 +56,9 @@ Status stepper_complete(const Stepper *stepper, Solution *solution, Error *err);
 /* Gives the solution of a run that has ended with `status` and its message in `err`, if there is one to give. */
 Status stepper_conclude(Stepper *stepper, Status status, Solution *solution, Error *err);
 
+/* Saves or restores it. */
+Status stepper_exchange(Stepper *stepper, Archive *archive, Error *err);
+
 /* Arrays of the back end. An archive has them as doubles in the mesh's order, so that any back end can restore them. */
 void exchange_reals(Archive *archive, const char *name, Backend *backend, void *values, int64_t count);
 Status exchange_vectors(Archive *archive, const char *name, const Problem *problem, void *values, Error *err);

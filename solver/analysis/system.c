@@ -10,17 +10,13 @@ static double cycle_seconds(const System *system)
     return system->linear.backend->on_host ? 6e-9 * blocks : 3e-4 + 1.5e-10 * blocks;
 }
 
-static double planning_seconds(const System *system)
+/* For each solve. Without a plan this is the least that it could be, the planning included. */
+static double direct_seconds(const System *system, const Factorization *plan)
 {
-    return system->factorization ? 0 : 1e-7 * system->stiffness.matrix.block_count;
-}
-
-/* For each solve. Before the plan, only the least that it could be is known. */
-static double direct_seconds(const System *system)
-{
-    const Factorization *plan = system->factorization;
-    const double factorizing = 6e-8 * system->stiffness.matrix.block_count + (plan ? plan->flops / 1.5e11 : 0);
-    return (planning_seconds(system) + factorizing) / system->solves_per_matrix + (plan ? 1e-9 * plan->entries : 0);
+    const double blocks = system->stiffness.matrix.block_count;
+    if (!plan)
+        return 1.6e-7 * blocks / system->solves_per_matrix;
+    return (6e-8 * blocks + plan->flops / 1.5e11) / system->solves_per_matrix + 1e-9 * plan->entries;
 }
 
 static Status plan_factors(System *system, Error *err)
@@ -35,11 +31,11 @@ bool system_can_turn(System *system, double cycles)
     static const double memory_margin = 1.5;
     const double seconds = cycles * cycle_seconds(system);
     Error ignored;
-    if (!system->may_turn || direct_seconds(system) > seconds)
+    if (!system->may_turn || direct_seconds(system, NULL) > seconds)
         return false;
     system->may_turn = plan_factors(system, &ignored) == STATUS_OK &&
                        memory_require(memory_margin * system->factorization->bytes, "", &ignored) == STATUS_OK;
-    return system->may_turn && direct_seconds(system) <= seconds;
+    return system->may_turn && direct_seconds(system, system->factorization) <= seconds;
 }
 
 /* A forecast may be too hopeful again and again, so what has been spent counts too. */

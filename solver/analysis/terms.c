@@ -7,7 +7,7 @@
 
 typedef struct {
     Pool pool;
-    const double *added_masses;
+    const double *masses, *weights;
     const Model *model;
     const Layout *layout;
     LIST(Term) terms;
@@ -89,14 +89,14 @@ static Status add_fixed_loads(Terms *list, int32_t curve, Error *err)
     double(*forces)[3] = NULL;
     FOR_EACH (const Load, load, model->loads) {
         const bool gravity = load->kind == LOAD_GRAVITY;
-        if (load->curve != curve || (gravity && !list->added_masses) || follows_surface(model, load))
+        if (load->curve != curve || (gravity && list->weights == list->masses) || follows_surface(model, load))
             continue;
         if (!forces)
             ALLOCATE(&scratch, forces, model->mesh.node_count);
         load_add_forces(model, load, 1, NULL, forces);
-        /* Gravity acts as an acceleration, so the weight of added mass is taken off again. */
+        /* Gravity acts as an acceleration, so this makes up for a mass that is not the node's weight. */
         for (int64_t k = 0; gravity && k < 3 * (int64_t)model->mesh.node_count; k++)
-            forces[k / 3][k % 3] -= list->added_masses[k / 3] * load->value[k % 3];
+            forces[k / 3][k % 3] += (list->weights[k / 3] - list->masses[k / 3]) * load->value[k % 3];
     }
     for (int32_t n = 0; forces && n < model->mesh.node_count; n++)
         if (forces[n][0] != 0 || forces[n][1] != 0 || forces[n][2] != 0)
@@ -127,13 +127,13 @@ static Status add_holds(Terms *list, Error *err)
     return STATUS_OK;
 }
 
-Status terms_upload(const Problem *problem, const double masses[], const double added_masses[], Arena *arena,
+Status terms_upload(const Problem *problem, const double masses[], const double weights[], Arena *arena,
                     ForceRequest *request, Error *err)
 {
     const Model *model = problem->model;
     const Layout *layout = &problem->layout;
     const Precision precision = request->settings.precision;
-    SCOPED(terms_release) Terms list = {.added_masses = added_masses, .model = model, .layout = layout};
+    SCOPED(terms_release) Terms list = {.masses = masses, .weights = weights, .model = model, .layout = layout};
     ALLOCATE(&list.pool, list.first_term, layout->node_count);
     memset(list.first_term, NO_TERM, (size_t)layout->node_count * sizeof *list.first_term);
     TRY(upload_pressures(&list, arena, &request->pressures, err));

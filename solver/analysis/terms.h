@@ -4,8 +4,8 @@
 #include "solver/analysis/problem.h"
 
 /* Turns masses, loads and constraints into the back-end arrays of a request's motion and pressures.
- * The motion's displacement must have been allocated. `masses` include the added ones, which may be NULL. */
-Status terms_upload(const Problem *problem, const double masses[], const double added_masses[], Arena *arena,
+ * The motion's displacement must have been allocated. Gravity acts on `weights`, which may be `masses` itself. */
+Status terms_upload(const Problem *problem, const double masses[], const double weights[], Arena *arena,
                     ForceRequest *request, Error *err);
 
 #endif

@@ -22,7 +22,8 @@ void request_end_step(Backend *backend, const ForceRequest *request, const Step 
 {
     Collision collision = request->collision;
     collision.step = step;
-    backend_run(backend, KERNEL_collide, collision.contacts.count, &collision);
+    const int64_t lanes = backend_lanes(backend);
+    backend_run(backend, KERNEL_collide, DIVIDE_UP(collision.contacts.count, lanes) * lanes, &collision);
 }
 
 void request_add_inner_forces(Backend *backend, const ForceRequest *request, const void *displacement, void *forces)

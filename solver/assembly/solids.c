@@ -26,6 +26,7 @@ static void add_rows(const Solids *solids, int index)
     const int64_t lanes = backend_lanes(backend);
     const Lists *colors = &solids->colors[index];
     backend_run(backend, KERNEL_find_solid_tangents, block.count, &block);
+    backend_run(backend, KERNEL_find_reduced_tangents, solids->has_reduced[index] ? block.count : 0, &block);
     for (int32_t color = 0; color < colors->count; color++) {
         block.listed = solids->colored[index] + colors->start[color];
         backend_run(backend, KERNEL_scatter_solid_row, lanes * block.node_count * lists_length(colors, color), &block);
@@ -45,6 +46,14 @@ static void assemble(StiffnessAssembly *assembly)
         add_rows(solids, b);
 }
 
+/* Returns 1 more than the number of an element that is inside out. */
+static double find_element_forces(const Solids *solids, int index, const SolidBlock *block)
+{
+    Backend *backend = solids->arena.backend;
+    return fmax(backend_run(backend, KERNEL_find_solid_forces, block->count, block),
+                backend_run(backend, KERNEL_find_reduced_forces, solids->has_reduced[index] ? block->count : 0, block));
+}
+
 int32_t solids_find_forces(Solids *solids, double *forces)
 {
     Backend *backend = solids->arena.backend;
@@ -54,7 +63,7 @@ int32_t solids_find_forces(Solids *solids, double *forces)
     for (int b = 0; b < solids->block_count; b++) {
         SolidBlock block = block_now(solids, b);
         block.state.sums = forces;
-        faulty = fmax(faulty, backend_run(backend, KERNEL_find_solid_forces, block.count, &block));
+        faulty = fmax(faulty, find_element_forces(solids, b, &block));
         backend_run(backend, KERNEL_gather_solid_forces, size, &block);
     }
     return (int32_t)faulty - 1;
@@ -65,7 +74,7 @@ void solids_commit(Solids *solids)
     for (int b = 0; b < solids->block_count && solids->state.history_stride; b++) {
         SolidBlock block = block_now(solids, b);
         block.state.commits = true;
-        backend_run(solids->arena.backend, KERNEL_find_solid_forces, block.count, &block);
+        find_element_forces(solids, b, &block);
     }
 }
 
@@ -100,20 +109,24 @@ void solids_release(Solids **solids)
     *solids = NULL;
 }
 
-static Status upload_catalog(Solids *solids, const Model *model, ElementKind kind, SolidBlock *block, Error *err)
+static Status upload_catalog(Solids *solids, const Model *model, ElementKind kind, int index, Error *err)
 {
+    SolidBlock *block = &solids->blocks[index];
     SolidMaterial *catalog = NULL;
-    bool formulated = false;
     ALLOCATE(&solids->pool, catalog, model->materials.count);
     for (int32_t m = 0; m < model->materials.count; m++) {
         const Material material = model_material(model, m, kind);
         catalog[m] = (SolidMaterial){material.behaviour, material_history_size(&material), .density = material.density};
         for (int k = 0; k < PARAMETER_COUNT; k++)
             catalog[m].parameters[k] = material.parameters[k];
-        formulated |= material.behaviour.formulation != FORMULATION_STANDARD;
+        if (!(material.kinds >> kind & 1))
+            continue;
+        const Formulation formulation = material.behaviour.formulation;
+        solids->has_reduced[index] |= formulation == FORMULATION_REDUCED;
+        block->tangent_size = MAX(block->tangent_size, solid_tangent_size(formulation, block->node_count,
+                                                                          element_table(kind)->stress.rule.count));
     }
     block->catalog = UPLOAD(&solids->arena, catalog, model->materials.count);
-    block->tangent_size = solid_tangent_size(block->node_count, element_table(kind)->stress.rule.count, formulated);
     return STATUS_OK;
 }
 
@@ -162,12 +175,14 @@ Status solids_open(Backend *backend, const StiffnessRequest *request, bool with_
     for (int b = 0; b < own->block_count; b++) {
         const ElementBlock *elements = &request->plan->blocks.items[b];
         own->blocks[b] = upload_block(&own->arena, elements);
-        TRY(upload_catalog(own, request->model, elements->kind, &own->blocks[b], err));
+        TRY(upload_catalog(own, request->model, elements->kind, b, err));
+        if (own->has_reduced[b] && backend->operations->load_kernels)
+            backend->operations->load_kernels(backend, KERNELS_REDUCED);
         if (with_tangents)
             TRY(plan_tangents(own, elements, b, err));
     }
     own->assembly.facts.traffic = 2 * own->arena.bytes;
-    if (backend->operations->load_solid_kernels)
-        backend->operations->load_solid_kernels(backend);
+    if (backend->operations->load_kernels)
+        backend->operations->load_kernels(backend, KERNELS_SOLID);
     return backend_finish(backend, err);
 }

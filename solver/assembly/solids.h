@@ -13,6 +13,7 @@ typedef struct {
     SolidState state; /* the caller may change its displacement, which starts as zero, and the time elapsed */
     int block_count;
     SolidBlock blocks[ELEMENT_KIND_COUNT];
+    bool has_reduced[ELEMENT_KIND_COUNT];
     Lists colors[ELEMENT_KIND_COUNT];
     const int32_t *colored[ELEMENT_KIND_COUNT]; /* their items, in the back end */
 } Solids;

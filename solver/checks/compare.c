@@ -16,6 +16,7 @@ typedef struct {
     Problem problem;
     ForceTrial *trial;
     Schedule *schedule; /* shared by the strategies, and planned by the first */
+    Pool *pool;         /* that it belongs to */
     Dynamics dynamics;
     Stiffness stiffness;
 } Bench;
@@ -62,7 +63,7 @@ static Status sample_dynamics(Bench *bench, int64_t steps, Sample *sample, Error
         SCOPED(gauge_release) StepGauge gauge = {0};
         TRY(gauge_open(dynamics, dynamics->inertias, &gauge, err));
         TRY(stable_step_choose(&gauge, &time_step, err));
-        TRY(schedule_plan(&problem->model->analysis, time_step, NULL, 0, bench->schedule, err));
+        TRY(schedule_plan_explicit(problem->model, time_step, 0, bench->pool, bench->schedule, err));
     }
     steps = MIN(steps, bench->schedule->steps);
     TRY(dynamics_start(dynamics, *bench->schedule, err));
@@ -153,6 +154,7 @@ static Status measure(Bench *bench, Measurement *measurement, Error *err)
 Status compare(const Problem *problem, Strategy only, Comparison *comparison, Error *err)
 {
     *comparison = (Comparison){0};
+    SCRATCH(lasting);
     Schedule schedule = {0};
     SCOPED(force_trial_release) ForceTrial trial = {0};
     TRY(backend_measure_bandwidth(problem->backend, &comparison->bandwidth, err));
@@ -164,7 +166,8 @@ Status compare(const Problem *problem, Strategy only, Comparison *comparison, Er
             continue;
         TRY(log_progress(problem->log, (Progress){"strategy", comparison->count + 1, 0}, err, "measuring %s",
                          strategy_names[strategy]));
-        SCOPED(bench_release) Bench bench = {.problem = *problem, .trial = &trial, .schedule = &schedule};
+        SCOPED(bench_release)
+        Bench bench = {.problem = *problem, .trial = &trial, .schedule = &schedule, .pool = &lasting};
         Measurement *measurement = &comparison->measurements[comparison->count++];
         measurement->strategy = bench.problem.settings.assembly.strategy = strategy;
         TRY(error_locate(err, measure(&bench, measurement, err), "%s", strategy_names[strategy]));

@@ -26,50 +26,17 @@ static Status validate_static(const Problem *problem, Validation *validation, Er
     double(*expected)[3] = NULL;
     ALLOCATE(&scratch, expected, node_count);
     TRY(solve(problem, &solution, err));
-    TRY(reference_equilibrium(problem->model, fmin(1e-10, problem->settings.solver.tolerance), expected, err));
+    TRY(reference_equilibrium(problem->model, expected, err));
     validation->displacement =
         (Verdict){difference_between(node_count, solution.displacement, expected), solved_tolerance(problem)};
     return try_matrix(problem, validation, err);
 }
 
-static double squared_frequency(const Mode *mode)
-{
-    return 4 * M_PI * M_PI * mode->frequency * mode->frequency;
-}
-
-/* The correction that one step of inverse iteration would make. The shift keeps the matrix of a free body definite. */
-static Status check_mode(const Model *model, const Mode *mode, double shift, Difference *difference, Error *err)
-{
-    const int32_t node_count = model->mesh.node_count;
-    SCRATCH(scratch);
-    double(*residual)[3] = NULL;
-    double(*correction)[3] = NULL;
-    ALLOCATE(&scratch, residual, node_count);
-    ALLOCATE(&scratch, correction, node_count);
-    TRY(reference_forces(model, mode->shape, (Past){0}, residual, err));
-    reference_add_inertia(model, -squared_frequency(mode), mode->shape, residual);
-    TRY(reference_solve(model, 1, shift, 1e-3, residual, correction, err));
-    *difference = difference_against(node_count, correction, difference_against(node_count, mode->shape, 1).relative);
-    return STATUS_OK;
-}
-
 static Status validate_modal(const Problem *problem, Validation *validation, Error *err)
 {
-    const Model *model = problem->model;
-    const Material *material = model->materials.items;
-    const Bounds bounds = bounds_of(model->mesh.coords, model->mesh.node_count);
-    const double least_shift =
-        1e-4 * material->parameters[PARAMETER_SHEAR] / material->density / pow(bounds_size(&bounds), 2);
     SCOPED(solution_release) Solution solution = {0};
     TRY(solve(problem, &solution, err));
-    /* An error in a shape shows squared in its frequency. */
-    validation->displacement.tolerance = 10 * sqrt(modal_tolerance(problem));
-    FOR_EACH (const Mode, mode, solution.modes) {
-        Difference difference;
-        TRY(check_mode(model, mode, fmax(least_shift, squared_frequency(mode)), &difference, err));
-        if (!(difference.relative <= validation->displacement.difference.relative))
-            validation->displacement.difference = difference;
-    }
+    TRY(validate_modes(problem, &solution, validation, err));
     return try_matrix(problem, validation, err);
 }
 
@@ -85,7 +52,7 @@ Status validate(const Problem *problem, Validation *validation, Error *err)
     *validation = (Validation){.force.tolerance = force_tolerances[problem->settings.assembly.precision]};
     TRY(validators[problem->model->analysis.type](problem, validation, err));
     const bool displaced_wrongly = !verdict_passes(&validation->displacement);
-    validation->passed = !displaced_wrongly && verdict_passes(&validation->force);
+    validation->passed = !displaced_wrongly && verdict_passes(&validation->force) && !validation->missed_mode;
     if (!validation->first_step) {
         validation->first_step = validation->steps;
         validation->worst_node =
@@ -96,6 +63,10 @@ Status validate(const Problem *problem, Validation *validation, Error *err)
 
 Status validation_explain(const Problem *problem, const Validation *validation, Error *err)
 {
+    if (validation->missed_mode)
+        return FAIL(err, STATUS_FAILED,
+                    "the %s has missed a mode: the reference finds another at a frequency of at most %g",
+                    problem->backend->name, validation->missed_frequency);
     error_format(err,
                  "the %s differs from the reference: displacements by %.1e (limit %.0e), forces by %.1e (limit "
                  "%.0e); first in step %lld of %lld, and most at ",
@@ -103,5 +74,7 @@ Status validation_explain(const Problem *problem, const Validation *validation, 
                  validation->displacement.tolerance, validation->force.difference.relative, validation->force.tolerance,
                  (long long)validation->first_step, (long long)validation->steps);
     mesh_describe_node(&problem->model->mesh, validation->worst_node, err);
+    if (problem->model->analysis.type != ANALYSIS_EXPLICIT && solved_tolerance(problem) == WIDEST_LIMIT)
+        error_append(err, "; solver.tolerance may be too loose to validate");
     return STATUS_FAILED;
 }

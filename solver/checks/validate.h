@@ -12,6 +12,8 @@ typedef struct {
 typedef struct {
     bool passed;
     Verdict displacement, force;
+    bool missed_mode; /* below the highest that was found */
+    double missed_frequency;
     int64_t steps;
     /* After a mismatch: the first step whose result is wrong (a static solve is step 1), and the node that
      * is furthest off there. */

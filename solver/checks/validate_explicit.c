@@ -6,19 +6,10 @@
 /* Rounding adds up over the steps, so displacements get more room than the forces of one evaluation. */
 static const double motion_tolerances[PRECISION_COUNT] = {1e-8, 1e-3};
 
-/* A schedule that the run went back on is followed by one that starts no later. */
-static Schedule schedule_of_step(const Solution *solution, int64_t step)
-{
-    int64_t index = solution->schedules.count - 1;
-    while (solution->schedules.items[index].first_step > step)
-        index--;
-    return solution->schedules.items[index];
-}
-
 static Status follow_step(const Solution *solution, ReferenceMotion *reference, Error *err)
 {
-    const Schedule schedule = schedule_of_step(solution, reference->step);
-    return reference_motion_step(reference, schedule.time_step, schedule_time(&schedule, reference->step + 1), err);
+    return reference_motion_step(reference, schedule_step_after(&solution->schedule, reference->step),
+                                 schedule_time(&solution->schedule, reference->step + 1), err);
 }
 
 /* Runs both again side by side. */
@@ -28,9 +19,8 @@ static Status find_first_step(Dynamics *dynamics, const Solution *solution, doub
     const Problem *problem = dynamics->problem;
     SCOPED(reference_motion_release) ReferenceMotion reference = {0};
     TRY(reference_motion_start(problem->model, solution->added_masses, &reference, err));
-    TRY(dynamics_start(dynamics, schedule_of_step(solution, 0), err));
+    TRY(dynamics_start(dynamics, solution->schedule, err));
     while (reference.step < solution->schedule.steps) {
-        dynamics->schedule = schedule_of_step(solution, dynamics->step);
         dynamics_advance(dynamics, 1);
         TRY(follow_step(solution, &reference, err));
         TRY(problem_download(problem, problem->settings.assembly.precision, dynamics->request.motion.displacement,

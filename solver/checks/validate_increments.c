@@ -15,15 +15,15 @@ static void audit_release(Audit *audit)
     replay_release(&audit->replay);
 }
 
-static Status see_state(void *context, double time, const double displacement[][3], Error *err)
+static Status see_state(void *context, double time, double next_step, const double displacement[][3], Error *err)
 {
     Audit *audit = context;
     Validation *validation = audit->validation;
-    TRY(replay_state(&audit->replay, time, displacement, err));
+    TRY(replay_state(&audit->replay, time, next_step, displacement, err));
     if (time == 0)
         return STATUS_OK;
     const Difference found =
-        difference_against(audit->replay.model->mesh.node_count, audit->replay.residual, audit->replay.scale);
+        difference_against(audit->replay.model->mesh.node_count, audit->replay.excess, audit->replay.scale);
     const Difference moved = difference_against(audit->replay.model->mesh.node_count, displacement, 1);
     if (moved.relative > audit->furthest.relative)
         audit->furthest = moved;
@@ -50,7 +50,8 @@ Status validate_increments(const Problem *problem, Validation *validation, Error
     ALLOCATE(&scratch, correction, node_count);
     TRY(replay_start(problem->model, &audit.replay, err));
     TRY(solve(&watched, &solution, err));
-    TRY(reference_solve(problem->model, 1, audit.replay.mass_factor, 1e-3, audit.replay.residual, correction, err));
+    TRY(reference_solve(&audit.replay.matrices, 1, audit.replay.mass_factor, 1e-3, audit.replay.residual, correction,
+                        err));
     /* A body may end near where it began, so the error is measured against the most that it moved. */
     const Difference moved = audit.furthest;
     Difference *difference = &validation->displacement.difference;

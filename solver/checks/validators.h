@@ -3,7 +3,11 @@
 #ifndef SOLVER_CHECKS_VALIDATORS_H
 #define SOLVER_CHECKS_VALIDATORS_H
 
+#include "solver/analysis/solution.h"
 #include "solver/checks/validate.h"
+
+/* The displacement's verdict alone, of modes that have been found. */
+Status validate_modes(const Problem *problem, const Solution *solution, Validation *validation, Error *err);
 
 Status validate_explicit(const Problem *problem, Validation *validation, Error *err);
 Status validate_increments(const Problem *problem, Validation *validation, Error *err);
@@ -13,10 +17,13 @@ static inline bool verdict_passes(const Verdict *verdict)
     return verdict->difference.relative <= verdict->tolerance;
 }
 
+/* However loose the solver's tolerance, no limit is wider. */
+#define WIDEST_LIMIT 1e-3
+
 /* For what an iterative solver finds. */
 static inline double solved_tolerance(const Problem *problem)
 {
-    return fmax(1e-6, 100 * problem->settings.solver.tolerance);
+    return fmin(WIDEST_LIMIT, fmax(1e-6, 100 * problem->settings.solver.tolerance));
 }
 
 #endif

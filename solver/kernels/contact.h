@@ -3,6 +3,7 @@
 #define SOLVER_KERNELS_CONTACT_H
 
 #include "solver/kernels/block_matrix.h"
+#include "solver/kernels/lanes.h"
 #include "solver/kernels/vectors.h"
 #include "solver/physics/motion.h"
 #include "solver/physics/obstacle.h"
@@ -26,10 +27,15 @@ typedef struct {
     double *velocities_before; /* [count][3] */
     double *work; /* [3][count]: of the obstacles, and what their push changes in that of gravity and of damping */
     const Step *step;
+    /* Each of the latest steps has a slot, with each obstacle's force on each warp's nodes, and the largest length that
+     * their sum has had there. */
+    int32_t slot_count;
+    double *warp_forces; /* [slot_count][obstacle_count][warps][3] */
+    double *peaks;       /* [slot_count][obstacle_count] */
 } Collision;
 
 /* After an explicit step. Moving a node back needs no stiffness, so it does not shorten the stable step. */
-PORTABLE void collide(Collision of, int64_t index)
+PORTABLE void collide_node(Collision of, int64_t index)
 {
     const ContactNode *node = &of.contacts.nodes[index];
     const int64_t first = 3 * (int64_t)node->node;
@@ -64,6 +70,39 @@ PORTABLE void collide(Collision of, int64_t index)
     }
     for (int i = 0; i < 3; i++)
         of.velocities_before[3 * index + i] = load_real(of.velocity, of.single, first + i);
+}
+
+/* The indices are whole warps. */
+PORTABLE void collide(Collision of, int64_t index)
+{
+    const Contacts *contacts = &of.contacts;
+    const bool present = index < contacts->count;
+    if (present)
+        collide_node(of, index);
+    for (int32_t o = 0; o < contacts->obstacle_count; o++) {
+        const int64_t row = of.step->index % of.slot_count * contacts->obstacle_count + o;
+        for (int i = 0; i < 3; i++) {
+            const double own = present ? contacts->forces[3 * (index * contacts->obstacle_count + o) + i] : 0;
+            const double sum = sum_over_team(own, WARP_LANES);
+            if (index % WARP_LANES == 0)
+                of.warp_forces[3 * (row * DIVIDE_UP(contacts->count, WARP_LANES) + index / WARP_LANES) + i] = sum;
+        }
+    }
+}
+
+/* WARP_LANES indices share one obstacle in one slot. */
+PORTABLE void raise_contact_peak(Collision of, int64_t index)
+{
+    const int64_t warps = DIVIDE_UP(of.contacts.count, WARP_LANES);
+    const int64_t row = index / WARP_LANES;
+    double force[3] = {0, 0, 0};
+    for (int64_t w = index % WARP_LANES; w < warps; w += WARP_LANES)
+        for (int i = 0; i < 3; i++)
+            force[i] += of.warp_forces[3 * (row * warps + w) + i];
+    for (int i = 0; i < 3; i++)
+        force[i] = sum_over_team(force[i], WARP_LANES);
+    if (index % WARP_LANES == 0)
+        of.peaks[row] = MAX(of.peaks[row], sqrt(double_dot(force, force)));
 }
 
 /* Frictionless contact by augmented Lagrangians: the force is max(0, multiplier - penalty gap). */

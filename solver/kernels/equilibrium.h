@@ -27,13 +27,26 @@ PORTABLE double find_imbalance(Loading of, int64_t unknown)
     return (double)(load * load + internal * internal);
 }
 
-/* How far a held unknown is from its place. Returns the size of that. */
-PORTABLE double find_held_step(Loading of, int64_t unknown)
+PORTABLE const Term *find_hold(const Loading *of, int64_t unknown)
 {
     const int32_t node = (int32_t)(unknown / 3);
     real ignored = 0;
-    const bool has_terms = ((const double *)of.motion.inverse_mass)[node] < 0;
-    const Term *hold = has_terms ? motion_terms(&of.motion, of.step, node, (int)(unknown % 3), &ignored, &ignored) : 0;
+    const bool has_terms = ((const double *)of->motion.inverse_mass)[node] < 0;
+    return has_terms ? motion_terms(&of->motion, of->step, node, (int)(unknown % 3), &ignored, &ignored) : 0;
+}
+
+/* A held unknown gets its value times the step's factor. */
+PORTABLE void prescribe(Loading of, int64_t unknown)
+{
+    const Term *hold = find_hold(&of, unknown);
+    if (hold)
+        of.result[unknown] = hold->value[unknown % 3] * step_factors(of.step)[hold->curve].end;
+}
+
+/* How far a held unknown is from its place. Returns the size of that. */
+PORTABLE double find_held_step(Loading of, int64_t unknown)
+{
+    const Term *hold = find_hold(&of, unknown);
     const double now = ((const double *)of.motion.displacement)[unknown];
     of.result[unknown] = hold ? hold->value[unknown % 3] * step_factors(of.step)[hold->curve].end - now : 0;
     return fabs(of.result[unknown]);

@@ -60,17 +60,36 @@ PORTABLE void load_solid(const SolidBlock *of, int64_t element, bool commits, So
     load_relative(of, element, of->state.displacement, solid->u);
 }
 
-/* Returns 1 more than the element's number if it is inside out. */
-PORTABLE double find_solid_forces(SolidBlock of, int64_t element)
+PORTABLE bool is_reduced(const SolidBlock *of, int64_t element)
 {
+    return of->catalog[of->materials[element]].behaviour.formulation == FORMULATION_REDUCED;
+}
+
+/* Returns 1 more than the element's number if it is inside out. */
+PORTABLE double find_forces_if(const SolidBlock *of, int64_t element, bool reduced)
+{
+    if (is_reduced(of, element) != reduced)
+        return 0;
     Solid solid;
     double forces[MAX_NODES][3];
-    load_solid(&of, element, of.state.commits, &solid);
-    const bool sound = solid_forces(&solid, forces);
+    load_solid(of, element, of->state.commits, &solid);
+    const bool sound = reduced ? reduced_forces(solid.behaviour, solid.parameters, solid.past, solid.x, solid.u, forces)
+                               : integrated_forces(&solid, forces);
     for (int a = 0; a < solid.node_count; a++)
         for (int i = 0; i < 3; i++)
-            of.forces[3 * (element * solid.node_count + a) + i] = forces[a][i];
-    return sound ? 0 : of.elements[element] + 1;
+            of->forces[3 * (element * solid.node_count + a) + i] = forces[a][i];
+    return sound ? 0 : of->elements[element] + 1;
+}
+
+/* Reduced elements have kernels of their own, which a GPU compiles only for a model that has some. */
+PORTABLE double find_solid_forces(SolidBlock of, int64_t element)
+{
+    return find_forces_if(&of, element, false);
+}
+
+PORTABLE double find_reduced_forces(SolidBlock of, int64_t element)
+{
+    return find_forces_if(&of, element, true);
 }
 
 PORTABLE void gather_solid_forces(SolidBlock of, int64_t unknown)
@@ -85,7 +104,17 @@ PORTABLE void find_solid_tangents(SolidBlock of, int64_t element)
 {
     Solid solid;
     load_solid(&of, element, false, &solid);
-    solid_tangents(&solid, of.tangents + element * of.tangent_size);
+    if (!is_reduced(&of, element))
+        integrated_tangents(&solid, of.tangents + element * of.tangent_size);
+}
+
+PORTABLE void find_reduced_tangents(SolidBlock of, int64_t element)
+{
+    Solid solid;
+    load_solid(&of, element, false, &solid);
+    if (is_reduced(&of, element))
+        reduced_matrix(solid.behaviour, solid.parameters, solid.past, solid.x, solid.u,
+                       of.tangents + element * of.tangent_size);
 }
 
 /* In the rest, WARP_LANES indices share the blocks of one row. */
@@ -95,12 +124,12 @@ typedef enum { BLOCKS_ADDED, BLOCKS_ADDED_ATOMICALLY, BLOCKS_STORED, BLOCKS_FETC
 PORTABLE void route_row(const SolidBlock *of, int32_t corner, int lane, BlockRoute route)
 {
     const int64_t element = corner / of->node_count;
-    const bool formulated = of->catalog[of->materials[element]].behaviour.formulation != FORMULATION_STANDARD;
+    const Formulation formulation = of->catalog[of->materials[element]].behaviour.formulation;
     double blocks[BLOCKS_OF_LANE][9];
     if (lane >= of->node_count)
         return;
     if (route != BLOCKS_FETCHED)
-        solid_row(of->table, of->node_count, formulated, of->tangents + element * of->tangent_size,
+        solid_row(of->table, of->node_count, formulation, of->tangents + element * of->tangent_size,
                   corner % of->node_count, lane, WARP_LANES, blocks);
     for (int b = 0; b < BLOCKS_OF_LANE && lane + b * WARP_LANES < of->node_count; b++) {
         const int column = lane + b * WARP_LANES;

@@ -22,6 +22,7 @@
     ROW(follow_pressure, Pressures)         \
     ROW(perturb, Perturbation)              \
     ROW(collide, Collision)                 \
+    ROW(raise_contact_peak, Collision)      \
     ROW(measure_growth, NodalPressure)      \
     ROW(find_tension, NodalPressure)        \
     ROW(apply_tension, NodalPressure)       \
@@ -89,6 +90,7 @@
     ROW(find_point_masses, SolidBlock)   \
     ROW(gather_mass_row, SolidBlock)     \
     ROW(add_pressure_stiffness, Loading) \
+    ROW(prescribe, Loading)              \
     ROW(add_mass, MassProduct)           \
     ROW(choose_penalty, Pressing)        \
     ROW(add_contact_forces, Pressing)    \
@@ -106,8 +108,13 @@
     ROW(find_held_step, Loading, REDUCE_MAX)       \
     ROW(update_multipliers, Pressing, REDUCE_MAX)
 
-#define EACH_MAP(ROW) EACH_COMMON_MAP(ROW) EACH_SOLID_MAP(ROW)
-#define EACH_REDUCTION(ROW) EACH_COMMON_REDUCTION(ROW) EACH_SOLID_REDUCTION(ROW)
+#define EACH_REDUCED_MAP(ROW) ROW(find_reduced_tangents, SolidBlock)
+#define EACH_REDUCED_REDUCTION(ROW) ROW(find_reduced_forces, SolidBlock, REDUCE_MAX)
+
+typedef enum { KERNELS_COMMON, KERNELS_SOLID, KERNELS_REDUCED, KERNEL_GROUP_COUNT } KernelGroup;
+
+#define EACH_MAP(ROW) EACH_COMMON_MAP(ROW) EACH_SOLID_MAP(ROW) EACH_REDUCED_MAP(ROW)
+#define EACH_REDUCTION(ROW) EACH_COMMON_REDUCTION(ROW) EACH_SOLID_REDUCTION(ROW) EACH_REDUCED_REDUCTION(ROW)
 
 typedef enum { REDUCE_SUM, REDUCE_MAX } Reduction;
 

@@ -1,4 +1,5 @@
 #include "base/text.h"
+#include "mesh/topology.h"
 #include "solver/model/model.h"
 
 #include <string.h>
@@ -21,11 +22,41 @@ bool model_held_displacements(const Model *model, double time, double displaceme
     return moved;
 }
 
+static double starting_slope(const Model *model, int32_t index)
+{
+    const Curve *curve = &model->curves.items[index];
+    for (int32_t k = 0; k < curve->count; k++)
+        if (curve->points[k][0] > 0)
+            return (curve->points[k][1] - model_factor(model, index, 0)) / curve->points[k][0];
+    return 0;
+}
+
 void model_initial_velocities(const Model *model, double velocity[][3])
 {
     for (int32_t n = 0; n < model->mesh.node_count; n++)
+        for (int i = 0; i < 3; i++) {
+            const Hold *hold = model->hold_of[n][i] == NOT_HELD ? NULL : &model->holds.items[model->hold_of[n][i]];
+            velocity[n][i] =
+                hold ? hold->value * starting_slope(model, hold->curve) : model->analysis.initial_velocity[i];
+        }
+}
+
+Status model_mark_falling_nodes(const Model *model, bool falling[], Error *err)
+{
+    SCRATCH(scratch);
+    int32_t *part_of = NULL;
+    bool *held = NULL;
+    int pulled = 0; /* one bit an axis */
+    FOR_EACH (const Load, load, model->loads)
         for (int i = 0; i < 3; i++)
-            velocity[n][i] = model->hold_of[n][i] == NOT_HELD ? model->analysis.initial_velocity[i] : 0;
+            pulled |= (load->kind == LOAD_GRAVITY && load->value[i] != 0) << i;
+    ALLOCATE(&scratch, part_of, model->mesh.node_count);
+    ALLOCATE(&scratch, held, mesh_label_parts(&model->mesh, part_of));
+    for (int32_t n = 0; n < model->mesh.node_count; n++)
+        held[part_of[n]] |= (model_held_axes(model, n) & pulled) != 0;
+    for (int32_t n = 0; n < model->mesh.node_count; n++)
+        falling[n] = !held[part_of[n]];
+    return STATUS_OK;
 }
 
 int model_held_axes(const Model *model, int32_t node)

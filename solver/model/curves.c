@@ -1,6 +1,8 @@
 #include "base/text.h"
 #include "solver/model/model.h"
 
+#include <float.h>
+#include <stdlib.h>
 #include <string.h>
 
 Status model_find_curve(const Model *model, const char *name, int32_t *curve, Error *err)
@@ -39,7 +41,7 @@ Status model_add_curve(Model *model, const char *name, const double points[][2],
 double model_factor(const Model *model, int32_t curve, double time)
 {
     if (curve == CONSTANT_CURVE || analysis_is_linear(model->analysis.type))
-        return model->analysis.type == ANALYSIS_NONLINEAR_STATIC ? time : 1;
+        return model->analysis.type == ANALYSIS_NONLINEAR_STATIC ? time / model->analysis.end_time : 1;
     const double(*points)[2] = model->curves.items[curve].points;
     int32_t low = 0;
     int32_t high = model->curves.items[curve].count - 1;
@@ -53,4 +55,67 @@ double model_factor(const Model *model, int32_t curve, double time)
     }
     const double share = (time - points[low][0]) / (points[high][0] - points[low][0]);
     return points[low][1] + share * (points[high][1] - points[low][1]);
+}
+
+static double chord_slope(const Model *model, int32_t curve, double start, double length)
+{
+    return (model_factor(model, curve, start + length) - model_factor(model, curve, start)) / length;
+}
+
+Rates model_rates(const Model *model, int32_t curve, double time, double before, double after)
+{
+    const Curve *own = &model->curves.items[curve];
+    if (curve == CONSTANT_CURVE)
+        return (Rates){0, 0};
+    const double slope = chord_slope(model, curve, time - before, before);
+    double acceleration = 0;
+    if (after > 0 && !own->steered)
+        acceleration = 2 * (chord_slope(model, curve, time, after) - slope) / (before + after);
+    else if (time - 1.999 * before >= fmax(0, own->points[0][0]))
+        acceleration = (slope - chord_slope(model, curve, time - 2 * before, before)) / before;
+    return (Rates){slope + acceleration * before / 2, acceleration};
+}
+
+/* A point that lies on the line through its neighbours, but for rounding, is no corner. */
+static bool is_corner(const Curve *curve, int32_t k)
+{
+    const double *at = curve->points[k];
+    const double *before = curve->points[MAX(k - 1, 0)];
+    const double *after = curve->points[MIN(k + 1, curve->count - 1)];
+    if (before == at || after == at)
+        return before[1] != after[1];
+    const double straight = before[1] + (after[1] - before[1]) * (at[0] - before[0]) / (after[0] - before[0]);
+    return fabs(at[1] - straight) > 1e-9 * fabs(after[1] - before[1]) + 4 * DBL_EPSILON * fabs(at[1]);
+}
+
+static int compare_corners(const void *a, const void *b)
+{
+    const Corner *first = a;
+    const Corner *second = b;
+    return first->time != second->time ? (first->time > second->time ? 1 : -1) : second->of_load - first->of_load;
+}
+
+Status model_find_corners(Model *model, Error *err)
+{
+    enum { UNUSED, MOVES, LOADS };
+    SCRATCH(scratch);
+    uint8_t *uses = NULL;
+    ALLOCATE(&scratch, uses, model->curves.count);
+    for (int64_t h = 0; h < model->holds.count; h++)
+        uses[model->holds.items[h].curve] = MOVES;
+    for (int64_t o = 0; o < model->obstacles.count; o++)
+        uses[model->obstacles.items[o].curve] = MOVES;
+    for (int64_t l = 0; l < model->loads.count; l++)
+        uses[model->loads.items[l].curve] = LOADS;
+    for (int64_t c = 0; c < model->curves.count; c++) {
+        Curve *curve = &model->curves.items[c];
+        for (int32_t k = 0; k < curve->count && uses[c] != UNUSED; k++)
+            if (curve->points[k][0] > 0 && is_corner(curve, k)) {
+                curve->last_corner = curve->points[k][0];
+                APPEND(&model->pool, model->corners, (Corner){curve->last_corner, uses[c] == LOADS});
+            }
+    }
+    if (model->corners.count)
+        qsort(model->corners.items, (size_t)model->corners.count, sizeof(Corner), compare_corners);
+    return STATUS_OK;
 }

@@ -1,6 +1,7 @@
 #include "solver/model/loads.h"
 
 #include "mesh/topology.h"
+#include "solver/model/spread.h"
 #include "solver/physics/surface.h"
 
 static Status check_gravity(const Model *model, Error *err)
@@ -15,8 +16,11 @@ static Status check_gravity(const Model *model, Error *err)
 static Status place_load(Model *model, const MeshSet *set, Load *load, Error *err)
 {
     const Mesh *mesh = &model->mesh;
-    TRY(set_faces(mesh, set, &model->pool, &load->faces, err));
-    if (!load->faces.count && load->kind == LOAD_FORCE)
+    if (load->spread == SPREAD_LENGTH || load->spread == SPREAD_VOLUME)
+        return spread_force(model, set, load, err);
+    if (load->spread != SPREAD_NODES)
+        TRY(set_faces(mesh, set, &model->pool, &load->faces, err));
+    if (!load->faces.count && load->kind == LOAD_FORCE && load->spread != SPREAD_AREA)
         return set_nodes(mesh, set, &model->pool, &load->nodes, err);
     if (!load->faces.count)
         return FAIL(err, STATUS_BAD_INPUT, "the set '%s' has no faces for the load to act on", set_name(set));
@@ -108,11 +112,11 @@ void load_add_forces(const Model *model, const Load *load, double factor, const 
 {
     const Mesh *mesh = &model->mesh;
     const bool pressure = load->kind == LOAD_PRESSURE;
-    if (load->kind == LOAD_FORCE)
+    if (load->kind == LOAD_FORCE && !load->shares)
         factor /= load->nodes.count ? (double)load->nodes.count : faces_area(mesh, &load->faces);
     for (int64_t k = 0; k < load->nodes.count; k++)
         for (int i = 0; i < 3; i++)
-            forces[load->nodes.items[k]][i] += factor * load->value[i];
+            forces[load->nodes.items[k]][i] += (load->shares ? load->shares[k] : 1) * factor * load->value[i];
     for (int64_t f = 0; f < load->faces.count; f++) {
         const FaceView face = view_face(mesh, load->faces.items[f], pressure ? displacement : NULL);
         if (pressure)

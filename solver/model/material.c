@@ -55,6 +55,21 @@ static Status find_own_stiffness(const Orthotropy *given, Tangent own, Error *er
     return STATUS_OK;
 }
 
+static void invert_stiffness(double parameters[])
+{
+    double factor[36];
+    for (int k = 0; k < 36; k++)
+        factor[k] = parameters[PARAMETER_OWN + triangle_place(k / 6, k % 6)];
+    dense_factor(factor, 6, 0);
+    for (int row = 0; row < 6; row++) {
+        double unit[6] = {0};
+        unit[row] = 1;
+        dense_solve(factor, 6, 6, unit);
+        for (int column = 0; column <= row; column++)
+            parameters[PARAMETER_COMPLIANCE + triangle_place(row, column)] = unit[column];
+    }
+}
+
 Status material_set_orthotropy(Material *material, const Orthotropy *given, Error *err)
 {
     double axes[9];
@@ -75,7 +90,16 @@ Status material_set_orthotropy(Material *material, const Orthotropy *given, Erro
         parameters[PARAMETER_BULK] += r % 4 == 0 && c % 4 == 0 ? sum / 9 : 0;
         parameters[PARAMETER_SHEAR] += (r == c ? sum / 10 : 0) - (r % 4 == 0 && c % 4 == 0 ? sum / 30 : 0);
     }
+    invert_stiffness(parameters);
     return STATUS_OK;
+}
+
+bool material_has_order(const Material *material, int order)
+{
+    for (ElementKind kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
+        if (material->kinds >> kind & 1 && (kind == element_type(kind)->shape->linear ? 1 : 2) == order)
+            return true;
+    return false;
 }
 
 int material_history_size(const Material *material)
@@ -85,15 +109,57 @@ int material_history_size(const Material *material)
     return has_history(material->behaviour) ? PLASTIC_HISTORY_SIZE : 0;
 }
 
-Material material_in_use(const Material *given, bool linearized)
+int material_element_history_size(const Material *material, int point_count)
+{
+    const int size = material_history_size(material);
+    if (material->behaviour.formulation != FORMULATION_REDUCED || !size)
+        return size * point_count;
+    return size + HOURGLASS_SIZE * (material->behaviour.viscous ? 1 + (int)material->parameters[PARAMETER_PRONY] : 1);
+}
+
+/* The mean shear modulus of an Ogden term, in logarithmic strain, is mu + alpha^2 / 6 times its energy. The laws of
+ * invariants have alpha^2 = 4. */
+static double find_stiffening(const Material *material)
+{
+    const double *parameters = material->parameters;
+    double weighted = 0;
+    double total = 0;
+    for (int t = 0; material->behaviour.law == LAW_OGDEN && t < (int)parameters[PARAMETER_OGDEN]; t++) {
+        total += fabs(parameters[PARAMETER_OGDEN + 1 + 2 * t]);
+        weighted += fabs(parameters[PARAMETER_OGDEN + 1 + 2 * t]) * pow(parameters[PARAMETER_OGDEN + 2 + 2 * t], 2);
+    }
+    return (total > 0 ? weighted / total : 4) / (6 * parameters[PARAMETER_SHEAR]);
+}
+
+/* A hex20 has displacements enough to meet a linear pressure. A tet10 or a wedge15 would lock under it, so there the
+ * varying part of the dilation meets a limited modulus. That makes one layer of them 3% too soft in bending at most. */
+static double find_bulk_slope(const Material *material, ElementKind kind)
+{
+    static const double most_over_shear = 10;
+    const double bulk = material->parameters[PARAMETER_BULK];
+    return kind == ELEMENT_HEX20 ? bulk : fmin(bulk, most_over_shear * material->parameters[PARAMETER_SHEAR]);
+}
+
+Material material_in_use(const Material *given, ElementKind kind, bool linearized)
 {
     Material material = *given;
     Behaviour *behaviour = &material.behaviour;
+    double *parameters = material.parameters;
     if (linearized && behaviour->law != LAW_ORTHOTROPIC)
         *behaviour = (Behaviour){LAW_LINEAR_ELASTIC, behaviour->formulation, false};
-    if (behaviour->viscous || behaviour->formulation == FORMULATION_MIXED) {
-        material.parameters[PARAMETER_BULK_APART] = material.parameters[PARAMETER_BULK];
-        material.parameters[PARAMETER_BULK] = 0;
+    const bool stiffens = behaviour->formulation == FORMULATION_REDUCED && law_is_finite_strain(behaviour->law) &&
+                          behaviour->law != LAW_ST_VENANT_KIRCHHOFF;
+    if (stiffens)
+        parameters[PARAMETER_STIFFENING] = find_stiffening(given);
+    if (behaviour->viscous || stiffens || behaviour->formulation == FORMULATION_MIXED) {
+        parameters[PARAMETER_BULK_SLOPE] = find_bulk_slope(given, kind);
+        parameters[PARAMETER_BULK_APART] = parameters[PARAMETER_BULK];
+        parameters[PARAMETER_BULK] = 0;
+    }
+    if (kind == ELEMENT_TET4 && behaviour->formulation == FORMULATION_MIXED) {
+        /* The averaged nodal pressure is added apart. */
+        behaviour->formulation = FORMULATION_STANDARD;
+        parameters[PARAMETER_BULK_APART] = 0;
     }
     return material;
 }

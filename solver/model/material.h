@@ -3,13 +3,15 @@
 #define SOLVER_MODEL_MATERIAL_H
 
 #include "base/error.h"
-#include "solver/physics/response.h"
+#include "mesh/elements/element.h"
+#include "solver/physics/hourglass.h"
 
 typedef struct {
     Behaviour behaviour;
     double parameters[PARAMETER_COUNT];
-    double density; /* 0 where none was given */
-    unsigned kinds; /* one bit for each ElementKind in its region */
+    double density;     /* 0 where none was given */
+    const char *region; /* the name of its set */
+    unsigned kinds;     /* one bit for each ElementKind in its region */
 } Material;
 
 extern const char *const law_names[LAW_COUNT];
@@ -25,10 +27,15 @@ typedef struct {
 } Orthotropy;
 Status material_set_orthotropy(Material *material, const Orthotropy *given, Error *err);
 
+/* Whether its region has linear elements, or quadratic ones. */
+bool material_has_order(const Material *material, int order);
+
 /* The values that each point remembers. */
 int material_history_size(const Material *material);
+/* And those of a whole element. */
+int material_element_history_size(const Material *material, int point_count);
 
-/* As the kernels take it. `linearized` asks for its limit at small strain. */
-Material material_in_use(const Material *given, bool linearized);
+/* As the kernels take it in one kind of element. `linearized` asks for its limit at small strain. */
+Material material_in_use(const Material *given, ElementKind kind, bool linearized);
 
 #endif

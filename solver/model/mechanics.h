@@ -2,11 +2,8 @@
 #ifndef SOLVER_MODEL_MECHANICS_H
 #define SOLVER_MODEL_MECHANICS_H
 
-#include "mesh/elements/element.h"
 #include "solver/model/material.h"
-
-/* Stresses are xx, yy, zz, xy, yz, xz. */
-enum { STRESS_COMPONENTS = 6 };
+#include "solver/physics/solid.h"
 
 typedef struct {
     ElementKind kind;
@@ -16,29 +13,33 @@ typedef struct {
     Past past;                       /* without values, that of a new body */
 } ElementState;
 
+enum { MOST_POINT_HISTORY = 6 * (1 + MOST_PRONY_TERMS) + 1, MOST_HISTORY_VALUES = MAX_POINTS * MOST_POINT_HISTORY };
+extern double new_body_history[MOST_HISTORY_VALUES]; /* zeros, never written */
+
+/* Inlined, so that a caller who knows the count of nodes has its loops unrolled. */
+PORTABLE void element_open(const ElementState *state, int node_count, Solid *solid)
+{
+    solid->behaviour = state->material->behaviour;
+    solid->parameters = state->material->parameters;
+    solid->table = &element_table(state->kind)->stress;
+    solid->node_count = node_count;
+    solid->past = state->past.values ? state->past : (Past){new_body_history, state->past.duration, false};
+    solid->history_size = material_history_size(state->material);
+    for (int a = 0; a < node_count; a++)
+        for (int i = 0; i < 3; i++) {
+            solid->x[a][i] = state->coords[a][i] - state->coords[0][i];
+            solid->u[a][i] = state->displacement ? state->displacement[a][i] - state->displacement[0][i] : 0;
+        }
+}
+
 /* Returns whether the element is still the right way out. */
 bool element_forces(const ElementState *state, double forces[][3]);
-
-typedef struct {
-    double strain, hourglass, plastic; /* the last is the work that yielding has taken */
-} Energies;
-
-/* Gives the Cauchy stress and the equivalent plastic strain, extrapolated to the nodes. */
-Energies element_stresses(const ElementState *state, double stresses[][STRESS_COMPONENTS], double plastic_strains[]);
 
 /* Block a * node_count + b couples nodes a and b. */
 void element_stiffness(const ElementState *state, double blocks[][9]);
 
-/* The consistent mass at unit density, in the same order. */
-void element_mass(ElementKind kind, const double coords[][3], double masses[]);
-
 /* Each node's share of the volume, for masses and body loads. The consistent shares are negative at the
  * corners of quadratic elements; the lumped ones never are. */
 void element_volume_shares(ElementKind kind, const double coords[][3], bool lumped, double shares[]);
-
-double von_mises(const double stress[STRESS_COMPONENTS]);
-
-/* From the highest to the lowest. */
-void principal_stresses(const double stress[STRESS_COMPONENTS], double principal[3]);
 
 #endif

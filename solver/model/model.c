@@ -33,7 +33,7 @@ Status model_begin(Model *model, Error *err)
     return STATUS_OK;
 }
 
-Status model_finish(const Model *model, Error *err)
+Status model_finish(Model *model, Error *err)
 {
     int32_t bare = 0;
     int32_t first = 0;
@@ -41,7 +41,7 @@ Status model_finish(const Model *model, Error *err)
         if (model->material_of[e] == NO_MATERIAL && bare++ == 0)
             first = e;
     if (!bare)
-        return STATUS_OK;
+        return model_find_corners(model, err);
     error_format(err, "%d of %d elements have no material, such as ", bare, model->mesh.element_count);
     mesh_describe_element(&model->mesh, first, err);
     return STATUS_BAD_INPUT;
@@ -60,6 +60,7 @@ Status model_add_material(Model *model, const MeshSet *region, const Material *m
                     set_name(region));
     const int32_t index = (int32_t)model->materials.count;
     Material placed = *material;
+    placed.region = set_name(region);
     for (int64_t k = 0; k < elements.count; k++) {
         int32_t *assigned = &model->material_of[elements.items[k]];
         if (*assigned != NO_MATERIAL && *assigned != index) {
@@ -101,13 +102,7 @@ Status model_add_probes(Model *model, const char *const *names, const double poi
 
 Material model_material(const Model *model, int32_t index, ElementKind kind)
 {
-    Material material = material_in_use(&model->materials.items[index], analysis_is_linear(model->analysis.type));
-    if (kind == ELEMENT_TET4 && material.behaviour.formulation == FORMULATION_MIXED) {
-        /* The averaged nodal pressure is added apart. */
-        material.behaviour.formulation = FORMULATION_STANDARD;
-        material.parameters[PARAMETER_BULK_APART] = 0;
-    }
-    return material;
+    return material_in_use(&model->materials.items[index], kind, analysis_is_linear(model->analysis.type));
 }
 
 int model_history_stride(const Model *model)
@@ -117,9 +112,25 @@ int model_history_stride(const Model *model)
         for (ElementKind kind = 0; kind < ELEMENT_KIND_COUNT; kind++) {
             const Material material = model_material(model, m, kind);
             if (material.kinds >> kind & 1)
-                stride = MAX(stride, material_history_size(&material) * element_table(kind)->stress.rule.count);
+                stride = MAX(stride, material_element_history_size(&material, element_table(kind)->stress.rule.count));
         }
     return stride;
+}
+
+bool model_has_gravity(const Model *model)
+{
+    FOR_EACH (const Load, load, model->loads)
+        if (load->kind == LOAD_GRAVITY)
+            return true;
+    return false;
+}
+
+bool model_has_quadratic_elements(const Model *model)
+{
+    FOR_EACH (const Material, material, model->materials)
+        if (material_has_order(material, 2))
+            return true;
+    return false;
 }
 
 bool model_is_finite_strain(const Model *model)

@@ -54,9 +54,21 @@ typedef struct {
     const char *name;
     int32_t count;
     double (*points)[2]; /* time and factor, with rising times */
+    double last_corner;  /* its time; 0 where it has none, or is not in use */
+    bool steered;        /* its future is not known */
 } Curve;
 
-/* The curve of what has none. It is 1, but in a nonlinear static analysis it is the time. */
+/* A time at which the slope of a curve in use changes. */
+typedef struct {
+    double time;
+    bool of_load; /* and not only of constraints and obstacles */
+} Corner;
+
+typedef struct {
+    double velocity, acceleration;
+} Rates;
+
+/* The curve of what has none. It is 1, but in a nonlinear static analysis it is the share of the time gone. */
 enum { CONSTANT_CURVE = 0 };
 
 /* A displacement along one axis. Its reactions count towards one support: a constrained set. */
@@ -71,12 +83,17 @@ enum { NOT_HELD = -1 };
 
 typedef enum { LOAD_PRESSURE, LOAD_TRACTION, LOAD_FORCE, LOAD_GRAVITY } LoadKind;
 
+/* How a force is shared. Unless the user says, it goes by area where its set has faces, and otherwise by nodes. */
+typedef enum { SPREAD_AREA, SPREAD_LENGTH, SPREAD_VOLUME, SPREAD_NODES, SPREAD_UNSAID } Spread;
+
 typedef struct {
     LoadKind kind;
+    Spread spread;
     int32_t curve;
     double value[3]; /* a pressure is value[0] */
-    FaceList faces;  /* model_add_load fills these two */
-    IndexList nodes; /* for a force on a set that has no faces */
+    FaceList faces;  /* model_add_load fills the rest */
+    IndexList nodes; /* for a force that is not spread by area */
+    double *shares;  /* of each of those; NULL where they are equal */
 } Load;
 
 typedef struct {
@@ -91,6 +108,7 @@ typedef struct {
     LIST(Material) materials;
     int32_t *material_of; /* [element_count] */
     LIST(Curve) curves;
+    LIST(Corner) corners; /* after time 0, rising */
     LIST(const char *) supports;
     LIST(Hold) holds;
     int32_t (*hold_of)[3]; /* [node_count], or NOT_HELD */
@@ -106,7 +124,7 @@ void model_release(Model *model);
 Status model_begin(Model *model, Error *err);
 
 /* Refuses elements that have no material. */
-Status model_finish(const Model *model, Error *err);
+Status model_finish(Model *model, Error *err);
 
 /* In all of these a NULL set is the whole mesh, as mesh_find_set gives it. */
 Status model_add_material(Model *model, const MeshSet *region, const Material *material, Error *err);
@@ -126,14 +144,21 @@ Status model_add_probes(Model *model, const char *const *names, const double poi
                         Error *err);
 
 double model_factor(const Model *model, int32_t curve, double time);
+/* Its derivatives by central differences, over steps of the lengths `before` and `after` the time. At the end of a
+ * run `after` is 0, and they are backward ones. */
+Rates model_rates(const Model *model, int32_t curve, double time, double before, double after);
+/* For model_finish. */
+Status model_find_corners(Model *model, Error *err);
 
 /* The displacement that a hold prescribes. */
 double model_held_value(const Model *model, int32_t hold, double time);
 
 /* Sets those of the held unknowns. Returns whether any is not zero. */
 bool model_held_displacements(const Model *model, double time, double displacement[][3]);
-/* Held unknowns start at rest. */
+/* Held unknowns start with the slope of their curve. */
 void model_initial_velocities(const Model *model, double velocity[][3]);
+/* Marks the nodes of each separate part that no constraint holds against gravity. */
+Status model_mark_falling_nodes(const Model *model, bool falling[], Error *err);
 /* One bit for each axis along which a node is held. */
 int model_held_axes(const Model *model, int32_t node);
 
@@ -141,6 +166,9 @@ int model_held_axes(const Model *model, int32_t node);
 Material model_material(const Model *model, int32_t index, ElementKind kind);
 /* The values of history that are kept for each element, whichever its material. */
 int model_history_stride(const Model *model);
+
+bool model_has_gravity(const Model *model);
+bool model_has_quadratic_elements(const Model *model);
 
 /* Whether any material is used at finite strain, so that pressures follow the surface. */
 bool model_is_finite_strain(const Model *model);

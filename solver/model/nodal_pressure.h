@@ -1,4 +1,4 @@
-/* The averaged nodal pressure of `mixed` tet4, plainly and in the mesh's order. */
+/* The averaged nodal pressure of `mixed` tet4, on the host and in the mesh's order. */
 #ifndef SOLVER_MODEL_NODAL_PRESSURE_H
 #define SOLVER_MODEL_NODAL_PRESSURE_H
 

@@ -3,12 +3,12 @@
 static Status add_scaled_curve(Model *model, int32_t *curve, double scale, Error *err)
 {
     const Curve given = model->curves.items[*curve];
-    Curve own = {"", *curve == CONSTANT_CURVE ? 2 : given.count, NULL};
+    Curve own = {"", .count = *curve == CONSTANT_CURVE ? 2 : given.count, .last_corner = given.last_corner};
     ALLOCATE(&model->pool, own.points, MAX(own.count, 2));
-    /* What has no curve changes only in a nonlinear static analysis, which ends at time 1. */
+    /* What has no curve changes only in a nonlinear static analysis. */
     for (int32_t k = 0; k < own.count; k++) {
         own.points[k][0] = *curve != CONSTANT_CURVE                            ? given.points[k][0]
-                           : model->analysis.type == ANALYSIS_NONLINEAR_STATIC ? k
+                           : model->analysis.type == ANALYSIS_NONLINEAR_STATIC ? k * model->analysis.end_time
                                                                                : k - 1;
         own.points[k][1] = scale * model_factor(model, *curve, own.points[k][0]);
     }
@@ -32,6 +32,7 @@ Status model_make_steerable(Model *model, Error *err)
 static void set_ramp(Curve *curve, double now, double from, double then, double to)
 {
     curve->count = 2;
+    curve->steered = true;
     curve->points[0][0] = now;
     curve->points[0][1] = from;
     curve->points[1][0] = then;

@@ -39,14 +39,6 @@ Status material_check_elements(const Material *material, AnalysisType analysis, 
     return STATUS_OK;
 }
 
-static bool has_linear_elements(const Material *material)
-{
-    for (ElementKind kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
-        if (material->kinds >> kind & 1 && kind == element_type(kind)->shape->linear)
-            return true;
-    return false;
-}
-
 /* A thick mesh has about one node for each cell, however its cells are cut; a thin one has far more. */
 static bool is_slender_and_coarse(const Mesh *mesh)
 {
@@ -71,7 +63,7 @@ void model_warn_of_locking(const Model *model, const Log *log)
         const Material *material = &model->materials.items[m];
         const Behaviour behaviour = material->behaviour;
         const double *parameters = material->parameters;
-        if (behaviour.formulation == FORMULATION_REDUCED || !has_linear_elements(material))
+        if (behaviour.formulation == FORMULATION_REDUCED || !material_has_order(material, 1))
             continue;
         bends_stiffly = true;
         const bool flows = behaviour.law == LAW_J2_PLASTICITY && !analysis_is_linear(model->analysis.type);

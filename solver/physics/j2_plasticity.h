@@ -19,9 +19,12 @@ typedef struct {
     real direction[9]; /* of the flow, for each unit of equivalent strain */
     real strain;       /* the equivalent strain that is added */
     real trial;        /* the von Mises stress before the return */
+    real returned;     /* the share of that stress which the return takes off */
 } Flow;
 
-PORTABLE Flow flow_of(const real parameters[], const real h[9], const real history[])
+/* `energy_beside` is elastic energy of distortion that H does not show. It counts towards yielding, and is returned
+ * by the same share. */
+PORTABLE Flow flow_of(const real parameters[], const real h[9], const real history[], real energy_beside)
 {
     const real shear = parameters[PARAMETER_SHEAR];
     const real hardening = parameters[PARAMETER_HARDENING];
@@ -34,11 +37,12 @@ PORTABLE Flow flow_of(const real parameters[], const real h[9], const real histo
         deviator[k] = shear * (h[k] + h[k % 3 * 3 + k / 3] - 2 * history[symmetric_place(k)]);
     }
     tensor_deviate(deviator);
-    flow.trial = square_root((real)1.5 * tensor_contract(deviator, deviator));
+    flow.trial = square_root((real)1.5 * tensor_contract(deviator, deviator) + 6 * shear * energy_beside);
     /* A point that rests on the yield surface counts as elastic, whichever way it was rounded. */
     const bool yields = flow.trial > (real)(1 + 1e-12) * strength;
     flow.strain = yields ? (flow.trial - strength) / (3 * shear + hardening) : 0;
     const real per_stress = yields ? (real)1.5 / flow.trial : 0;
+    flow.returned = 2 * shear * flow.strain * per_stress;
     UNROLL
     for (int k = 0; k < 9; k++)
         flow.direction[k] = per_stress * deviator[k];
@@ -57,14 +61,20 @@ PORTABLE void flow_commit(const Flow *flow, real history[])
     history[EQUIVALENT_STRAIN] += flow->strain;
 }
 
-BULKY void flow_tangent(const real parameters[], const Flow *flow, real scale, Tangent tangent)
+/* The tangent loses this times the square of the direction. Without hardening a yielding body could have a singular
+ * matrix, so a trace of stiffness stays. */
+PORTABLE real flow_softening(const real parameters[], const Flow *flow)
 {
     const real shear = parameters[PARAMETER_SHEAR];
-    const real returned = flow->strain > 0 ? 3 * shear * flow->strain / flow->trial : 0;
-    const real softened[] = {shear * (1 - returned), parameters[PARAMETER_BULK]};
-    const real along = 3 * shear / (3 * shear + parameters[PARAMETER_HARDENING]) - returned;
+    const real hardening = MAX(parameters[PARAMETER_HARDENING], (real)1e-9 * shear);
+    return (real)(4.0 / 3) * shear * (3 * shear / (3 * shear + hardening) - flow->returned);
+}
+
+BULKY void flow_tangent(const real parameters[], const Flow *flow, real scale, Tangent tangent)
+{
+    const real softened[] = {parameters[PARAMETER_SHEAR] * (1 - flow->returned), parameters[PARAMETER_BULK]};
     linear_elastic_tangent(softened, flow->elastic, scale, tangent);
-    tangent_add_outer(tangent, -(real)(4.0 / 3) * scale * shear * along, flow->direction, flow->direction);
+    tangent_add_outer(tangent, -scale * flow_softening(parameters, flow), flow->direction, flow->direction);
 }
 
 #endif

@@ -3,6 +3,7 @@
 #ifndef SOLVER_PHYSICS_POINT_H
 #define SOLVER_PHYSICS_POINT_H
 
+#include "solver/physics/mixed.h"
 #include "solver/physics/response.h"
 
 /* Gives H and the cofactor of dx. Returns the determinant of dx. */
@@ -17,24 +18,38 @@ PORTABLE real point_gradient(const real dx[9], const real du[9], real cofactor[9
     return determinant;
 }
 
-PORTABLE void point_add_to_mean(Behaviour behaviour, const real dx[9], const real du[9], real weight, Mean *mean)
+/* As material_stress, with the tension of a mixed element. */
+PORTABLE real point_stress(Behaviour behaviour, const real parameters[], real tension, const real h[9], Past past,
+                           real scale, real stress[9])
+{
+    const real volume_ratio = material_stress(behaviour, parameters, h, past, scale, stress);
+    if (behaviour.formulation == FORMULATION_MIXED) {
+        real slope[9];
+        find_dilation_slope(behaviour.law, h, slope);
+        tensor_add(stress, scale * tension, slope);
+    }
+    return volume_ratio;
+}
+
+PORTABLE void point_project(Law law, int pressure_count, const real natural[3], const real dx[9], const real du[9],
+                            real weight, Projection *sum)
 {
     real cofactor[9];
     real h[9];
     const real determinant = point_gradient(dx, du, cofactor, h);
-    mean_add(behaviour, h, weight * determinant, mean);
+    projection_add(pressure_count, natural, weight * determinant, dilation_of(law, h), sum);
 }
 
 /* The point adds to node a the internal force sum over j of dN_a/dj times row j of `flux`.
  * Returns whether the point is still the right way out. */
-PORTABLE bool point_flux(Behaviour behaviour, const real parameters[], const Mean *mean, Past past, const real dx[9],
+PORTABLE bool point_flux(Behaviour behaviour, const real parameters[], real tension, Past past, const real dx[9],
                          const real du[9], real weight, real flux[9])
 {
     real cofactor[9];
     real h[9];
     real stress[9];
     point_gradient(dx, du, cofactor, h);
-    const real volume_ratio = formulated_stress(behaviour, parameters, mean, h, past, weight, stress);
+    const real volume_ratio = point_stress(behaviour, parameters, tension, h, past, weight, stress);
     tensor_times_transpose(cofactor, stress, flux);
     return volume_ratio > 0;
 }

@@ -7,10 +7,10 @@
 #include "solver/physics/kinematics.h"
 #include "solver/physics/parameters.h"
 
-/* A point remembers S, and then R of each term. */
+/* A point remembers S, then R of each term, and last the sum that gives its viscous loss. */
 PORTABLE int relaxation_history_size(int terms)
 {
-    return 6 * (1 + terms);
+    return 6 * (1 + terms) + 1;
 }
 
 /* The new R is kept R + of_old S_old + of_new S. */
@@ -80,20 +80,52 @@ PORTABLE real relaxation_energy(const real parameters[], const real second[9], r
     return energy;
 }
 
-PORTABLE void relaxation_commit(const real parameters[], const real second[9], real duration, real history[])
+PORTABLE int relaxation_sum_place(const real parameters[])
 {
+    return 6 * (1 + (int)parameters[PARAMETER_PRONY]);
+}
+
+/* The work done on a point is the integral of (S - R) : dE, or by parts W - R : E + the integral of E : dR, where W is
+ * the instantaneous energy. Of that last integral the history sums what is not an exact differential at small strain:
+ * (E - R / 2 g G) : dR, at the middle of the step. `change` is 2 E. */
+PORTABLE void relaxation_commit(const real parameters[], const real second[9], const real change[9], real duration,
+                                real history[])
+{
+    const real compliance = reciprocal(4 * parameters[PARAMETER_SHEAR]);
+    real sum = 0;
     FOR_PRONY_TERMS (t, parameters) {
         const Decay decay = decay_of(parameters, t, duration);
+        const real per_share = reciprocal(parameters[PARAMETER_PRONY + 1 + 2 * t]);
         UNROLL
-        for (int k = 0; k < 9; k++)
-            if (k / 3 <= k % 3)
-                history[6 * (1 + t) + symmetric_place(k)] =
-                    recalled_stress(&decay, history, t, k) + decay.of_new * second[k];
+        for (int k = 0; k < 9; k++) {
+            if (k / 3 > k % 3)
+                continue;
+            real *relaxed = &history[6 * (1 + t) + symmetric_place(k)];
+            const real next = recalled_stress(&decay, history, t, k) + decay.of_new * second[k];
+            const real strain =
+                change[k] / 2 - compliance * (second[k] - history[symmetric_place(k)] + per_share * (next + *relaxed));
+            sum += (k % 4 == 0 ? 1 : 2) * strain * (next - *relaxed);
+            *relaxed = next;
+        }
     }
     UNROLL
     for (int k = 0; k < 9; k++)
         if (k / 3 <= k % 3)
             history[symmetric_place(k)] = second[k];
+    history[relaxation_sum_place(parameters)] += sum;
+}
+
+/* The work done on a point whose history is up to date, less its instantaneous energy. */
+PORTABLE real relaxation_work(const real parameters[], const real change[9], const real history[])
+{
+    real work = history[relaxation_sum_place(parameters)];
+    FOR_PRONY_TERMS (t, parameters)
+        for (int k = 0; k < 9; k++) {
+            const real relaxed = history[6 * (1 + t) + symmetric_place(k)];
+            work += relaxed * (relaxed / (4 * parameters[PARAMETER_SHEAR] * parameters[PARAMETER_PRONY + 1 + 2 * t]) -
+                               change[k] / 2);
+        }
+    return work;
 }
 
 #endif

@@ -5,6 +5,7 @@
 
 #include "mesh/elements/point_table.h"
 #include "solver/physics/point.h"
+#include "solver/physics/reduced_tangent.h"
 
 typedef struct {
     Behaviour behaviour;
@@ -27,7 +28,7 @@ PORTABLE Past solid_past(const Solid *solid, int q)
 
 typedef struct {
     real h[9], cofactor[9]; /* as point_gradient gives them */
-    real weight, volume;
+    real weight, volume, natural[3];
 } SolidPoint;
 
 PORTABLE SolidPoint solid_point(const Solid *solid, int q)
@@ -41,22 +42,36 @@ PORTABLE SolidPoint solid_point(const Solid *solid, int q)
             du[k] += (real)solid->table->gradient[q][a][k / 3] * solid->u[a][k % 3];
         }
     }
-    SolidPoint point = {{0}, {0}, (real)solid->table->rule.weight[q], 0};
+    const double *at = solid->table->rule.position[q];
+    SolidPoint point = {{0}, {0}, (real)solid->table->rule.weight[q], 0, {(real)at[0], (real)at[1], (real)at[2]}};
     point.volume = point.weight * point_gradient(dx, du, point.cofactor, point.h);
     return point;
 }
 
-BULKY Mean solid_mean(const Solid *solid)
+/* The pressures that it has. */
+PORTABLE int solid_pressure_count(Formulation formulation, int node_count)
 {
-    Mean mean = {0, 0, {0}, {0}, 0};
-    if (solid->behaviour.formulation == FORMULATION_STANDARD)
-        return mean;
+    return formulation == FORMULATION_MIXED ? pressure_count(node_count) : 0;
+}
+
+BULKY Projection solid_projection(const Solid *solid)
+{
+    const int count = solid_pressure_count(solid->behaviour.formulation, solid->node_count);
+    Projection projection = {0, {0}, {0}, {0}};
+    if (!count)
+        return projection;
     for (int q = 0; q < solid->table->rule.count; q++) {
         const SolidPoint point = solid_point(solid, q);
-        mean_add(solid->behaviour, point.h, point.volume, &mean);
+        projection_add(count, point.natural, point.volume, dilation_of(solid->behaviour.law, point.h), &projection);
     }
-    mean_finish(solid->behaviour, solid->parameters, solid->past, &mean);
-    return mean;
+    projection_finish(count, &projection);
+    return projection;
+}
+
+PORTABLE real solid_tension(const Solid *solid, const Projection *projection, const SolidPoint *point)
+{
+    const int count = solid_pressure_count(solid->behaviour.formulation, solid->node_count);
+    return count ? projected_tension(count, solid->parameters, projection, point->natural) : 0;
 }
 
 /* Adds to each node the forces of a stress at one point. */
@@ -81,29 +96,37 @@ PORTABLE void solid_clear(const Solid *solid, real vectors[][3])
         vectors[a][0] = vectors[a][1] = vectors[a][2] = 0;
 }
 
-/* Returns whether the element is still the right way out. */
-BULKY bool solid_forces(const Solid *solid, real forces[][3])
+/* Of an element that is not reduced. Returns whether it is still the right way out. */
+BULKY bool integrated_forces(const Solid *solid, real forces[][3])
 {
-    const Mean mean = solid_mean(solid);
+    const Projection projection = solid_projection(solid);
     bool sound = true;
     solid_clear(solid, forces);
     for (int q = 0; q < solid->table->rule.count; q++) {
         const SolidPoint point = solid_point(solid, q);
+        const real tension = solid_tension(solid, &projection, &point);
         real stress[9];
         sound &=
-            formulated_stress(solid->behaviour, solid->parameters, &mean, point.h, solid_past(solid, q), 1, stress) > 0;
+            point_stress(solid->behaviour, solid->parameters, tension, point.h, solid_past(solid, q), 1, stress) > 0;
         solid_spread(solid, q, &point, stress, forces);
     }
     return sound;
 }
 
-/* The matrix is a sum of terms, each a symmetric tangent between two nodes' vectors. At a point those are the
- * natural gradients. A formulation adds one more term, whose vectors belong to the element. */
-enum { PACKED_TANGENT_SIZE = 45, MOST_TANGENT_VALUES = PACKED_TANGENT_SIZE * (MAX_POINTS + 1) + 3 * MAX_NODES };
-
-PORTABLE int solid_tangent_size(int node_count, int point_count, bool formulated)
+BULKY bool solid_forces(const Solid *solid, real forces[][3])
 {
-    return PACKED_TANGENT_SIZE * point_count + (formulated ? PACKED_TANGENT_SIZE + 3 * node_count : 0);
+    return solid->behaviour.formulation == FORMULATION_REDUCED
+               ? reduced_forces(solid->behaviour, solid->parameters, solid->past, solid->x, solid->u, forces)
+               : integrated_forces(solid, forces);
+}
+
+/* The matrix is kept as a symmetric tangent between natural gradients at each point, and then for each pressure a nodal
+ * vector, whose outer product it adds. A reduced element keeps the lower triangle itself, which takes less room. */
+enum { PACKED_TANGENT_SIZE = 45, MOST_TANGENT_VALUES = PACKED_TANGENT_SIZE * MAX_POINTS + 4 * 3 * MAX_NODES };
+
+PORTABLE int solid_tangent_size(Formulation formulation, int node_count, int point_count)
+{
+    return PACKED_TANGENT_SIZE * point_count + 3 * node_count * solid_pressure_count(formulation, node_count);
 }
 
 BULKY void pack_tangent(Tangent tangent, const real metric[9], real packed[])
@@ -127,66 +150,75 @@ BULKY void pack_tangent(Tangent tangent, const real metric[9], real packed[])
     }
 }
 
-/* The vectors of the extra term are the forces of a unit pressure (mixed) or of a unit stress (reduced). */
-BULKY void solid_tangents(const Solid *solid, real values[])
+/* Each is the derivative of one coefficient of the dilation, times the root of its modulus and the volume. */
+PORTABLE void add_pressure_vectors(const Solid *solid, const Projection *projection, int q, const SolidPoint *point,
+                                   real vectors[][3])
 {
-    const real identity[9] = TENSOR_IDENTITY;
-    const Behaviour behaviour = solid->behaviour;
-    const real *parameters = solid->parameters;
-    const bool mixed = behaviour.formulation == FORMULATION_MIXED;
-    const bool reduced = behaviour.formulation == FORMULATION_REDUCED;
-    const int count = solid->table->rule.count;
-    const Mean mean = solid_mean(solid);
-    real(*vectors)[3] = (real(*)[3])(values + (int64_t)PACKED_TANGENT_SIZE * (count + 1));
-    if (mixed || reduced)
-        solid_clear(solid, vectors);
+    const int count = pressure_count(solid->node_count);
+    real basis[4] = {1, 0, 0, 0};
+    real slope[9];
+    if (count > 1)
+        projection_basis(projection, point->natural, basis);
+    find_dilation_slope(solid->behaviour.law, point->h, slope);
     KEEP_ROLLED
-    for (int q = 0; q < count + (mixed || reduced); q++) {
-        const bool extra = q == count;
-        const SolidPoint point = solid_point(solid, extra ? 0 : q);
-        const real scale = extra ? 1 / mean.volume : point.weight * point.weight / point.volume;
+    for (int p = 0; p < count; p++) {
+        real stress[9] = {0};
+        tensor_add(stress, basis[p] * square_root(pressure_modulus(solid->parameters, p) / projection->volume), slope);
+        solid_spread(solid, q, point, stress, vectors + (int64_t)p * solid->node_count);
+    }
+}
+
+BULKY void integrated_tangents(const Solid *solid, real values[])
+{
+    const Behaviour behaviour = solid->behaviour;
+    const int count = solid->table->rule.count;
+    const int pressures = solid_pressure_count(behaviour.formulation, solid->node_count);
+    const Projection projection = solid_projection(solid);
+    real(*vectors)[3] = (real(*)[3])(values + (int64_t)PACKED_TANGENT_SIZE * count);
+    for (int p = 0; p < pressures; p++)
+        solid_clear(solid, vectors + (int64_t)p * solid->node_count);
+    KEEP_ROLLED
+    for (int q = 0; q < count; q++) {
+        const SolidPoint point = solid_point(solid, q);
+        const real scale = point.weight * point.weight / point.volume;
         Tangent tangent = {{0}};
-        if (extra == reduced)
-            material_tangent(behaviour, parameters, extra ? mean.h : point.h, solid_past(solid, extra ? 0 : q), scale,
-                             tangent);
-        if (reduced)
-            tangent_add_unit(tangent, (extra ? -scale : scale) * hourglass_modulus(parameters));
-        if (mixed && extra)
-            tangent_add_outer(tangent, scale * parameters[PARAMETER_BULK_APART], identity, identity);
-        if (mixed && !extra && law_is_finite_strain(behaviour.law)) {
+        material_tangent(behaviour, solid->parameters, point.h, solid_past(solid, q), scale, tangent);
+        if (pressures && law_is_finite_strain(behaviour.law)) {
             const Deformation of = deformation_of(point.h);
-            tangent_add_cofactor(tangent, scale * parameters[PARAMETER_BULK_APART] * mean.dilation, of.f);
+            tangent_add_cofactor(tangent, scale * solid_tension(solid, &projection, &point), of.f);
         }
-        pack_tangent(tangent, extra ? identity : point.cofactor, values + (int64_t)PACKED_TANGENT_SIZE * q);
-        if (!extra && (mixed || reduced)) {
-            real slope[9];
-            find_dilation_slope(mixed ? behaviour.law : LAW_LINEAR_ELASTIC, point.h, slope);
-            solid_spread(solid, q, &point, slope, vectors);
-        }
+        pack_tangent(tangent, point.cofactor, values + (int64_t)PACKED_TANGENT_SIZE * q);
+        if (pressures)
+            add_pressure_vectors(solid, &projection, q, &point, vectors);
     }
 }
 
 /* The blocks that couple node `a` with the nodes from `first` on, `step` apart. */
-BULKY void solid_row(const PointTable *table, int node_count, bool formulated, const double values[], int a, int first,
-                     int step, double blocks[][9])
+BULKY void solid_row(const PointTable *table, int node_count, Formulation formulation, const double values[], int a,
+                     int first, int step, double blocks[][9])
 {
-    const int count = table->rule.count;
+    const bool reduced = formulation == FORMULATION_REDUCED;
+    const int count = reduced ? 0 : table->rule.count;
     const int owned = step >= MAX_NODES ? first < node_count : DIVIDE_UP(node_count - first, step);
+    const double(*vectors)[3] = (const double(*)[3])(values + (int64_t)PACKED_TANGENT_SIZE * count);
     for (int b = 0; b < owned; b++)
         for (int k = 0; k < 9; k++)
-            blocks[b][k] = 0;
-    for (int q = 0; q < count + formulated; q++) {
+            blocks[b][k] = reduced ? values[triangle_place(3 * a + k / 3, 3 * (first + b * step) + k % 3)] : 0;
+    for (int p = 0; p < solid_pressure_count(formulation, node_count); p++, vectors += node_count)
+        for (int b = 0; b < owned; b++)
+            for (int k = 0; k < 9; k++)
+                blocks[b][k] += vectors[a][k / 3] * vectors[first + b * step][k % 3];
+    for (int q = 0; q < count; q++) {
         const double *packed = values + (int64_t)PACKED_TANGENT_SIZE * q;
-        const double(*vectors)[3] = q < count ? table->gradient[q] : (const double(*)[3])(packed + PACKED_TANGENT_SIZE);
         double rows[3][9] = {{0}};
         FOR_TANGENT (r, c)
-            rows[r / 3][c] += vectors[a][r % 3] * packed[triangle_place(r, c)];
+            rows[r / 3][c] += table->gradient[q][a][r % 3] * packed[triangle_place(r, c)];
         for (int b = 0; b < owned; b++) {
-            const double *vector = vectors[first + b * step];
+            const double *gradient = table->gradient[q][first + b * step];
             UNROLL
             for (int k = 0; k < 9; k++)
                 for (int m = 0; m < 3; m++)
-                    blocks[b][k] += rows[k / 3][k % 3 * 3 + m] * vector[m];
+                    blocks[b][k] += rows[k / 3][k % 3 * 3 + m] * gradient[m];
         }
     }
 }

@@ -1,90 +1,168 @@
-#include "solver/model/loads.h"
-#include "solver/model/mechanics.h"
-#include "solver/model/nodal_pressure.h"
+#include "solver/reference/element.h"
 #include "solver/reference/reference.h"
 
 #include <string.h>
 
-Status reference_forces(const Model *model, const double displacement[][3], Past past, double forces[][3], Error *err)
+static void open_element(const Model *model, int32_t index, const double displacement[][3], PlainElement *element,
+                         double u[][3])
+{
+    plain_element_open(&model->mesh, index, &element_table(model->mesh.kinds[index])->stress, element);
+    gather_vectors(displacement, element->nodes, element->node_count, u);
+}
+
+static void scatter(const PlainElement *element, const double own[][3], double forces[][3])
+{
+    for (int a = 0; a < element->node_count; a++)
+        for (int i = 0; i < 3; i++)
+            forces[element->nodes[a]][i] += own[a][i];
+}
+
+/* In mixed tet4, each node has the dilation of all the material's elements round it, and an element the mean of its
+ * nodes' pressures. */
+static Status add_nodal_pressure(const Model *model, int32_t index, const double displacement[][3], double forces[][3],
+                                 Error *err)
+{
+    const Material *material = &model->materials.items[index];
+    SCRATCH(scratch);
+    double *volumes = NULL;
+    double *growths = NULL;
+    ALLOCATE(&scratch, volumes, model->mesh.node_count);
+    ALLOCATE(&scratch, growths, model->mesh.node_count);
+    for (int pass = 0; pass < 2; pass++)
+        for (int32_t e = 0; e < model->mesh.element_count; e++) {
+            if (model->material_of[e] != index || model->mesh.kinds[e] != ELEMENT_TET4)
+                continue;
+            PlainElement element;
+            double u[MAX_NODES][3];
+            double own[4][3] = {{0}};
+            double h[9];
+            double slope[9];
+            double stress[9] = {0};
+            open_element(model, e, displacement, &element, u);
+            plain_gradient(&element, 0, u, h);
+            const double dilation = plain_dilation(law_is_finite_strain(material->behaviour.law), h, slope);
+            for (const int32_t *node = element.nodes; node < element.nodes + 4; node++) {
+                volumes[*node] += pass ? 0 : element.volume;
+                growths[*node] += pass ? 0 : element.volume * dilation;
+                tensor_add(stress, pass * material->parameters[PARAMETER_BULK] * growths[*node] / volumes[*node] / 4,
+                           slope);
+            }
+            plain_add_stress(&element, 0, stress, own);
+            scatter(&element, own, forces);
+        }
+    return STATUS_OK;
+}
+
+static Status sum_forces(const Model *model, bool linearized, const double displacement[][3], Past past,
+                         double forces[][3], Error *err)
 {
     const Mesh *mesh = &model->mesh;
+    SCRATCH(scratch);
     const int stride = past.values ? model_history_stride(model) : 0;
+    Material material = {0};
     bool sound = true;
+    if (!past.values)
+        ALLOCATE(&scratch, past.values, model_history_stride(model));
     memset(forces, 0, (size_t)mesh->node_count * sizeof *forces);
-    for (int32_t e = 0; e < mesh->element_count; e++) {
-        const Material material = model_material(model, model->material_of[e], mesh->kinds[e]);
-        const int32_t *nodes = mesh_element_nodes(mesh, e);
-        double x[MAX_NODES][3];
+    for (int32_t e = 0; e < mesh->element_count; e++, past.values += stride) {
+        PlainElement element;
         double u[MAX_NODES][3];
-        double f[MAX_NODES][3];
-        mesh_element_coords(mesh, e, x);
-        gather_vectors(displacement, nodes, mesh_element_size(mesh, e), u);
-        sound &= element_forces(&(ElementState){mesh->kinds[e], &material, x, u, past}, f);
-        for (int a = 0; a < mesh_element_size(mesh, e); a++)
-            for (int i = 0; i < 3; i++)
-                forces[nodes[a]][i] += f[a][i];
-        if (stride)
-            past.values += stride;
+        double own[MAX_NODES][3] = {{0}};
+        if (!e || model->material_of[e] != model->material_of[e - 1] || mesh->kinds[e] != mesh->kinds[e - 1])
+            material = material_in_use(&model->materials.items[model->material_of[e]], mesh->kinds[e], linearized);
+        open_element(model, e, displacement, &element, u);
+        sound &= plain_element_forces(&element, &material, past, u, own);
+        scatter(&element, own, forces);
     }
-    TRY(nodal_pressure_add_forces(model, displacement, 1, forces, err));
+    for (int32_t m = 0; m < model->materials.count; m++)
+        if (model->materials.items[m].behaviour.formulation == FORMULATION_MIXED &&
+            model->materials.items[m].kinds >> ELEMENT_TET4 & 1)
+            TRY(add_nodal_pressure(model, m, displacement, forces, err));
     return sound ? STATUS_OK : FAIL(err, STATUS_FAILED, "in the reference an element turned inside out");
 }
 
-void reference_linear_forces(const Model *model, const double displacement[][3], double forces[][3])
+Status reference_forces(const Model *model, const double displacement[][3], Past past, double forces[][3], Error *err)
 {
-    const Mesh *mesh = &model->mesh;
-    memset(forces, 0, (size_t)mesh->node_count * sizeof *forces);
-    for (int32_t e = 0; e < mesh->element_count; e++) {
-        const Material material = model_material(model, model->material_of[e], mesh->kinds[e]);
-        const int32_t *nodes = mesh_element_nodes(mesh, e);
-        const int size = mesh_element_size(mesh, e);
-        double x[MAX_NODES][3];
-        double blocks[MAX_NODES * MAX_NODES][9];
-        mesh_element_coords(mesh, e, x);
-        element_stiffness(&(ElementState){mesh->kinds[e], &material, .coords = x}, blocks);
-        for (int k = 0; k < size * size; k++)
-            for (int64_t i = 0; i < 3; i++)
-                forces[nodes[k / size]][i] += vector_dot(blocks[k] + 3 * i, displacement[nodes[k % size]]);
-    }
+    return sum_forces(model, analysis_is_linear(model->analysis.type), displacement, past, forces, err);
 }
 
+Status reference_linear_forces(const Model *model, const double displacement[][3], double forces[][3], Error *err)
+{
+    return sum_forces(model, true, displacement, (Past){0}, forces, err);
+}
+
+/* A quadratic element lumps its mass in proportion to the integrals of the squares of its shape functions. */
 void reference_add_masses(const Model *model, bool lumped, double masses[])
 {
-    const Mesh *mesh = &model->mesh;
-    for (int32_t e = 0; e < mesh->element_count; e++) {
-        double x[MAX_NODES][3];
-        double shares[MAX_NODES];
-        mesh_element_coords(mesh, e, x);
-        element_volume_shares(mesh->kinds[e], x, lumped, shares);
-        for (int a = 0; a < mesh_element_size(mesh, e); a++)
-            masses[mesh_element_nodes(mesh, e)[a]] += model->materials.items[model->material_of[e]].density * shares[a];
+    for (int32_t e = 0; e < model->mesh.element_count; e++) {
+        const ElementKind kind = model->mesh.kinds[e];
+        const double power = lumped && kind != element_type(kind)->shape->linear ? 2 : 1;
+        PlainElement element;
+        double shares[MAX_NODES] = {0};
+        double total = 0;
+        plain_element_open(&model->mesh, e, &element_table(kind)->volume, &element);
+        for (const PlainPoint *point = element.points; point < element.points + element.point_count; point++)
+            for (int a = 0; a < element.node_count; a++) {
+                shares[a] += point->volume * pow(point->values[a], power);
+                total += point->volume * pow(point->values[a], power);
+            }
+        for (int a = 0; a < element.node_count; a++)
+            masses[element.nodes[a]] +=
+                model->materials.items[model->material_of[e]].density * element.volume * shares[a] / total;
     }
 }
 
-void reference_add_inertia(const Model *model, double factor, const double x[][3], double y[][3])
+/* Adds a traction, less a pressure along the normal, and returns the area. `displacement` may be NULL. */
+static double load_face(const Mesh *mesh, Face face, const double displacement[][3], const double traction[3],
+                        double pressure, double loads[][3])
 {
-    const Mesh *mesh = &model->mesh;
-    for (int32_t e = 0; e < mesh->element_count && factor != 0; e++) {
-        const int32_t *nodes = mesh_element_nodes(mesh, e);
-        const int size = mesh_element_size(mesh, e);
-        double coords[MAX_NODES][3];
-        double masses[MAX_NODES * MAX_NODES];
-        mesh_element_coords(mesh, e, coords);
-        element_mass(mesh->kinds[e], coords, masses);
-        for (int k = 0; k < size * size; k++)
-            for (int i = 0; i < 3; i++)
-                y[nodes[k / size]][i] +=
-                    factor * model->materials.items[model->material_of[e]].density * masses[k] * x[nodes[k % size]][i];
+    const SideTable *table = mesh_face_table(mesh, face);
+    int32_t nodes[MAX_SIDE_NODES];
+    const int count = mesh_face_nodes(mesh, face, nodes);
+    double area = 0;
+    for (int q = 0; q < table->point_count; q++) {
+        double tangents[2][3] = {{0}};
+        double normal[3];
+        for (int a = 0; a < count; a++)
+            for (int k = 0; k < 6; k++)
+                tangents[k / 3][k % 3] +=
+                    table->gradient[q][a][k / 3] * (mesh->coords[nodes[a]][k % 3] - mesh->coords[nodes[0]][k % 3] +
+                                                    (displacement ? displacement[nodes[a]][k % 3] : 0));
+        vector_cross(tangents[0], tangents[1], normal);
+        const double part = table->weight[q] * vector_normalize(normal);
+        area += part;
+        for (int k = 0; k < 3 * count; k++)
+            loads[nodes[k / 3]][k % 3] += part * table->value[q][k / 3] * (traction[k % 3] - pressure * normal[k % 3]);
     }
+    return area;
+}
+
+static void add_load(const Model *model, const Load *load, double factor, const double displacement[][3],
+                     double loads[][3])
+{
+    const bool presses = load->kind == LOAD_PRESSURE;
+    double traction[3] = {0};
+    double area = load->kind == LOAD_FORCE ? 0 : 1;
+    for (int64_t f = 0; f < load->faces.count && load->kind == LOAD_FORCE; f++)
+        area += load_face(&model->mesh, load->faces.items[f], NULL, traction, 0, loads);
+    for (int i = 0; i < 3 && !presses && load->faces.count; i++)
+        traction[i] = factor * load->value[i] / area;
+    FOR_EACH (const Face, face, load->faces)
+        load_face(&model->mesh, *face, presses && model_is_finite_strain(model) ? displacement : NULL, traction,
+                  presses ? factor * load->value[0] : 0, loads);
+    for (int64_t k = 0; k < 3 * load->nodes.count; k++)
+        loads[load->nodes.items[k / 3]][k % 3] +=
+            factor * load->value[k % 3] * (load->shares ? load->shares[k / 3] : 1.0 / (double)load->nodes.count);
 }
 
 void reference_loads(const Model *model, const double masses[], double time, const double displacement[][3],
                      double loads[][3])
 {
-    double gravity[3];
-    model_gravity(model, time, gravity);
-    for (int32_t n = 0; n < model->mesh.node_count; n++)
-        for (int i = 0; i < 3; i++)
-            loads[n][i] = masses[n] * gravity[i];
-    model_add_surface_forces(model, time, displacement, loads);
+    memset(loads, 0, (size_t)model->mesh.node_count * sizeof *loads);
+    FOR_EACH (const Load, load, model->loads) {
+        const double factor = model_factor(model, load->curve, time);
+        for (int64_t k = 0; load->kind == LOAD_GRAVITY && k < 3 * (int64_t)model->mesh.node_count; k++)
+            loads[k / 3][k % 3] += masses[k / 3] * factor * load->value[k % 3];
+        add_load(model, load, factor, displacement, loads);
+    }
 }

@@ -9,16 +9,22 @@ Status reference_motion_start(const Model *model, const double added_masses[], R
 {
     const int32_t count = model->mesh.node_count;
     *motion = (ReferenceMotion){.model = model};
-    ALLOCATE(&motion->pool, motion->masses, count);
+    ALLOCATE(&motion->pool, motion->weights, count);
     ALLOCATE(&motion->pool, motion->inertias, count);
     ALLOCATE(&motion->pool, motion->history, (int64_t)model->mesh.element_count * model_history_stride(model));
     ALLOCATE(&motion->pool, motion->displacement, count);
     ALLOCATE(&motion->pool, motion->velocity, count);
     ALLOCATE(&motion->pool, motion->internal, count);
     ALLOCATE(&motion->pool, motion->external, count);
-    reference_add_masses(model, true, motion->masses);
-    for (int32_t n = 0; n < count; n++)
-        motion->inertias[n] = motion->masses[n] + (added_masses ? added_masses[n] : 0);
+    bool *falling = NULL;
+    ALLOCATE(&motion->pool, falling, count);
+    TRY(model_mark_falling_nodes(model, falling, err));
+    reference_add_masses(model, true, motion->inertias);
+    reference_add_masses(model, false, motion->weights);
+    for (int32_t n = 0; n < count; n++) {
+        motion->weights[n] = falling[n] ? motion->inertias[n] : motion->weights[n];
+        motion->inertias[n] += added_masses ? added_masses[n] : 0;
+    }
     model_initial_velocities(model, motion->velocity);
     model_held_displacements(model, 0, motion->displacement);
     return STATUS_OK;
@@ -52,7 +58,7 @@ Status reference_motion_step(ReferenceMotion *motion, double time_step, double t
     const Model *model = motion->model;
     const double span = (motion->step_before + time_step) / 2;
     const double loss = model->analysis.damping * span / 2;
-    reference_loads(model, motion->masses, motion->time, motion->displacement, motion->external);
+    reference_loads(model, motion->weights, motion->time, motion->displacement, motion->external);
     const Status status = reference_forces(model, motion->displacement,
                                            (Past){motion->history, motion->step_before, true}, motion->internal, err);
     TRY(error_locate(err, status, "after step %lld", (long long)motion->step));

@@ -1,8 +1,9 @@
 /* The solution that the back ends are checked against: serial, in double precision and in the mesh file's
- * order. It shares the element and material laws with them, but no ordering, scatter, matrix or time loop. */
+ * order. It shares the material laws and the shape functions with them, and integrates the elements by itself. */
 #ifndef SOLVER_REFERENCE_REFERENCE_H
 #define SOLVER_REFERENCE_REFERENCE_H
 
+#include "base/grouping.h"
 #include "solver/model/model.h"
 
 /* body.c */
@@ -10,22 +11,42 @@
 /* Internal forces. `past` is that of element 0, and may be empty. Fails if an element is inside out. */
 Status reference_forces(const Model *model, const double displacement[][3], Past past, double forces[][3], Error *err);
 /* The stiffness of the undeformed body times a displacement. */
-void reference_linear_forces(const Model *model, const double displacement[][3], double forces[][3]);
+Status reference_linear_forces(const Model *model, const double displacement[][3], double forces[][3], Error *err);
 void reference_add_masses(const Model *model, bool lumped, double masses[]);
-/* y += factor M x, with the consistent mass. */
-void reference_add_inertia(const Model *model, double factor, const double x[][3], double y[][3]);
 /* `masses` is what gravity acts on. The displacement may be NULL. */
 void reference_loads(const Model *model, const double masses[], double time, const double displacement[][3],
                      double loads[][3]);
 
-/* equilibrium.c */
+/* matrices.c */
 
-/* Solves (stiffness K + mass M) u = loads at the free unknowns, for the undeformed body. `displacement` comes with
- * the held values and zero elsewhere, and `loads` is overwritten. */
-Status reference_solve(const Model *model, double stiffness, double mass, double tolerance, double loads[][3],
-                       double displacement[][3], Error *err);
+/* The stiffness of the undeformed body and its consistent mass. */
+typedef struct {
+    Pool pool;
+    const Model *model;
+    Lists rows;
+    double (*blocks)[9], *masses; /* for each entry of the rows */
+    /* solver.c: the factors of the sum that was last solved with, where its band is narrow enough. */
+    int32_t *places;
+    int band;
+    double *factor, weights[2];
+} ReferenceMatrices;
+
+Status reference_matrices_open(const Model *model, ReferenceMatrices *matrices, Error *err);
+void reference_matrices_release(ReferenceMatrices *matrices);
+/* y += (stiffness K + mass M) x, at held unknowns too. */
+void reference_multiply(const ReferenceMatrices *matrices, double stiffness, double mass, const double x[][3],
+                        double y[][3]);
+double reference_diagonal(const ReferenceMatrices *matrices, double stiffness, double mass, int32_t node, int axis);
+
+/* solver.c */
+
+double reference_dot(int32_t node_count, const double x[][3], const double y[][3]);
+
+/* Solves (stiffness K + mass M) x = loads, with x zero where held. `loads` is overwritten. */
+Status reference_solve(ReferenceMatrices *matrices, double stiffness, double mass, double tolerance, double loads[][3],
+                       double x[][3], Error *err);
 /* The static solution. `displacement` comes as zero. */
-Status reference_equilibrium(const Model *model, double tolerance, double displacement[][3], Error *err);
+Status reference_equilibrium(const Model *model, double displacement[][3], Error *err);
 
 /* motion.c */
 
@@ -34,7 +55,7 @@ typedef struct {
     const Model *model;
     int64_t step;
     double time, step_before;
-    double *masses, *inertias, *history;
+    double *weights, *inertias, *history;
     double (*displacement)[3], (*velocity)[3], (*internal)[3], (*external)[3];
 } ReferenceMotion;
 
@@ -51,17 +72,20 @@ void reference_motion_release(ReferenceMotion *motion);
 typedef struct {
     Pool pool;
     const Model *model;
-    double time, mass_factor;
+    ReferenceMatrices matrices;
+    double time, duration, mass_factor;
     double *masses, *history;
+    double (*balanced)[3]; /* the acceleration that the drive alone would give */
     double (*displacement)[3], (*velocity)[3], (*acceleration)[3], (*drive)[3], (*internal)[3];
     double (*residual)[3]; /* of the last state; zero where held */
+    double (*excess)[3];   /* the part of it that rounding does not explain */
     double scale;          /* the largest norm of the forces so far */
     double trespass;       /* the furthest that a node has been inside an obstacle or off its constraint */
 } Replay;
 
 Status replay_start(const Model *model, Replay *replay, Error *err);
 /* The first state is that at time 0. */
-Status replay_state(Replay *replay, double time, const double displacement[][3], Error *err);
+Status replay_state(Replay *replay, double time, double next_step, const double displacement[][3], Error *err);
 void replay_release(Replay *replay);
 
 #endif

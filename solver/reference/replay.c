@@ -4,6 +4,7 @@
 
 void replay_release(Replay *replay)
 {
+    reference_matrices_release(&replay->matrices);
     pool_release(&replay->pool);
 }
 
@@ -19,24 +20,41 @@ Status replay_start(const Model *model, Replay *replay, Error *err)
     ALLOCATE(&replay->pool, replay->drive, count);
     ALLOCATE(&replay->pool, replay->internal, count);
     ALLOCATE(&replay->pool, replay->residual, count);
+    ALLOCATE(&replay->pool, replay->excess, count);
+    ALLOCATE(&replay->pool, replay->balanced, count);
+    TRY(reference_matrices_open(model, &replay->matrices, err));
     reference_add_masses(model, false, replay->masses);
     model_initial_velocities(model, replay->velocity);
     return STATUS_OK;
 }
 
-/* Newmark's formulas. */
-static void differentiate(Replay *replay, double dt, const double displacement[][3])
+/* Newmark's formulas, and the curves where held. A step of a new length starts from the balanced acceleration. */
+static void differentiate(Replay *replay, double time, double next_step, const double displacement[][3])
 {
-    const double alpha = replay->model->analysis.alpha;
+    const Model *model = replay->model;
+    const double alpha = model->analysis.alpha;
     const double beta = (1 - alpha) * (1 - alpha) / 4;
     const double gamma = 0.5 - alpha;
-    for (int32_t n = 0; n < replay->model->mesh.node_count; n++)
+    const double dt = time - replay->time;
+    const bool restarts = fabs(dt - replay->duration) > 1e-6 * dt;
+    for (int32_t n = 0; n < model->mesh.node_count; n++)
         for (int i = 0; i < 3; i++) {
-            const double before = replay->acceleration[n][i];
-            const double ahead = displacement[n][i] - replay->displacement[n][i] - dt * replay->velocity[n][i];
-            replay->acceleration[n][i] = (ahead / (dt * dt) - (0.5 - beta) * before) / beta;
-            replay->velocity[n][i] += dt * ((1 - gamma) * before + gamma * replay->acceleration[n][i]);
+            double *velocity = &replay->velocity[n][i];
+            double *acceleration = &replay->acceleration[n][i];
+            const double before = restarts ? replay->balanced[n][i] : *acceleration;
+            *velocity += (0.5 + alpha) * replay->duration * (*acceleration - before);
+            const double ahead = displacement[n][i] - replay->displacement[n][i] - dt * *velocity;
+            *acceleration = (ahead / (dt * dt) - (0.5 - beta) * before) / beta;
+            *velocity += dt * ((1 - gamma) * before + gamma * *acceleration);
+            if (model->hold_of[n][i] != NOT_HELD) {
+                const Hold *hold = &model->holds.items[model->hold_of[n][i]];
+                const Rates rates = model_rates(model, hold->curve, time, dt, next_step);
+                *velocity = hold->value * rates.velocity;
+                *acceleration = hold->value * rates.acceleration;
+            }
+            replay->balanced[n][i] = (*acceleration + alpha * replay->balanced[n][i]) / (1 + alpha);
         }
+    replay->duration = dt;
     replay->mass_factor = 1 / ((1 + alpha) * beta * dt * dt);
 }
 
@@ -53,7 +71,7 @@ static Status find_drive(Replay *replay, double time, Error *err)
             replay->drive[n][i] -= replay->internal[n][i];
     }
     replay->scale = fmax(replay->scale, sqrt(square));
-    reference_add_inertia(model, -model->analysis.damping, replay->velocity, replay->drive);
+    reference_multiply(&replay->matrices, 0, -model->analysis.damping, replay->velocity, replay->drive);
     return STATUS_OK;
 }
 
@@ -99,26 +117,43 @@ static void let_supports_push(Replay *replay, double time)
         let_obstacles_push(replay, time, model->contact_nodes.items[k], 1e-5 * reach);
 }
 
-Status replay_state(Replay *replay, double time, const double displacement[][3], Error *err)
+/* The displacement is itself rounded, and in a thin or a stiff part that alone unbalances the forces. */
+static void discount_rounding(Replay *replay)
+{
+    for (int32_t n = 0; n < replay->model->mesh.node_count; n++)
+        for (int i = 0; i < 3; i++) {
+            const double stiffness = reference_diagonal(&replay->matrices, 1, replay->mass_factor, n, 0) +
+                                     reference_diagonal(&replay->matrices, 1, replay->mass_factor, n, 1) +
+                                     reference_diagonal(&replay->matrices, 1, replay->mass_factor, n, 2);
+            const double rounding =
+                1e-14 * stiffness * sqrt(vector_dot(replay->displacement[n], replay->displacement[n]));
+            const double excess = fabs(replay->residual[n][i]) - rounding;
+            replay->excess[n][i] = excess < 0 ? 0 : excess;
+        }
+}
+
+Status replay_state(Replay *replay, double time, double next_step, const double displacement[][3], Error *err)
 {
     const Model *model = replay->model;
     const size_t bytes = (size_t)model->mesh.node_count * sizeof *displacement;
     const bool dynamic = model->analysis.type == ANALYSIS_IMPLICIT;
     const double alpha = dynamic ? model->analysis.alpha : 0;
     if (dynamic && time > 0)
-        differentiate(replay, time - replay->time, displacement);
+        differentiate(replay, time, next_step, displacement);
     memcpy(replay->displacement, displacement, bytes);
     memcpy(replay->residual, replay->drive, bytes);
     TRY(find_drive(replay, time, err));
     replay->time = time;
     if (time == 0) {
         memcpy(replay->internal, replay->drive, bytes);
-        return dynamic ? reference_solve(model, 0, 1, 1e-13, replay->internal, replay->acceleration, err) : STATUS_OK;
+        return dynamic ? reference_solve(&replay->matrices, 0, 1, 1e-13, replay->internal, replay->balanced, err)
+                       : STATUS_OK;
     }
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         for (int i = 0; i < 3; i++)
             replay->residual[n][i] = replay->drive[n][i] - alpha / (1 + alpha) * replay->residual[n][i];
-    reference_add_inertia(model, dynamic ? -1 / (1 + alpha) : 0, replay->acceleration, replay->residual);
+    reference_multiply(&replay->matrices, 0, dynamic ? -1 / (1 + alpha) : 0, replay->acceleration, replay->residual);
     let_supports_push(replay, time);
+    discount_rounding(replay);
     return STATUS_OK;
 }

@@ -99,29 +99,24 @@ PORTABLE Past past_at(const PatchWork *work, int q)
     return past_of(work, 0, upper ? 4 + FIRST_EDGE(q) + 2 * SECOND_EDGE(q) : SECOND_EDGE(q) + 2 * FIRST_EDGE(q));
 }
 
-/* Both lanes come to the same mean. Where the history is the mean's, each keeps it at its own first point. */
-PORTABLE Mean find_mean(const PatchWork *work, const Slopes slopes[FIELDS])
+/* Both lanes come to the same. */
+PORTABLE real find_tension(const PatchWork *work, const Slopes slopes[FIELDS])
 {
-    Mean mean = {};
+    Projection mean = {};
     UNROLL
     for (int q = 0; q < 4; q++) {
         real dx[9];
         real du[9];
         derivatives_at(slopes, q, dx, du);
-        point_add_to_mean(BEHAVIOUR, dx, du, (real)(1.0 / 8), &mean);
+        point_project(BEHAVIOUR.law, 1, nullptr, dx, du, (real)(1.0 / 8), &mean);
     }
     mean.volume += from_other_face(mean.volume);
-    if (BEHAVIOUR.formulation == FORMULATION_MIXED)
-        mean.dilation += from_other_face(mean.dilation);
-    UNROLL
-    for (int k = 0; k < 9; k++)
-        if (BEHAVIOUR.formulation == FORMULATION_REDUCED)
-            mean.h[k] += from_other_face(mean.h[k]);
-    mean_finish(BEHAVIOUR, work->parameters, past_at(work, 0), &mean);
-    return mean;
+    mean.dilations[0] += from_other_face(mean.dilations[0]);
+    projection_finish(1, &mean);
+    return projected_tension(1, work->parameters, &mean, nullptr);
 }
 
-PORTABLE bool add_point(const PatchWork *work, const Slopes slopes[FIELDS], const Mean *mean, int q, Slopes fluxes[3])
+PORTABLE bool add_point(const PatchWork *work, const Slopes slopes[FIELDS], real tension, int q, Slopes fluxes[3])
 {
     const int first = FIRST_EDGE(q);
     const int second = SECOND_EDGE(q);
@@ -129,7 +124,8 @@ PORTABLE bool add_point(const PatchWork *work, const Slopes slopes[FIELDS], cons
     real du[9];
     real flux[9];
     derivatives_at(slopes, q, dx, du);
-    const bool sound = point_flux(BEHAVIOUR, work->parameters, mean, past_at(work, q), dx, du, (real)(1.0 / 8), flux);
+    const bool sound =
+        point_flux(BEHAVIOUR, work->parameters, tension, past_at(work, q), dx, du, (real)(1.0 / 8), flux);
     UNROLL
     for (int i = 0; i < 3; i++) {
         fluxes[i].first[first] = q % 2 ? fluxes[i].first[first] + flux[i] : flux[i];
@@ -154,10 +150,10 @@ PORTABLE unsigned item_forces(const PatchWork *work, Carry *carry)
         const real values[4] = {nodes[0].fields[c], nodes[1].fields[c], nodes[2].fields[c], nodes[3].fields[c]};
         slopes[c] = differentiate(values);
     }
-    const Mean mean = BEHAVIOUR.formulation == FORMULATION_STANDARD ? Mean{} : find_mean(work, slopes);
+    const real tension = BEHAVIOUR.formulation == FORMULATION_MIXED ? find_tension(work, slopes) : 0;
     UNROLL
     for (int q = 0; q < 4; q++)
-        sound &= add_point(work, slopes, &mean, q, fluxes);
+        sound &= add_point(work, slopes, tension, q, fluxes);
     UNROLL
     for (int i = 0; i < 3; i++)
         spread(fluxes[i], forces[i]);

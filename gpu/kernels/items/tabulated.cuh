@@ -20,23 +20,24 @@ PORTABLE void differentiate(const PatchWork *work, const PointShapes *point, rea
     }
 }
 
-PORTABLE Mean find_mean(const PatchWork *work)
+PORTABLE Projection project_dilation(const PatchWork *work)
 {
-    Mean mean = {};
+    Projection projection = {};
 #pragma unroll 1
     for (int q = 0; q < POINTS; q++) {
         real dx[9] = {};
         real du[9] = {};
         differentiate(work, &shapes[q], dx, du);
-        point_add_to_mean(BEHAVIOUR, dx, du, shapes[q].weight, &mean);
+        point_project(BEHAVIOUR.law, pressure_count(NODES), shapes[q].natural, dx, du, shapes[q].weight, &projection);
     }
-    mean_finish(BEHAVIOUR, work->parameters, past_of(work, 0, 0), &mean);
-    return mean;
+    projection_finish(pressure_count(NODES), &projection);
+    return projection;
 }
 
 PORTABLE unsigned item_forces(const PatchWork *work, Carry *carry)
 {
-    const Mean mean = BEHAVIOUR.formulation == FORMULATION_STANDARD ? Mean{} : find_mean(work);
+    const bool mixed = BEHAVIOUR.formulation == FORMULATION_MIXED;
+    const Projection projection = mixed ? project_dilation(work) : Projection{};
     real forces[NODES][3] = {};
     bool sound = true;
 #pragma unroll 1
@@ -45,7 +46,9 @@ PORTABLE unsigned item_forces(const PatchWork *work, Carry *carry)
         real du[9] = {};
         real flux[9];
         differentiate(work, &shapes[q], dx, du);
-        sound &= point_flux(BEHAVIOUR, work->parameters, &mean, past_of(work, 0, q), dx, du, shapes[q].weight, flux);
+        const real tension =
+            mixed ? projected_tension(pressure_count(NODES), work->parameters, &projection, shapes[q].natural) : 0;
+        sound &= point_flux(BEHAVIOUR, work->parameters, tension, past_of(work, 0, q), dx, du, shapes[q].weight, flux);
         UNROLL
         for (int k = 0; k < 9 * NODES; k++)
             forces[k / 9][k % 3] += shapes[q].gradient[k / 9][k % 9 / 3] * flux[k % 9];

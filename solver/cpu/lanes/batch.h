@@ -3,6 +3,7 @@
 #define SOLVER_CPU_LANES_BATCH_H
 
 #include "solver/cpu/lanes/triples.h"
+#include "solver/physics/reduced.h"
 
 #include <string.h>
 
@@ -15,8 +16,8 @@ typedef struct {
     real derivatives[3][FIELDS][LANES];
     real flux[3][3][LANES];
     real faults[LANES];
-    /* The means of a formulation. */
-    real volume[LANES], dilation[LANES], mean_h[9][LANES], mean_stress[9][LANES], volume_ratio[LANES];
+    /* For the mixed formulation, at each point. The dilation then gives way to the tension. */
+    real volumes[MAX_POINTS][LANES], dilations[MAX_POINTS][LANES];
 } Batch;
 
 /* As many lanes as one register holds. Sums over nodes stay in registers only when written with these. */
@@ -49,39 +50,15 @@ PORTABLE void batch_differentiate(Batch *batch, int node_count, const double gra
         }
 }
 
-/* What is done in every lane. The last two are for a formulation's means. */
-typedef enum { FIND_FLUX, FIND_SIMPLEX_FLUX, ADD_TO_MEAN, FINISH_MEAN } LaneTask;
-
-PORTABLE Mean lane_mean(const Batch *batch, int lane)
-{
-    Mean mean = {batch->volume[lane], batch->dilation[lane], .volume_ratio = batch->volume_ratio[lane]};
-    UNROLL
-    for (int k = 0; k < 9; k++) {
-        mean.h[k] = batch->mean_h[k][lane];
-        mean.stress[k] = batch->mean_stress[k][lane];
-    }
-    return mean;
-}
-
-PORTABLE void save_mean(Batch *batch, int lane, const Mean *mean)
-{
-    batch->volume[lane] = mean->volume;
-    batch->dilation[lane] = mean->dilation;
-    batch->volume_ratio[lane] = mean->volume_ratio;
-    UNROLL
-    for (int k = 0; k < 9; k++) {
-        batch->mean_h[k][lane] = mean->h[k];
-        batch->mean_stress[k][lane] = mean->stress[k];
-    }
-}
+/* What is done in every lane. */
+typedef enum { FIND_FLUX, FIND_SIMPLEX_FLUX, FIND_DILATION } LaneTask;
 
 /* The derivatives of a linear tetrahedron are its edges from node 0, and its flux is the force at their ends. */
-PORTABLE void lane_work(Batch *batch, int lane, LaneTask task, Behaviour behaviour, const real parameters[],
+PORTABLE void lane_work(Batch *batch, int lane, LaneTask task, Behaviour behaviour, const real parameters[], int q,
                         real weight)
 {
     const bool simplex = task == FIND_SIMPLEX_FLUX;
     const Past none = {0};
-    Mean mean = lane_mean(batch, lane);
     real dx[9];
     real du[9];
     real flux[9];
@@ -90,15 +67,15 @@ PORTABLE void lane_work(Batch *batch, int lane, LaneTask task, Behaviour behavio
         dx[k] = (simplex ? batch->nodal + 1 : batch->derivatives)[k / 3][k % 3][lane];
         du[k] = (simplex ? batch->nodal + 1 : batch->derivatives)[k / 3][3 + k % 3][lane];
     }
-    if (task == ADD_TO_MEAN)
-        point_add_to_mean(behaviour, dx, du, weight, &mean);
-    if (task == FINISH_MEAN)
-        mean_finish(behaviour, parameters, none, &mean);
-    if (task >= ADD_TO_MEAN) {
-        save_mean(batch, lane, &mean);
+    if (task == FIND_DILATION) {
+        real cofactor[9];
+        real h[9];
+        batch->volumes[q][lane] = weight * point_gradient(dx, du, cofactor, h);
+        batch->dilations[q][lane] = dilation_of(behaviour.law, h);
         return;
     }
-    batch->faults[lane] += point_flux(behaviour, parameters, &mean, none, dx, du, weight, flux) ? 0 : 1;
+    const real tension = behaviour.formulation == FORMULATION_MIXED ? batch->dilations[q][lane] : 0;
+    batch->faults[lane] += point_flux(behaviour, parameters, tension, none, dx, du, weight, flux) ? 0 : 1;
     UNROLL
     for (int k = 0; k < 9; k++)
         (simplex ? batch->forces + 1 : batch->flux)[k / 3][k % 3][lane] = flux[k];
@@ -109,15 +86,34 @@ PORTABLE void lane_work(Batch *batch, int lane, LaneTask task, Behaviour behavio
 }
 
 PORTABLE void batch_work(Batch *restrict batch, LaneTask task, Law law, Formulation formulation,
-                         const real parameters[restrict], real weight)
+                         const real parameters[restrict], int q, real weight)
 {
     /* The law is chosen outside the loop, which could not be vectorised otherwise. */
-#define LANES_OF_LAW(name, enumerator, finite_strain)                                                      \
-    if (law == (enumerator) && (enumerator) != LAW_J2_PLASTICITY) {                                        \
-        _Pragma("omp simd") for (int lane = 0; lane < LANES; lane++)                                       \
-            lane_work(batch, lane, task, (Behaviour){enumerator, formulation, false}, parameters, weight); \
+#define LANES_OF_LAW(name, enumerator, finite_strain)                                                         \
+    if (law == (enumerator) && (enumerator) != LAW_J2_PLASTICITY) {                                           \
+        _Pragma("omp simd") for (int lane = 0; lane < LANES; lane++)                                          \
+            lane_work(batch, lane, task, (Behaviour){enumerator, formulation, false}, parameters, q, weight); \
     }
     EACH_LAW(LANES_OF_LAW)
+}
+
+/* Turns each point's dilation into its tension. */
+PORTABLE void batch_project(Batch *batch, int pressures, const Quadrature *rule, const real parameters[])
+{
+    Projection projections[LANES] = {0};
+    real natural[MAX_POINTS][3];
+    for (int q = 0; q < rule->count; q++) {
+        for (int i = 0; i < 3; i++)
+            natural[q][i] = (real)rule->position[q][i];
+        for (int lane = 0; lane < LANES; lane++)
+            projection_add(pressures, natural[q], batch->volumes[q][lane], batch->dilations[q][lane],
+                           &projections[lane]);
+    }
+    for (int lane = 0; lane < LANES; lane++)
+        projection_finish(pressures, &projections[lane]);
+    for (int q = 0; q < rule->count; q++)
+        for (int lane = 0; lane < LANES; lane++)
+            batch->dilations[q][lane] = projected_tension(pressures, parameters, &projections[lane], natural[q]);
 }
 
 PORTABLE void batch_spread(Batch *batch, int node_count, const double gradient[][3], bool first)
@@ -143,17 +139,20 @@ PORTABLE void batch_integrate(Batch *batch, ElementKind kind, Law law, Formulati
 {
     const int node_count = element_type(kind)->node_count;
     const PointTable *table = &element_table(kind)->stress;
-    if (formulation != FORMULATION_STANDARD) {
-        memset(batch->volume, 0, sizeof *batch - offsetof(Batch, volume));
+    if (formulation == FORMULATION_MIXED) {
         for (int q = 0; q < table->rule.count; q++) {
             batch_differentiate(batch, node_count, table->gradient[q]);
-            batch_work(batch, ADD_TO_MEAN, law, formulation, parameters, (real)table->rule.weight[q]);
+            batch_work(batch, FIND_DILATION, law_is_finite_strain(law) ? LAW_NEO_HOOKEAN : LAW_LINEAR_ELASTIC,
+                       formulation, parameters, q, (real)table->rule.weight[q]);
         }
-        batch_work(batch, FINISH_MEAN, law, formulation, parameters, 0);
+        if (pressure_count(node_count) == 1)
+            batch_project(batch, 1, &table->rule, parameters);
+        else
+            batch_project(batch, 4, &table->rule, parameters);
     }
     for (int q = 0; q < table->rule.count; q++) {
         batch_differentiate(batch, node_count, table->gradient[q]);
-        batch_work(batch, FIND_FLUX, law, formulation, parameters, (real)table->rule.weight[q]);
+        batch_work(batch, FIND_FLUX, law, formulation, parameters, q, (real)table->rule.weight[q]);
         if (q == 0)
             batch_spread(batch, node_count, table->gradient[q], true);
         else
@@ -161,19 +160,51 @@ PORTABLE void batch_integrate(Batch *batch, ElementKind kind, Law law, Formulati
     }
 }
 
-/* From `nodal` to `forces` and `faults`, for a material without history. */
+PORTABLE void lane_reduce(Batch *batch, int lane, Law law, const real parameters[])
+{
+    real x[8][3];
+    real u[8][3];
+    real forces[8][3];
+    FOR_MODES (a, i, 8) {
+        x[a][i] = a ? batch->nodal[a][i][lane] : 0;
+        u[a][i] = a ? batch->nodal[a][3 + i][lane] : 0;
+    }
+    const bool sound =
+        reduced_forces((Behaviour){law, FORMULATION_REDUCED, false}, parameters, (Past){0}, x, u, forces);
+    batch->faults[lane] = sound ? 0 : 1;
+    FOR_MODES (a, i, 8)
+        batch->forces[a][i][lane] = forces[a][i];
+}
+
+PORTABLE void batch_reduce(Batch *restrict batch, Law law, const real parameters[restrict])
+{
+#pragma omp simd
+    for (int lane = 0; lane < LANES; lane++)
+        lane_reduce(batch, lane, law, parameters);
+}
+
+/* A point's history is not laid out in lanes, and the stiffening of the other laws does not vectorise. */
+static inline bool batch_serves(Behaviour behaviour)
+{
+    return !has_history(behaviour) && (behaviour.formulation != FORMULATION_REDUCED ||
+                                       behaviour.law == LAW_LINEAR_ELASTIC || behaviour.law == LAW_NEO_HOOKEAN);
+}
+
+/* From `nodal` to `forces` and `faults`. */
 static inline void batch_forces(Batch *batch, ElementKind kind, Behaviour behaviour, const real parameters[])
 {
     const Law law = behaviour.law;
     memset(batch->faults, 0, sizeof batch->faults);
     if (kind == ELEMENT_TET4)
-        batch_work(batch, FIND_SIMPLEX_FLUX, law, FORMULATION_STANDARD, parameters, (real)(1.0 / 6));
+        batch_work(batch, FIND_SIMPLEX_FLUX, law, FORMULATION_STANDARD, parameters, 0, (real)(1.0 / 6));
     else if (behaviour.formulation == FORMULATION_STANDARD)
         batch_integrate(batch, kind, law, FORMULATION_STANDARD, parameters);
     else if (behaviour.formulation == FORMULATION_MIXED)
         batch_integrate(batch, kind, law, FORMULATION_MIXED, parameters);
+    else if (law == LAW_NEO_HOOKEAN)
+        batch_reduce(batch, LAW_NEO_HOOKEAN, parameters);
     else
-        batch_integrate(batch, kind, law, FORMULATION_REDUCED, parameters);
+        batch_reduce(batch, LAW_LINEAR_ELASTIC, parameters);
 }
 
 #endif

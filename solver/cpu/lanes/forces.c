@@ -137,9 +137,8 @@ static void deliver_patch(const PatchWork *on)
     }
 }
 
-/* A point's history is not laid out in lanes, so these elements go one by one. */
-static void remembering_forces(const PatchWork *on, const Material *material, const real parameters[], int32_t first,
-                               int count, Batch *batch)
+static void forces_one_by_one(const PatchWork *on, const Material *material, const real parameters[], int32_t first,
+                              int count, Batch *batch)
 {
     const Step *step = on->pass->step;
     const ElementKind kind = on->work->request.layout->groups.items[on->patch->group].kind;
@@ -184,10 +183,10 @@ static void work_on_patch(CpuForces *work, const ForcePass *pass, int32_t index)
         const int32_t first_corner = patch->first_corner + first * on.node_count;
         Batch batch;
         load_batch(on, layout->corners + first_corner, count, &batch);
-        if (has_history(material.behaviour))
-            remembering_forces(&on, &material, parameters, patch->first_element + first, count, &batch);
-        else
+        if (batch_serves(material.behaviour))
             batch_forces(&batch, group->kind, material.behaviour, parameters);
+        else
+            forces_one_by_one(&on, &material, parameters, patch->first_element + first, count, &batch);
         if (strategy == STRATEGY_ATOMIC || strategy == STRATEGY_GATHER)
             deposit_batch(&on, first_corner, count, &batch);
         else

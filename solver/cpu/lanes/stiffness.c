@@ -7,7 +7,7 @@ _Static_assert(MAX_NODES % CHUNK == 0, "rows are computed in whole chunks");
 typedef struct {
     int node_count, point_count;
     const int32_t *nodes;
-    real parameters[PARAMETER_COUNT];
+    real parameters[PARAMETER_BULK + 1];
     real gradients[MAX_POINTS][3][MAX_NODES]; /* as point_metric scales them */
 } Element;
 
@@ -20,7 +20,7 @@ static void load_element(const CpuStiffness *work, const ElementBlock *block, in
     element->node_count = block->node_count;
     element->point_count = table->rule.count;
     element->nodes = nodes;
-    for (int k = 0; k < PARAMETER_COUNT; k++)
+    for (int k = 0; k < COUNT_OF(element->parameters); k++)
         element->parameters[k] = (real)material->parameters[k];
     real relative[MAX_NODES][3];
     for (int a = 0; a < block->node_count; a++)

@@ -1,0 +1,74 @@
+#include "solver/model/spread.h"
+
+#include "mesh/elements/quadrature.h"
+#include "solver/model/mechanics.h"
+
+/* The integral of each shape function along a straight or a quadratic edge. */
+static void add_edge_lengths(const Mesh *mesh, const Edge *edge, double amounts[])
+{
+    const int32_t nodes[3] = {edge->ends[0], edge->ends[1], edge->middle};
+    const int count = edge->middle < 0 ? 2 : 3;
+    Quadrature rule = {0};
+    quadrature_gauss(&rule, 1, 3);
+    for (int q = 0; q < rule.count; q++) {
+        const double x = rule.position[q][0];
+        const double bulge = count == 3 ? 1 - x * x : 0;
+        const double bend = count == 3 ? -2 * x : 0;
+        const double values[3] = {(1 - x - bulge) / 2, (1 + x - bulge) / 2, bulge};
+        const double slopes[3] = {(-1 - bend) / 2, (1 - bend) / 2, bend};
+        double tangent[3] = {0};
+        for (int k = 0; k < 3 * count; k++)
+            tangent[k % 3] += slopes[k / 3] * mesh->coords[nodes[k / 3]][k % 3];
+        for (int a = 0; a < count; a++)
+            amounts[nodes[a]] += rule.weight[q] * values[a] * sqrt(vector_dot(tangent, tangent));
+    }
+}
+
+static Status add_lengths(const Mesh *mesh, const MeshSet *set, double amounts[], Error *err)
+{
+    SCRATCH(scratch);
+    EdgeList edges = {0};
+    TRY(set_edges(mesh, set, &scratch, &edges, err));
+    FOR_EACH (const Edge, edge, edges)
+        add_edge_lengths(mesh, edge, amounts);
+    return edges.count
+               ? STATUS_OK
+               : FAIL(err, STATUS_BAD_INPUT, "the set '%s' has no edges to spread the force along", set_name(set));
+}
+
+static Status add_volumes(const Mesh *mesh, const MeshSet *set, double amounts[], Error *err)
+{
+    SCRATCH(scratch);
+    IndexList elements = {0};
+    TRY(set_elements(mesh, set, &scratch, &elements, err));
+    FOR_EACH (const int32_t, element, elements) {
+        double coords[MAX_NODES][3];
+        double shares[MAX_NODES];
+        mesh_element_coords(mesh, *element, coords);
+        element_volume_shares(mesh->kinds[*element], coords, false, shares);
+        for (int a = 0; a < mesh_element_size(mesh, *element); a++)
+            amounts[mesh_element_nodes(mesh, *element)[a]] += shares[a];
+    }
+    return elements.count ? STATUS_OK
+                          : FAIL(err, STATUS_BAD_INPUT, "the set '%s' holds no whole element to spread the force over",
+                                 set_name(set));
+}
+
+Status spread_force(Model *model, const MeshSet *set, Load *load, Error *err)
+{
+    const Mesh *mesh = &model->mesh;
+    SCRATCH(scratch);
+    double *amounts = NULL;
+    double total = 0;
+    ALLOCATE(&scratch, amounts, mesh->node_count);
+    TRY((load->spread == SPREAD_LENGTH ? add_lengths : add_volumes)(mesh, set, amounts, err));
+    for (int32_t n = 0; n < mesh->node_count; n++) {
+        total += amounts[n];
+        if (amounts[n] != 0)
+            APPEND(&model->pool, load->nodes, n);
+    }
+    ALLOCATE(&model->pool, load->shares, load->nodes.count);
+    for (int64_t k = 0; k < load->nodes.count; k++)
+        load->shares[k] = amounts[load->nodes.items[k]] / total;
+    return STATUS_OK;
+}

@@ -1,0 +1,94 @@
+#include "solver/reference/element.h"
+#include "solver/reference/reference.h"
+
+void reference_matrices_release(ReferenceMatrices *matrices)
+{
+    pool_release(&matrices->pool);
+}
+
+/* A node's row has the nodes of every element that it is in, once each. */
+static Status find_rows(ReferenceMatrices *matrices, Error *err)
+{
+    const Mesh *mesh = &matrices->model->mesh;
+    SCRATCH(scratch);
+    Lists corners = {0};
+    IndexList columns = {0};
+    TRY(group_by_key(mesh->element_nodes, mesh->first_node[mesh->element_count], mesh->node_count, &scratch, &corners,
+                     err));
+    ALLOCATE(&matrices->pool, matrices->rows.start, mesh->node_count + 1);
+    for (int32_t n = 0; n < mesh->node_count; n++) {
+        const int32_t first = matrices->rows.start[n];
+        for (int32_t k = corners.start[n]; k < corners.start[n + 1]; k++) {
+            const int32_t element = find_sorted(mesh->first_node, 0, mesh->element_count, corners.items[k]);
+            for (int a = 0; a < mesh_element_size(mesh, element); a++)
+                APPEND(&matrices->pool, columns, mesh_element_nodes(mesh, element)[a]);
+        }
+        columns.count = matrices->rows.start[n + 1] =
+            first + sort_unique(columns.items + first, (int32_t)columns.count - first);
+    }
+    matrices->rows = (Lists){mesh->node_count, matrices->rows.start, columns.items};
+    ALLOCATE(&matrices->pool, matrices->blocks, columns.count);
+    ALLOCATE(&matrices->pool, matrices->masses, columns.count);
+    return STATUS_OK;
+}
+
+static int32_t find_entry(const ReferenceMatrices *matrices, int32_t row, int32_t column)
+{
+    return find_sorted(matrices->rows.items, matrices->rows.start[row], matrices->rows.start[row + 1], column);
+}
+
+/* A column of the stiffness is the force of a unit displacement. */
+static void add_element(const ReferenceMatrices *matrices, int32_t index)
+{
+    const Model *model = matrices->model;
+    const ElementKind kind = model->mesh.kinds[index];
+    const Material material = material_in_use(&model->materials.items[model->material_of[index]], kind, true);
+    double no_history = 0;
+    PlainElement element;
+    plain_element_open(&model->mesh, index, &element_table(kind)->stress, &element);
+    const int count = element.node_count;
+    for (int column = 0; column < 3 * count; column++) {
+        double u[MAX_NODES][3] = {{0}};
+        double forces[MAX_NODES][3] = {{0}};
+        u[column / 3][column % 3] = 1;
+        plain_element_forces(&element, &material, (Past){.values = &no_history}, u, forces);
+        for (int a = 0; a < count; a++) {
+            double *block = matrices->blocks[find_entry(matrices, element.nodes[a], element.nodes[column / 3])];
+            for (int i = 0; i < 3; i++)
+                block[3 * i + column % 3] += forces[a][i];
+        }
+    }
+    plain_element_open(&model->mesh, index, &element_table(kind)->mass, &element);
+    for (int k = 0; k < count * count; k++) {
+        double *mass = &matrices->masses[find_entry(matrices, element.nodes[k / count], element.nodes[k % count])];
+        for (const PlainPoint *point = element.points; point < element.points + element.point_count; point++)
+            *mass += material.density * point->volume * point->values[k / count] * point->values[k % count];
+    }
+}
+
+Status reference_matrices_open(const Model *model, ReferenceMatrices *matrices, Error *err)
+{
+    *matrices = (ReferenceMatrices){.model = model};
+    TRY(find_rows(matrices, err));
+    for (int32_t e = 0; e < model->mesh.element_count; e++)
+        add_element(matrices, e);
+    return STATUS_OK;
+}
+
+void reference_multiply(const ReferenceMatrices *matrices, double stiffness, double mass, const double x[][3],
+                        double y[][3])
+{
+    for (int32_t n = 0; n < matrices->rows.count; n++)
+        for (int32_t k = matrices->rows.start[n]; k < matrices->rows.start[n + 1]; k++) {
+            const double *other = x[matrices->rows.items[k]];
+            for (int64_t i = 0; i < 3; i++)
+                y[n][i] += (stiffness != 0 ? stiffness * vector_dot(matrices->blocks[k] + 3 * i, other) : 0) +
+                           mass * matrices->masses[k] * other[i];
+        }
+}
+
+double reference_diagonal(const ReferenceMatrices *matrices, double stiffness, double mass, int32_t node, int axis)
+{
+    const int32_t entry = find_entry(matrices, node, node);
+    return stiffness * matrices->blocks[entry][4 * (int64_t)axis] + mass * matrices->masses[entry];
+}
