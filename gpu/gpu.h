@@ -17,4 +17,7 @@ Status gpu_describe(int index, GpuFacts *facts, Error *err);
 /* Takes the first visible device. Without a usable one it fails with the reason, and gives no back end. */
 Status gpu_open(Backend **backend, Error *err);
 
+/* Whether a back end can take many steps of a small mesh in one kernel. */
+bool gpu_has_resident_kernel(const Backend *backend);
+
 #endif

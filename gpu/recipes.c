@@ -12,8 +12,9 @@ Recipe table_recipe(KernelGroup group)
     return recipe;
 }
 
-const ItemShape *item_shape(ElementKind kind)
+const ItemShape *item_shape(ElementKind kind, Formulation formulation)
 {
+    static const ItemShape reduced = {"reduced", 1, 8, 1, 64, {3, 4}, {170, 112}, false};
     static const ItemShape shapes[ELEMENT_KIND_COUNT] = {
         [ELEMENT_TET4] = {"fan", 1, 6, 3, 128, {2, 2}, {128, 72}, false},
         [ELEMENT_TET10] = {"tabulated", 1, 10, 1, 128, {1, 1}, {168, 96}, true},
@@ -23,7 +24,7 @@ const ItemShape *item_shape(ElementKind kind)
         [ELEMENT_WEDGE15] = {"tabulated", 1, 15, 1, 64, {1, 1}, {255, 128}, true},
         [ELEMENT_PYRAMID5] = {"tabulated", 1, 5, 1, 128, {2, 2}, {168, 96}, true},
     };
-    return &shapes[kind];
+    return formulation == FORMULATION_REDUCED ? &reduced : &shapes[kind];
 }
 
 static Recipe start_recipe(Precision precision)
@@ -44,23 +45,22 @@ static Recipe start_element_recipe(ElementKind kind, const AssemblySettings *set
     return recipe;
 }
 
-int force_block_size(ElementKind kind, const AssemblySettings *settings)
+int force_block_size(ElementKind kind, Behaviour behaviour, const AssemblySettings *settings)
 {
-    return settings->block_size ? settings->block_size : item_shape(kind)->block_size;
+    return settings->block_size ? settings->block_size : item_shape(kind, behaviour.formulation)->block_size;
 }
 
 static Recipe patch_recipe(const char *source, ElementKind kind, Behaviour behaviour, const AssemblySettings *settings,
                            int registers)
 {
-    const ItemShape *shape = item_shape(kind);
-    Recipe recipe = start_element_recipe(kind, settings, force_block_size(kind, settings), registers);
+    const ItemShape *shape = item_shape(kind, behaviour.formulation);
+    Recipe recipe = start_element_recipe(kind, settings, force_block_size(kind, behaviour, settings), registers);
     recipe_add(&recipe, "#define BEHAVIOUR (Behaviour{(Law)%d, (Formulation)%d, %d}) /* %s */\n", behaviour.law,
                behaviour.formulation, behaviour.viscous, law_names[behaviour.law]);
     recipe_add(&recipe, "#define ITEM_LANES %d\n#define CORNERS %d\n#define ITEM_ELEMENTS %d\n", shape->lanes,
                shape->corners, shape->elements);
     recipe_add(&recipe, "#include \"gpu/kernels/strategies/%s.cuh\"\n", strategy_names[settings->strategy]);
-    recipe_add(&recipe, "#include \"gpu/kernels/items/%s.cuh\"\n",
-               behaviour.formulation == FORMULATION_REDUCED ? "reduced" : shape->source);
+    recipe_add(&recipe, "#include \"gpu/kernels/items/%s.cuh\"\n", shape->source);
     recipe_add(&recipe, "#include \"gpu/kernels/%s.cu\"\n", source);
     return recipe;
 }
@@ -70,13 +70,13 @@ static int force_registers(ElementKind kind, Behaviour behaviour, Precision prec
 {
     const bool light =
         behaviour.law <= LAW_NEO_HOOKEAN && behaviour.formulation == FORMULATION_STANDARD && !behaviour.viscous;
-    return MIN(MOST_REGISTERS, item_shape(kind)->registers[precision] * (light ? 2 : 3) / 2);
+    return MIN(MOST_REGISTERS, item_shape(kind, behaviour.formulation)->registers[precision] * (light ? 2 : 3) / 2);
 }
 
 int lone_block_size(ElementKind kind, Behaviour behaviour, Precision precision, int32_t lane_count)
 {
     enum { GRAIN = 64 }; /* each size is a kernel to compile */
-    const int usual = item_shape(kind)->block_size;
+    const int usual = item_shape(kind, behaviour.formulation)->block_size;
     const int most = BLOCK_REGISTERS / force_registers(kind, behaviour, precision) / 128 * 128;
     return MAX(usual, MIN(DIVIDE_UP(lane_count, GRAIN) * GRAIN, MIN(most, WIDEST_BLOCK_FACTOR * usual)));
 }

@@ -21,8 +21,8 @@ typedef struct {
     bool tabulated;                 /* it needs the table of shape functions */
 } ItemShape;
 
-const ItemShape *item_shape(ElementKind kind);
-int force_block_size(ElementKind kind, const AssemblySettings *settings);
+const ItemShape *item_shape(ElementKind kind, Formulation formulation);
+int force_block_size(ElementKind kind, Behaviour behaviour, const AssemblySettings *settings);
 /* For a patch that has a multiprocessor to itself: one round where the registers allow it. */
 enum { WIDEST_BLOCK_FACTOR = 3 };
 int lone_block_size(ElementKind kind, Behaviour behaviour, Precision precision, int32_t lane_count);

@@ -24,3 +24,9 @@ Status gpu_open(Backend **backend, Error *err)
     *backend = NULL;
     return refuse(err);
 }
+
+bool gpu_has_resident_kernel(const Backend *backend)
+{
+    (void)backend;
+    return false;
+}

@@ -30,6 +30,12 @@ static ElementKind patch_kind(const Layout *layout, const Patch *patch)
     return layout->groups.items[patch->group].kind;
 }
 
+static const ItemShape *patch_shape(const Model *model, const Layout *layout, const Patch *patch)
+{
+    const Group *group = &layout->groups.items[patch->group];
+    return item_shape(group->kind, model->materials.items[group->region].behaviour.formulation);
+}
+
 static int32_t form_items(const Layout *layout, const Patch *patch, Workspace *room, Members *items)
 {
     if (patch_kind(layout, patch) == ELEMENT_TET4)
@@ -41,7 +47,8 @@ static int32_t form_items(const Layout *layout, const Patch *patch, Workspace *r
 }
 
 /* The copies at the corners of an item's lanes, one lane after another. Returns how many there are. */
-static int item_copies(const Layout *layout, const Patch *patch, const Members *item, uint16_t copies[MAX_NODES])
+static int item_copies(const Layout *layout, const Patch *patch, int lanes, const Members *item,
+                       uint16_t copies[MAX_NODES])
 {
     static const int two_faces[8] = {0, 1, 2, 3, 4, 7, 6, 5};
     const ElementKind kind = patch_kind(layout, patch);
@@ -50,7 +57,7 @@ static int item_copies(const Layout *layout, const Patch *patch, const Members *
         return fan_copies((const uint16_t(*)[4])corners, item, copies);
     const int count = element_type(kind)->node_count;
     for (int a = 0; a < count; a++)
-        copies[a] = corners[item->elements[0] * count + (kind == ELEMENT_HEX8 ? two_faces[a] : a)];
+        copies[a] = corners[item->elements[0] * count + (lanes == 2 ? two_faces[a] : a)];
     return count;
 }
 
@@ -69,14 +76,13 @@ static void sort_by_color(const Lists *lists, Workspace *room, Members *items)
     }
 }
 
-static void write_words(const Layout *layout, const Patch *patch, const PatchHeader *header, bool colored,
-                        Workspace *room, Members *items, uint32_t *words)
+static void write_words(const Layout *layout, const Patch *patch, const ItemShape *shape, const PatchHeader *header,
+                        bool colored, Workspace *room, Members *items, uint32_t *words)
 {
-    const ItemShape *shape = item_shape(patch_kind(layout, patch));
     const Lists lists = {header->lane_count / shape->lanes, room->item_start, room->item_copies};
     for (int32_t item = 0; item < lists.count; item++) {
         uint16_t copies[MAX_NODES];
-        const int count = item_copies(layout, patch, &items[item], copies);
+        const int count = item_copies(layout, patch, shape->lanes, &items[item], copies);
         for (int k = 0; k < count; k++)
             lists.items[lists.start[item] + k] = copies[k];
         lists.start[item + 1] = lists.start[item] + count;
@@ -94,13 +100,12 @@ static void write_words(const Layout *layout, const Patch *patch, const PatchHea
     }
 }
 
-static Status place_words(const Layout *layout, Encoding *encoding, Error *err)
+static Status place_words(const Model *model, const Layout *layout, Encoding *encoding, Error *err)
 {
     int64_t count = 0;
     for (int32_t p = 0; p < layout->patch_count; p++) {
         encoding->headers[p].first_word = (int32_t)count;
-        count +=
-            (int64_t)encoding->headers[p].lane_count * item_shape(patch_kind(layout, &layout->patches[p]))->corners;
+        count += (int64_t)encoding->headers[p].lane_count * patch_shape(model, layout, &layout->patches[p])->corners;
     }
     if (count > INT32_MAX)
         return FAIL(err, STATUS_BAD_INPUT, "the mesh has %lld corners on the GPU; the limit is %d", (long long)count,
@@ -110,8 +115,8 @@ static Status place_words(const Layout *layout, Encoding *encoding, Error *err)
     return STATUS_OK;
 }
 
-Status encoding_build(const Layout *layout, const AssemblySettings *settings, Members *members, Encoding *encoding,
-                      Error *err)
+Status encoding_build(const Model *model, const Layout *layout, const AssemblySettings *settings, Members *members,
+                      Encoding *encoding, Error *err)
 {
     const bool slotted = settings->strategy == STRATEGY_PARTITION;
     const int banks = SHARED_MEMORY_WIDTH / (int)precision_size(settings->precision);
@@ -126,7 +131,7 @@ Status encoding_build(const Layout *layout, const AssemblySettings *settings, Me
         const Patch *patch = &layout->patches[p];
         const int32_t items = form_items(layout, patch, &rooms[omp_get_thread_num()], members + patch->first_element);
         const int32_t next_inner = p + 1 < layout->patch_count ? patch[1].first_inner : layout->node_count;
-        encoding->headers[p] = (PatchHeader){.lane_count = items * item_shape(patch_kind(layout, patch))->lanes,
+        encoding->headers[p] = (PatchHeader){.lane_count = items * patch_shape(model, layout, patch)->lanes,
                                              .first_copy = patch->first_copy,
                                              .copy_count = patch->copy_count,
                                              .first_inner = patch->first_inner,
@@ -134,17 +139,17 @@ Status encoding_build(const Layout *layout, const AssemblySettings *settings, Me
                                              .first_met_count = next_inner - patch->first_inner,
                                              .first_element = patch->first_element};
     }
-    TRY(place_words(layout, encoding, err));
+    TRY(place_words(model, layout, encoding, err));
 #pragma omp parallel for schedule(dynamic, 8)
     for (int32_t p = 0; p < layout->patch_count; p++) {
         const Patch *patch = &layout->patches[p];
         const PatchHeader *header = &encoding->headers[p];
         Workspace *room = &rooms[omp_get_thread_num()];
         uint32_t *words = encoding->words + header->first_word;
-        write_words(layout, patch, header, settings->strategy == STRATEGY_COLOR, room, members + patch->first_element,
-                    words);
+        write_words(layout, patch, patch_shape(model, layout, patch), header, settings->strategy == STRATEGY_COLOR,
+                    room, members + patch->first_element, words);
         if (slotted)
-            encoding->slot_counts[p] = slots_assign(header, item_shape(patch_kind(layout, patch))->corners, banks,
+            encoding->slot_counts[p] = slots_assign(header, patch_shape(model, layout, patch)->corners, banks,
                                                     &room->slots, words, encoding->runs + patch->first_copy);
     }
     return STATUS_OK;

@@ -4,6 +4,7 @@
 
 #include "gpu/forces/fans.h"
 #include "gpu/kernels/arguments.h"
+#include "solver/model/model.h"
 #include "solver/settings.h"
 
 typedef struct {
@@ -16,8 +17,8 @@ typedef struct {
 } Encoding;
 
 /* `members` is [element_count], and gets each patch's items from its first element on. */
-Status encoding_build(const Layout *layout, const AssemblySettings *settings, Members *members, Encoding *encoding,
-                      Error *err);
+Status encoding_build(const Model *model, const Layout *layout, const AssemblySettings *settings, Members *members,
+                      Encoding *encoding, Error *err);
 void encoding_release(Encoding *encoding);
 
 /* For each node, the words at it. */

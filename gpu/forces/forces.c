@@ -171,11 +171,11 @@ static Wave plan_group(const GpuForces *work, const Encoding *encoding, const Pa
     wave.arguments.room = room_plan(work->request.layout, group, settings.strategy, settings.precision, slot_count);
     wave.arguments.history_size = material_history_size(&material);
     memcpy(wave.arguments.parameters, material.parameters, sizeof material.parameters);
-    wave.launcher = (Launcher){.block_size = force_block_size(group->kind, &settings),
+    wave.launcher = (Launcher){.block_size = force_block_size(group->kind, material.behaviour, &settings),
                                .shared_bytes = (size_t)wave.arguments.room.end,
                                .overlaps = true};
     gpu_bind(gpu_of_work(work), &recipe, "patch_forces", &wave.launcher);
-    if (item_shape(group->kind)->tabulated)
+    if (item_shape(group->kind, material.behaviour.formulation)->tabulated)
         gpu_upload_shapes(gpu_of_work(work), &recipe, group->kind, settings.precision);
     return wave;
 }
@@ -277,7 +277,7 @@ Status gpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssem
     SCOPED(encoding_release) Encoding encoding = {0};
     PatchArguments common = {0};
     ALLOCATE(&work->pool, work->members, request->layout->element_count);
-    TRY(encoding_build(request->layout, &request->settings, work->members, &encoding, err));
+    TRY(encoding_build(request->model, request->layout, &request->settings, work->members, &encoding, err));
     TRY(upload_patches(work, &encoding, &common, err));
     TRY(plan_nodes(work, &encoding, err));
     TRY(plan_waves(work, &encoding, &common, err));
@@ -288,7 +288,8 @@ Status gpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssem
         (Pass){.tallies = work->assembly.tallies, .tally_count = work->assembly.tally_count};
     work->request.settings.block_size = work->waves.items[0].launcher.block_size;
     TRY(resident_plan(&work->request, &work->waves.items[0].arguments, &work->arena, &work->resident, err));
-    if (work->resident.patch_count)
+    work->assembly.facts.resident = work->resident.patch_count > 0;
+    if (work->assembly.facts.resident)
         gpu_describe_kernel(gpu_of(backend), &work->resident.launcher, &work->assembly.facts);
     else
         record_batch(work);

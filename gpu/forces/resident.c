@@ -1,15 +1,22 @@
 #include "gpu/forces/resident.h"
 
 #include "gpu/forces/room.h"
+#include "gpu/gpu.h"
 
 #include <string.h>
 
-/* Each extra and each group has a kernel of its own. The 128-bit loads that carry letters came with CUDA 12.3. */
+/* The 128-bit loads that carry letters came with CUDA 12.3. */
+bool gpu_has_resident_kernel(const Backend *backend)
+{
+    return CUDART_VERSION >= 12030 && !backend->on_host && ((const Gpu *)backend)->properties.cooperativeLaunch;
+}
+
+/* Each extra and each group has a kernel of its own. */
 static bool may_suit(const Gpu *gpu, const ForceRequest *request)
 {
     const struct cudaDeviceProp *properties = &gpu->properties;
-    return CUDART_VERSION >= 12030 && request->settings.strategy == STRATEGY_PARTITION &&
-           request->layout->groups.count == 1 && !request_has_extras(request) && properties->cooperativeLaunch &&
+    return gpu_has_resident_kernel(&gpu->backend) && request->settings.strategy == STRATEGY_PARTITION &&
+           request->layout->groups.count == 1 && !request_has_extras(request) &&
            request->layout->patch_count <= properties->multiProcessorCount * properties->maxBlocksPerMultiProcessor;
 }
 
@@ -48,15 +55,15 @@ Status resident_plan(const ForceRequest *request, const PatchArguments *patches,
     if ((size_t)arguments->patch.room.end > gpu->properties.sharedMemPerBlockOptin)
         return STATUS_OK;
 
-    const Recipe recipe = resident_recipe(
-        group->kind, model_material(request->model, group->region, group->kind).behaviour, &request->settings);
-    resident->launcher = (Launcher){.block_size = force_block_size(group->kind, &request->settings),
+    const Behaviour behaviour = model_material(request->model, group->region, group->kind).behaviour;
+    const Recipe recipe = resident_recipe(group->kind, behaviour, &request->settings);
+    resident->launcher = (Launcher){.block_size = force_block_size(group->kind, behaviour, &request->settings),
                                     .shared_bytes = (size_t)arguments->patch.room.end,
                                     .cooperative = true};
     gpu_bind(gpu, &recipe, "resident_steps", &resident->launcher);
     if (layout->patch_count > gpu_blocks_at_once(gpu, &resident->launcher) * gpu->properties.multiProcessorCount)
         return STATUS_OK;
-    if (item_shape(group->kind)->tabulated)
+    if (item_shape(group->kind, behaviour.formulation)->tabulated)
         gpu_upload_shapes(gpu, &recipe, group->kind, request->settings.precision);
     resident->patch_count = layout->patch_count;
     arguments->letter_count = 3 * layout->copy_count;

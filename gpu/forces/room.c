@@ -61,7 +61,7 @@ int32_t gpu_patch_size(const Backend *backend, ElementKind kind, int32_t element
     enum { BLOCKS_AT_ONCE = 4 };
     static const double fan_fill = 0.977;
     static const double busy_share = 0.9; /* leaves room for the patches that METIS's parts round up to */
-    const ItemShape *shape = item_shape(kind);
+    const ItemShape *shape = item_shape(kind, FORMULATION_STANDARD);
     const double fill = shape->elements > 1 ? fan_fill : 1;
     const int32_t round = (int32_t)(fill * shape->block_size / shape->lanes * shape->elements);
     const int32_t processors = ((const Gpu *)backend)->properties.multiProcessorCount;

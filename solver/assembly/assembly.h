@@ -21,6 +21,7 @@ typedef struct {
     int32_t colors;
     int32_t block_size, registers, spill_bytes;
     double occupancy;
+    bool resident;   /* one kernel takes many steps */
     int64_t traffic; /* bytes in one assembly, were each array to pass through memory once each way it is used */
 } AssemblyFacts;
 
