@@ -8,7 +8,6 @@
 #include "solver/analysis/stepper.h"
 #include "solver/model/freedom.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -140,9 +139,6 @@ static Status take_step(March *march, Error *err)
         const int end = tick + march->stride;
         const Part part = part_up_to(march, end);
         const Status status = try_part(march, part, err);
-        if (getenv("NV"))
-            fprintf(stderr, "time %g stride %d status %d %s compl %g\n", part.time, march->stride, status,
-                    status ? err->message : "", march->path.compliance / march->path.least_compliance);
         if (status == STATUS_FAILED) {
             restore_state(march);
             if (march->stride == 1)

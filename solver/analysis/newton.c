@@ -1,8 +1,6 @@
 #include "solver/analysis/newton.h"
 
 #include "base/clock.h"
-#include <stdio.h>
-#include <stdlib.h>
 
 enum {
     MOST_ITERATIONS = 25,
@@ -14,7 +12,7 @@ enum {
 
 /* One call of newton_solve. */
 typedef struct {
-    int iteration, stalls;
+    int iteration, stalls, error_stalls;
     bool moves_held, indefinite;
     double worst_norm, least_norm;
     double change; /* the last correction, relative to the displacement */
@@ -80,7 +78,7 @@ static Status prepare_solve(Newton *newton, const Attempt *attempt, Error *err)
 }
 
 /* Where the tangent is indefinite, the iterations of conjugate gradients so far still lead downhill. An exact
- * correction may lead uphill, to an unstable balance, and is then turned round. */
+ * correction may lead uphill, to an unstable balance, and is turned round unless it is nearly there. */
 static Status find_correction(Newton *newton, Attempt *attempt, Error *err)
 {
     Balance *balance = newton->balance;
@@ -100,7 +98,7 @@ static Status find_correction(Newton *newton, Attempt *attempt, Error *err)
     newton->met_indefinite |= linear->indefinite;
     if (attempt->indefinite && linear->iterations == 0)
         return FAIL(err, STATUS_FAILED, "the tangent stiffness is not positive definite");
-    if (status == STATUS_OK && attempt->indefinite && !attempt->moves_held &&
+    if (status == STATUS_OK && attempt->indefinite && !attempt->moves_held && share > 1e-3 &&
         dot_product(balance, newton->correction, balance->residual) < 0)
         COMBINE(balance, 0, newton->correction, -1, newton->correction);
     return attempt->indefinite && status == STATUS_FAILED && balance->system.method == METHOD_CG ? STATUS_OK : status;
@@ -111,7 +109,8 @@ static Status search_line(Newton *newton, Attempt *attempt, Error *err)
 {
     Balance *balance = newton->balance;
     const double first_slope = dot_product(balance, newton->correction, balance->residual);
-    const bool trusted = attempt->iteration == 0 || newton->linear;
+    const bool trusted = attempt->iteration == 0 || newton->linear || first_slope < 0;
+    const bool turns = model_is_finite_strain(balance->problem->model);
     double length = 1;
     if (attempt->moves_held)
         COMBINE(balance, 1, newton->held_step, 1, newton->correction);
@@ -123,7 +122,7 @@ static Status search_line(Newton *newton, Attempt *attempt, Error *err)
         const double slope =
             status == STATUS_OK ? dot_product(balance, newton->correction, balance->residual) : -first_slope;
         const bool tolerated =
-            trusted || (attempt->iteration < FREE_ITERATIONS && balance->norm <= attempt->worst_norm);
+            trusted || (turns && attempt->iteration < FREE_ITERATIONS && balance->norm <= 2 * attempt->worst_norm);
         if (status == STATUS_OK && (tolerated || slope >= -0.5 * first_slope || trial == MOST_TRIALS))
             break;
         const double shorter = length * fmax(0.1, first_slope / (first_slope - slope));
@@ -164,7 +163,8 @@ static bool is_balanced(Newton *newton, Attempt *attempt, double *error)
         attempt->error =
             system_displacement_error(&balance->system, balance->residual, balance->spare) / find_reach(newton);
         *error = fmax(*error, attempt->error);
-        stalled = attempt->error > attempt->least_error / 2;
+        attempt->error_stalls = attempt->error > attempt->least_error / 2 ? attempt->error_stalls + 1 : 0;
+        stalled = attempt->error_stalls >= 2;
         attempt->least_error = fmin(attempt->least_error, attempt->error);
     }
     if (*error <= tolerance)
@@ -223,9 +223,6 @@ Status newton_solve(Newton *newton, Error *err)
     for (;; attempt.iteration++, newton->iterations++) {
         const bool balanced = is_balanced(newton, &attempt, &error);
         bool settled = false;
-        if (getenv("NV"))
-            fprintf(stderr, "it %d res %.2e err %.2e chg %.1e ind %d eff %d\n", attempt.iteration,
-                    relative_residual(newton), error, attempt.change, attempt.indefinite, newton->last_effort);
         log_residual(balance->problem->log, relative_residual(newton));
         TRY(settle_contact(newton, &attempt, balanced, &settled, err));
         if (balanced && settled)

@@ -34,7 +34,7 @@ static Status judge_stability(LoadPath *path, Newton *newton, const PathStep *st
 /* Elements keep a trace of stiffness beyond plastic collapse, and would find a balance at an absurd displacement. */
 static bool has_run_away(Newton *newton, double softening)
 {
-    static const double most_softening = 300;
+    static const double most_softening = 100;
     static const double most_share_of_size = 0.1;
     const Balance *balance = newton->balance;
     const Model *model = balance->problem->model;
@@ -49,7 +49,7 @@ Status path_judge(LoadPath *path, Newton *newton, const PathStep *step, Error *e
 {
     Balance *balance = newton->balance;
     TRY(judge_stability(path, newton, step, err));
-    if (!(newton->load_step > 1e-6 * balance->scale))
+    if (!(newton->load_step > 10 * balance->problem->settings.solver.tolerance * balance->scale))
         return STATUS_OK;
     COPY_VECTOR(balance, balance->spare, step->start);
     const double moved =
