@@ -55,29 +55,47 @@ static bool is_slender_and_coarse(const Mesh *mesh)
     return total < 0.7 * mesh->node_count;
 }
 
+/* Why the standard elements of a material may lock, or NULL. Quadratic ones bear more. Of those only hex20 gains from
+ * `mixed` in plastic flow. */
+static const char *find_locking_cause(const Model *model, const Material *material)
+{
+    static const double bulk_over_shear[2] = {14.7, 75}; /* Poisson's ratios of about 0.467 and 0.493 */
+    const bool linear = material_has_order(material, 1);
+    const bool flows = material->behaviour.law == LAW_J2_PLASTICITY && !analysis_is_linear(model->analysis.type);
+    if (material->behaviour.formulation != FORMULATION_STANDARD)
+        return NULL;
+    if (flows && (linear || material->kinds >> ELEMENT_HEX20 & 1))
+        return "keeps its volume as it yields";
+    const double *parameters = material->parameters;
+    return parameters[PARAMETER_BULK] > bulk_over_shear[!linear] * parameters[PARAMETER_SHEAR]
+               ? "is nearly incompressible"
+               : NULL;
+}
+
+static const char *find_locking_remedy(const Model *model, const Material *material)
+{
+    Material mixed = *material;
+    Error ignored;
+    mixed.behaviour.formulation = FORMULATION_MIXED;
+    if (material_check_analysis(&mixed, model->analysis.type, &ignored) != STATUS_OK)
+        return "a law that has formulation = \"mixed\", or reduced hex8";
+    return material_check_elements(&mixed, model->analysis.type, &ignored) == STATUS_OK
+               ? "formulation = \"mixed\""
+               : "mesh.order = 2 with formulation = \"mixed\"";
+}
+
 void model_warn_of_locking(const Model *model, const Log *log)
 {
-    static const double bulk_over_shear = 14.7; /* a Poisson's ratio of about 0.467 */
     bool bends_stiffly = false;
     for (int32_t m = 0; m < model->materials.count; m++) {
         const Material *material = &model->materials.items[m];
-        const Behaviour behaviour = material->behaviour;
-        const double *parameters = material->parameters;
-        if (behaviour.formulation == FORMULATION_REDUCED || !material_has_order(material, 1))
-            continue;
-        bends_stiffly = true;
-        const bool flows = behaviour.law == LAW_J2_PLASTICITY && !analysis_is_linear(model->analysis.type);
-        if (behaviour.formulation == FORMULATION_MIXED ||
-            !(flows || parameters[PARAMETER_BULK] > bulk_over_shear * parameters[PARAMETER_SHEAR]))
-            continue;
-        Material mixed = *material;
-        Error ignored;
-        mixed.behaviour.formulation = FORMULATION_MIXED;
-        const bool may_mix = material_check_analysis(&mixed, model->analysis.type, &ignored) == STATUS_OK &&
-                             material_check_elements(&mixed, model->analysis.type, &ignored) == STATUS_OK;
-        log_warning(log, "material %d %s, so its linear elements may lock and be too stiff; use %s", m + 1,
-                    flows ? "keeps its volume as it yields" : "is nearly incompressible",
-                    may_mix ? "formulation = \"mixed\"" : "mesh.order = 2");
+        const bool linear = material_has_order(material, 1);
+        const char *cause = find_locking_cause(model, material);
+        bends_stiffly |= linear && material->behaviour.formulation != FORMULATION_REDUCED;
+        if (cause)
+            log_warning(log,
+                        "material %d %s, so its %s elements may lock: too stiff, with pressures that swing; use %s",
+                        m + 1, cause, linear ? "linear" : "quadratic", find_locking_remedy(model, material));
     }
     if (bends_stiffly && is_slender_and_coarse(&model->mesh))
         log_warning(
