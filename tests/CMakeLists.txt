@@ -25,7 +25,8 @@ foreach(name ${host_tests})
 endforeach()
 
 # One body for both back ends.
-foreach(name analyses assembly cases contact convergence explicit library linear materials modal nonlinear restart)
+foreach(name analyses assembly cases contact convergence curves direct explicit formulations library linear materials modal
+             nonlinear restart results validation)
   add_program(${name})
   add_run(${name}_cpu test_${name} cpu)
   add_run(${name}_gpu test_${name} gpu)

@@ -1,4 +1,5 @@
 /* Every strategy against the reference, on one back end. */
+#include "gpu/gpu.h"
 #include "solver/analysis/dynamics.h"
 #include "solver/analysis/stiffness.h"
 #include "solver/checks/validate.h"
@@ -17,7 +18,7 @@ static const char bare_body[] =
 static bool select_strategy(Problem *problem, Strategy strategy)
 {
     problem->settings.assembly.strategy = strategy;
-    return strategy_resolve(test_backend, problem_target(problem), &strategy, &test_error) == STATUS_OK;
+    return strategy_is_offered(strategy, problem_target(problem));
 }
 
 static void find_forces(const Problem *problem, ForceTrial *trial)
@@ -62,6 +63,10 @@ TEST(forces_and_matrices_match_the_reference)
             expect_reference_forces(loaded_box, WORDS(box_of(kind), chosen));
             expect_reference_forces(loaded_box, WORDS(box_of(kind), chosen, STATIC));
         }
+    expect_reference_forces(loaded_box, WORDS("materials[0].formulation=reduced", "assembly.precision=double"));
+    expect_reference_forces(loaded_box, WORDS("materials[0].formulation=reduced", "assembly.precision=single"));
+    expect_reference_forces(loaded_box, WORDS("materials[0].formulation=reduced", STATIC));
+    expect_reference_forces(loaded_box, WORDS("materials[0].formulation=mixed", box_of(ELEMENT_TET10), STATIC));
 }
 
 static void expect_both_targets(const char *mesh, const char *more)
@@ -123,11 +128,22 @@ TEST(whole_runs_match_the_reference)
     }
 }
 
+/* The library falls back on the plain kernels without a word, and a test must not. */
+static void expect_resident_kernel(const Problem *problem)
+{
+    SCOPED(dynamics_release) Dynamics dynamics = {0};
+    OK(dynamics_open(problem, &dynamics, &test_error));
+    EXPECT(dynamics.assembly->facts.resident == gpu_has_resident_kernel(test_backend),
+           "the resident kernel does not run");
+}
+
 /* Without a pressure, a GPU takes all the steps of a small mesh in one kernel. */
 TEST(runs_without_pressure_match_the_reference)
 {
     static const char *const variants[] = {"assembly.patch_size=20", "assembly.block_size=32",
                                            "assembly.precision=single"};
+    if (!test_backend->on_host && !gpu_has_resident_kernel(test_backend))
+        print_message("this build or this GPU has no resident kernel, so it is not tested\n");
     for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
         for (int k = 0; k < COUNT_OF(variants); k++) {
             SCOPED(fixture_release) Fixture fixture = {0};
@@ -136,6 +152,7 @@ TEST(runs_without_pressure_match_the_reference)
                 loaded_box,
                 WORDS(box_of(kind), "mesh.box.cells=[5,4,4]", "loads[0]={on=\"xmax\";force=[9,0,0];}", variants[k]),
                 &fixture);
+            expect_resident_kernel(&fixture.problem);
             OK(validate(&fixture.problem, &validation, &test_error));
             EXPECT(validation.passed, "%s with %s is off by %g", box_of(kind), variants[k],
                    validation.displacement.difference.relative);
@@ -184,7 +201,7 @@ static void expect_top_layer_inverted(int kind, const char *loads, int32_t expec
         if (!select_strategy(&fixture.problem, strategy))
             continue;
         OK(dynamics_open(&fixture.problem, &dynamics, &test_error));
-        OK(dynamics_start(&dynamics, (Schedule){5, 1e-3, .end_time = 5e-3}, &test_error));
+        OK(dynamics_start(&dynamics, (Schedule){5, 1e-3, 5e-3, {&(Leg){0, 0, 1e-3}, 1, 1}}, &test_error));
         dynamics_advance(&dynamics, 5);
         dynamics.assembly->take_faults(dynamics.assembly, &faults);
         assert_int_equal(faults.step, 0);
@@ -205,6 +222,7 @@ TEST(inverted_elements_are_listed)
     expect_top_layer_inverted(ELEMENT_TET4, "loads=()", 7 * 5 * 6);
     expect_top_layer_inverted(ELEMENT_TET4, "loads[0].pressure=1", 7 * 5 * 6);
     expect_top_layer_inverted(ELEMENT_HEX8, "loads[0].pressure=1", 7 * 5);
+    expect_top_layer_inverted(ELEMENT_HEX8, "materials[0].formulation=reduced", 7 * 5);
     expect_top_layer_inverted(ELEMENT_HEX20, "loads=()", 7 * 5);
 }
 
@@ -213,6 +231,8 @@ TEST(every_set_of_vector_instructions_agrees)
     Backend *widest = test_backend;
     if (!widest->on_host)
         skip();
+    if (cpu_widest_vectors() + 1 < VECTORS_COUNT)
+        print_message("this processor lacks the widest vectors, so their kernels are not tested\n");
     for (VectorSet vectors = 0; vectors < cpu_widest_vectors(); vectors++) {
         OK(cpu_open(vectors, &test_backend, &test_error));
         forces_and_matrices_match_the_reference(state);

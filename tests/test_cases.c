@@ -19,12 +19,14 @@ static void expect_values(const json_t *entry, const Outcome *outcome, const cha
 {
     EXPECT(outcome->status == 0, "%s", outcome->errors);
     assert_string_equal(json_string_value(json_at(outcome->json, "backend")), test_backend->name);
+    if (json_object_get(entry, "warning"))
+        EXPECT_TEXT(outcome->errors, json_string_value(json_at(entry, "warning")));
     size_t index = 0;
     const json_t *check = NULL;
     json_array_foreach (json_at(entry, "checks"), index, check) {
         const char *path = json_string_value(json_at(check, "path"));
-        const double expected = number_at(check, "value");
         const double found = number_at(outcome->json, path);
+        const double expected = number_at(check, "value");
         EXPECT(fabs(found - expected) <= number_at(check, "atol") + number_at(check, "rtol") * fabs(expected),
                "%s: %s is %.8g, not %.8g", name, path, found, expected);
     }
@@ -74,7 +76,7 @@ TEST(the_probe_example_presses_on_the_organ)
                                               test_backend->name, "--json", "--output", scratch_path("probe")));
     EXPECT(outcome.status == 0, "%s", outcome.errors);
     const double force = number_at(outcome.json, "results.obstacles.probe.2");
-    assert_true(force > 1 && number_at(outcome.json, "results.energy.remainder") > 0);
+    assert_true(force > 1 && number_at(outcome.json, "results.energy.viscous") > 0);
     EXPECT_NEAR(number_at(outcome.json, "results.reactions.table.2"), force, 0.03 * force);
 }
 

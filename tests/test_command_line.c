@@ -128,7 +128,7 @@ TEST(mixed_units_and_idle_loads_are_warned_of)
     assert_int_equal(outcome.status, 0);
     EXPECT_TEXT(outcome.errors, "larger than the model");
     EXPECT_TEXT(outcome.errors, "model.cfg:6: this load moves nothing");
-    assert_null(strstr(run_valence(WORDS("run", model(), "--set", STATIC)).errors, "warning"));
+    assert_null(strstr(run_valence(WORDS("run", model(), "--set", NONLINEAR)).errors, "warning"));
 }
 
 TEST(a_sliver_that_shortens_the_step_is_named)

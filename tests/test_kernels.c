@@ -88,7 +88,8 @@ static void on_each_patch(Strategy strategy, void (*check)(const EncodedPatch *p
         fixture_open(loaded_box, WORDS(meshes[k], "constraints=()", "loads=()", "assembly.patch_size=400"), &fixture);
         const Layout *layout = &fixture.problem.layout;
         Members *members = lasting(layout->element_count, sizeof *members);
-        OK(encoding_build(layout, &(AssemblySettings){.strategy = strategy}, members, &encoding, &test_error));
+        OK(encoding_build(&fixture.job.model, layout, &(AssemblySettings){.strategy = strategy}, members, &encoding,
+                          &test_error));
         for (int32_t p = 0; p < layout->patch_count; p++) {
             const PatchHeader *header = &encoding.headers[p];
             check(&(EncodedPatch){layout, &layout->patches[p], header, encoding.words + header->first_word,

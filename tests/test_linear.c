@@ -15,7 +15,8 @@ static const char clamped_cube[] =
     "materials = ( { region = \"all\"; model = \"linear_elastic\"; young = 1; poisson = 0.3; density = 1; } );\n"
     "constraints = ( { on = \"xmin\"; fix = \"xyz\"; } );\n"
     "loads = ( { gravity = [0, 0, -1]; } );\n"
-    "analysis = { type = \"static\"; };\n";
+    "analysis = { type = \"static\"; };\n"
+    "solver = { method = \"cg\"; };\n";
 
 typedef struct {
     int32_t iterations;
@@ -29,7 +30,7 @@ static Effort expect_convergence(int32_t most_iterations, const char *const over
     fixture_open(clamped_cube, overrides, &fixture);
     OK(solve(&fixture.problem, &solution, &test_error));
     EXPECT(solution.iterations <= most_iterations, "%s takes %d iterations", overrides[0], solution.iterations);
-    assert_true(solution.relative_residual <= fixture.problem.settings.solver.tolerance);
+    assert_true(solution.error <= fixture.problem.settings.solver.tolerance);
     const Effort effort = {solution.iterations,
                            hash_bytes(0, solution.displacement, sizeof(double[3]) * fixture.problem.layout.node_count)};
     fixture_release(&fixture);
@@ -231,12 +232,17 @@ TEST(a_model_beyond_the_memory_is_refused_with_both_figures)
 
 TEST(a_hopeless_model_fails_without_spinning)
 {
-    Fixture fixture;
-    SCOPED(solution_release) Solution solution = {0};
-    fixture_open(clamped_cube, WORDS("mesh.box={size=[1,1,1e-5];cells=[12,12,2];}"), &fixture);
-    assert_int_equal(solve(&fixture.problem, &solution, &test_error), STATUS_FAILED);
-    EXPECT_TEXT(test_error.message, "very thin");
-    fixture_release(&fixture);
+    for (int direct = 0; direct < 2; direct++) {
+        Fixture fixture;
+        SCOPED(solution_release) Solution solution = {0};
+        fixture_open(clamped_cube,
+                     WORDS("mesh.box={size=[1,1,1e-5];cells=[6,6,1];element=\"hex20\";}",
+                           direct ? "solver.method=direct" : "solver.method=cg"),
+                     &fixture);
+        assert_int_equal(solve(&fixture.problem, &solution, &test_error), STATUS_FAILED);
+        EXPECT_TEXT(test_error.message, "very thin");
+        fixture_release(&fixture);
+    }
 }
 
 int main(int argc, char **argv)

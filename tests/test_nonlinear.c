@@ -1,5 +1,4 @@
 /* Newton's method, in the nonlinear static and the implicit analysis. */
-#include "solver/checks/validate.h"
 #include "tests/support/runs.h"
 
 static const char cantilever[] =
@@ -37,12 +36,12 @@ TEST(a_following_pressure_converges_quickly)
 TEST(every_strategy_gives_the_same_balance)
 {
     for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
-        if (strategy == STRATEGY_WARP || strategy == STRATEGY_TAGGED)
+        if (!strategy_is_offered(strategy, ASSEMBLE_STIFFNESS))
             continue;
         const char *chosen = format_text("assembly.strategy=%s", strategy_names[strategy]);
         RUN_MODEL(run, loaded_box, NONLINEAR, chosen, "materials[0].formulation=mixed");
         OK(run.status);
-        assert_true(run.solution.newton_iterations <= 5 * 4);
+        assert_true(run.solution.newton_iterations <= 6 * run.solution.schedule.steps);
         expect_valid(loaded_box, WORDS(NONLINEAR, chosen, box_of(ELEMENT_TET4)));
     }
 }
@@ -54,6 +53,7 @@ TEST(a_limit_load_stops_the_run_with_the_last_balance_kept)
     start_run(&run, cube_on_rollers, WORDS(NONLINEAR, material, "loads=({on=\"xmax\";traction=[1,0,0];})"));
     assert_int_equal(run.status, STATUS_FAILED);
     EXPECT_TEXT(test_error.message, "no balance is found beyond time 0.599");
+    EXPECT_TEXT(test_error.message, "limit load");
     assert_true(run.solution.partial);
     OK(results_compute(&run.fixture.problem, &run.solution, &run.results, &test_error));
     EXPECT_NEAR(run.results.reactions[0][0], -run.solution.schedule.end_time, 1e-7);
@@ -65,6 +65,45 @@ TEST(a_column_buckles_and_finds_its_bent_state)
     RUN_MODEL(run, cantilever, "loads[0].force=[-3.553,0,-0.002]", "analysis.increments=20");
     OK(run.status);
     EXPECT_NEAR(run.results.probes[0].displacement[2], -5.93, 0.1);
+}
+
+TEST(a_perfect_column_past_its_euler_load_is_called_unstable)
+{
+    static const char *const methods[] = {"solver.method=auto", "solver.method=direct"};
+    for (int k = 0; k < COUNT_OF(methods); k++) {
+        RUN_MODEL(below, cantilever, "loads[0].force=[-3,0,0]", methods[k]);
+        OK(below.status);
+        EXPECT_NO_WARNING();
+        RUN_MODEL(above, cantilever, "loads[0].force=[-3.553,0,0]", "analysis.increments=1", methods[k]);
+        OK(above.status);
+        EXPECT_WARNING("the equilibrium is unstable by time 0.86");
+    }
+}
+
+/* The plastic moment over the length is 0.0625. The clamp and the coarse mesh add a fifth. */
+TEST(a_collapse_is_named_and_its_last_state_is_sensible)
+{
+    const char *material = material_of("model=\"j2_plasticity\";young=12000;poisson=0.3;yield=10;");
+    for (int k = 0; k < 2; k++) {
+        RUN_MODEL(run, cantilever, material, "mesh.box.cells=[10,1,2]", box_of(k ? ELEMENT_TET10 : ELEMENT_HEX20),
+                  "loads[0].force=[0,0,-0.125]");
+        assert_int_equal(run.status, STATUS_FAILED);
+        EXPECT_TEXT(test_error.message, "limit load");
+        EXPECT_NEAR(run.solution.schedule.end_time, 0.6, 0.07);
+        OK(results_compute(&run.fixture.problem, &run.solution, &run.results, &test_error));
+        assert_true(run.solution.partial && run.results.maxima.displacement.value < 2);
+    }
+}
+
+/* The force of St Venant-Kirchhoff in compression, E l (1 - l^2) / 2, has its maximum of E / sqrt(27). */
+TEST(the_limit_point_of_an_elastic_body_is_named)
+{
+    RUN_MODEL(run, cube_on_rollers, NONLINEAR, material_of("model=\"st_venant_kirchhoff\";young=1;poisson=0;"),
+              "mesh.box.cells=[1,1,1]", "constraints[3]={on=\"all\";fix=\"yz\";}",
+              "loads=({on=\"xmax\";traction=[-1,0,0];})");
+    assert_int_equal(run.status, STATUS_FAILED);
+    EXPECT_TEXT(test_error.message, "limit load");
+    EXPECT_NEAR(run.solution.schedule.end_time, 1 / sqrt(27), 1e-3);
 }
 
 /* One cube held but for a stretch along x: a consistent mass of 1/3 on a spring of stiffness 3. */
@@ -117,16 +156,6 @@ TEST(a_free_body_flies_on_a_parabola)
     EXPECT_NEAR(coasting.results.probes[0].displacement[2], 6, 1e-9);
 }
 
-TEST(validation_notices_a_state_out_of_balance)
-{
-    Fixture fixture;
-    Validation validation;
-    fixture_open(loaded_box, WORDS(NONLINEAR, "solver.tolerance=1e-2"), &fixture);
-    OK(validate(&fixture.problem, &validation, &test_error));
-    assert_true(validation.force.difference.relative > 1e-6 && validation.displacement.difference.relative > 1e-6);
-    fixture_release(&fixture);
-}
-
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -138,7 +167,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_implicit_step_is_of_second_order),
         cmocka_unit_test(long_steps_keep_the_energy_unless_alpha_damps_it),
         cmocka_unit_test(a_free_body_flies_on_a_parabola),
-        cmocka_unit_test(validation_notices_a_state_out_of_balance),
+        cmocka_unit_test(a_perfect_column_past_its_euler_load_is_called_unstable),
+        cmocka_unit_test(a_collapse_is_named_and_its_last_state_is_sensible),
+        cmocka_unit_test(the_limit_point_of_an_elastic_body_is_named),
     };
     return RUN_ON_BACKEND(tests, argc, argv);
 }

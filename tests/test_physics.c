@@ -1,12 +1,12 @@
 /* Material laws and elements, against their own energies and closed forms. */
-#include "solver/model/mechanics.h"
+#include "solver/model/recovery.h"
 #include "tests/support/support.h"
 
 static const double step = 1e-6;
 static const double large_gradient[9] = {0.3, -0.2, 0.1, 0.25, -0.15, 0.05, -0.1, 0.2, 0.4};
 
 /* Every law has the same shear and bulk modulus. */
-static Material make_material(Law law, Formulation formulation, bool viscous)
+static Material make_material(ElementKind kind, Law law, Formulation formulation, bool viscous)
 {
     static const double own[LAW_COUNT][7] = {
         [LAW_MOONEY_RIVLIN] = {0.2},
@@ -22,12 +22,12 @@ static Material make_material(Law law, Formulation formulation, bool viscous)
         memcpy(material.parameters + PARAMETER_PRONY, prony, sizeof prony);
     if (law == LAW_ORTHOTROPIC)
         OK(material_set_orthotropy(&material, &orthotropy, &test_error));
-    return material_in_use(&material, false);
+    return material_in_use(&material, kind, false);
 }
 
 static Material plain_material(Law law)
 {
-    return make_material(law, FORMULATION_STANDARD, false);
+    return make_material(ELEMENT_HEX8, law, FORMULATION_STANDARD, false);
 }
 
 static void expect_consistent_tangent(Law law, const double gradient[9])
@@ -195,7 +195,7 @@ TEST(shape_functions_interpolate_and_match_their_gradients)
 typedef struct {
     Material material;
     double coords[MAX_NODES][3], displacement[MAX_NODES][3];
-    double history[MAX_POINTS * 18];
+    double history[MOST_HISTORY_VALUES];
     ElementState state;
     int unknowns;
 } Sample;
@@ -218,10 +218,9 @@ static void make_sample(ElementKind kind, Material material, Sample *sample)
 
 static double sample_energy(const Sample *sample)
 {
-    double stresses[MAX_NODES][STRESS_COMPONENTS];
-    double strains[MAX_NODES];
-    const Energies energies = element_stresses(&sample->state, stresses, strains);
-    return energies.strain + energies.hourglass + energies.plastic;
+    Recovered found;
+    element_recover(&sample->state, &found);
+    return found.energies.strain + found.energies.hourglass + found.energies.plastic;
 }
 
 static void expect_consistent_element(ElementKind kind, Material material)
@@ -252,28 +251,36 @@ TEST(forces_and_stiffness_are_the_derivatives_of_energy)
 {
     for (ElementKind kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
         for (Formulation formulation = 0; formulation < FORMULATION_COUNT; formulation++) {
+            if (formulation == FORMULATION_REDUCED && kind != ELEMENT_HEX8)
+                continue;
             for (Law law = 0; law < LAW_COUNT; law++)
-                expect_consistent_element(kind, make_material(law, formulation, false));
-            expect_consistent_element(kind, make_material(LAW_MOONEY_RIVLIN, formulation, true));
+                expect_consistent_element(kind, make_material(kind, law, formulation, false));
+            expect_consistent_element(kind, make_material(kind, LAW_MOONEY_RIVLIN, formulation, true));
         }
 }
 
-/* Without the control, which the shear modulus scales, the element would not resist this mode at all. */
-TEST(only_hourglass_control_resists_an_hourglass_mode)
+/* The energy of a slight bending of a cube that is stretched along x at a constant volume. */
+static double bending_energy(const Material *material, double stretch)
 {
-    Material material = make_material(LAW_ORTHOTROPIC, FORMULATION_REDUCED, false);
     const double(*coords)[3] = element_table(ELEMENT_HEX8)->natural;
-    double displacement[MAX_NODES][3] = {{0}};
-    double forces[MAX_NODES][3];
+    double displacement[MAX_NODES][3];
+    Recovered found;
     for (int a = 0; a < 8; a++)
-        displacement[a][0] = coords[a][0] * coords[a][1];
-    const ElementState element = {ELEMENT_HEX8, &material, coords, .displacement = displacement};
-    element_forces(&element, forces);
-    EXPECT_NEAR(forces[0][0], hourglass_modulus(material.parameters) * 2 / 3, 1e-14);
-    assert_true(forces[0][0] > 0.01);
-    material.parameters[PARAMETER_SHEAR] = 0;
-    element_forces(&element, forces);
-    EXPECT_NEAR(forces[0][0], 0, 1e-14);
+        for (int i = 0; i < 3; i++)
+            displacement[a][i] = coords[a][i] * (i ? 1 / sqrt(stretch) - 1 : stretch * (1 + 1e-4 * coords[a][1]) - 1);
+    element_recover(&(ElementState){ELEMENT_HEX8, material, coords, .displacement = displacement}, &found);
+    return found.energies.hourglass;
+}
+
+/* An Ogden term has the mean shear modulus mu (l1^alpha + l2^alpha + l3^alpha) / 3. */
+TEST(hourglass_control_stiffens_with_its_material)
+{
+    const Material given = {
+        {LAW_OGDEN, FORMULATION_REDUCED, false}, {1, 1e6, [PARAMETER_OGDEN] = 1, 1, 8}, .density = 1};
+    const Material material = material_in_use(&given, ELEMENT_HEX8, false);
+    EXPECT_NEAR(bending_energy(&material, 1), 8 * 4 * 1e-8 / 6, 1e-12);
+    EXPECT_NEAR(bending_energy(&material, 1.5) / bending_energy(&material, 1), (pow(1.5, 8) + 2 * pow(1.5, -4)) / 3,
+                1e-6);
 }
 
 TEST(lumped_masses_are_positive_and_whole)
@@ -308,7 +315,7 @@ int main(void)
         cmocka_unit_test(the_inverse_cube_root_is_exact_to_rounding),
         cmocka_unit_test(shape_functions_interpolate_and_match_their_gradients),
         cmocka_unit_test(forces_and_stiffness_are_the_derivatives_of_energy),
-        cmocka_unit_test(only_hourglass_control_resists_an_hourglass_mode),
+        cmocka_unit_test(hourglass_control_stiffens_with_its_material),
         cmocka_unit_test(lumped_masses_are_positive_and_whole),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -98,6 +98,10 @@ TEST(a_run_stopped_at_every_pause_ends_with_the_same_bits)
 {
     for (int k = 0; k < COUNT_OF(analyses); k++)
         expect_same_after_every_stop(config_of(analyses[k]), analyses[k], WORDS(k ? finer : NULL));
+    expect_same_after_every_stop(config_of("nonlinear"), "direct", WORDS("solver.method=direct"));
+    expect_same_after_every_stop(config_of("implicit"), "driven",
+                                 WORDS("curves=({name=\"c\";points=([0,0],[0.12,1],[0.33,0]);})",
+                                       "constraints[0]={on=\"zmin\";fix=\"xz\";displacement={y=0.01;};curve=\"c\";}"));
     expect_same_after_every_stop(config_of("explicit"), "single",
                                  WORDS("assembly.precision=single", "obstacles=()", "loads=({gravity=[0.1,0,0];})"));
 }
@@ -211,19 +215,28 @@ TEST(a_checkpoint_resumes_on_the_cpu_with_other_patches)
     }
 }
 
-/* These files are never written again: users hold others like them. */
+/* These files are never written again: users hold others like them. Each was saved by release 0.1, and the energy is
+ * that which it then ended with. It passed over a corner of the nonlinear run's curve. */
 TEST(checkpoints_of_format_1_still_open)
 {
-    for (int k = 0; k < COUNT_OF(analyses); k++) {
+    static const struct {
+        const char *name;
+        double energy;
+    } files[] = {{"explicit", 175.715928}, {"nonlinear", 0}, {"implicit", 7.39763212e-5}, {"histories", 0.059678}};
+    for (int k = 0; k < COUNT_OF(files); k++) {
+        const char *config = config_of(files[k].name);
         const char *old = format_text("old-%d", k);
         const char *fresh = format_text("fresh-%d", k);
         OK(folder_create(scratch_path(old), &test_error));
-        write_bytes(within(old, "checkpoint.bin"), read_bytes(format_text("tests/checkpoints/%s-1.bin", analyses[k])));
-        RUN_WHOLE(config_of(analyses[k]), old, NULL);
-        RUN_WHOLE(config_of(analyses[k]), fresh, NULL);
+        write_bytes(within(old, "checkpoint.bin"),
+                    read_bytes(format_text("tests/checkpoints/%s-1.bin", files[k].name)));
+        RUN_WHOLE(config, old, NULL);
+        RUN_WHOLE(config, fresh, NULL);
         json_auto_t *summary = summary_in(old);
         assert_true(number_at(summary, "restarted_at") > 0);
-        EXPECT_NEAR(result_in(old, "strain_energy") / result_in(fresh, "strain_energy"), 1, 1e-5);
+        const double expected = files[k].energy > 0 ? files[k].energy : result_in(fresh, "strain_energy");
+        EXPECT_NEAR(result_in(old, "strain_energy") / expected, 1, 1e-5);
+        EXPECT_NEAR(result_in(old, "peaks.samples"), result_in(fresh, "peaks.samples"), 0);
         EXPECT_TEXT(read_text(within(old, "result.pvd")), "frame_0001.vtu");
     }
 }

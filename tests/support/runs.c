@@ -1,5 +1,6 @@
 #include "tests/support/runs.h"
 
+#include "solver/analysis/cautions.h"
 #include "solver/checks/validate.h"
 
 void run_release(Run *run)
@@ -15,6 +16,8 @@ void start_run(Run *run, const char *config, const char *const overrides[])
     run->status = solve(&run->fixture.problem, &run->solution, &test_error);
     if (run->status == STATUS_OK)
         run->status = results_compute(&run->fixture.problem, &run->solution, &run->results, &test_error);
+    if (run->status == STATUS_OK)
+        cautions_give(&run->fixture.problem, &run->solution, &run->results, true, &(Cautions){0});
 }
 
 void expect_failure(const char *config, const char *const overrides[], Status status, const char *cause)

@@ -110,12 +110,31 @@ void open_test_backend(int argc, char **argv)
     exit(strstr(test_error.message, "no GPU") && !getenv("VALENCE_REQUIRE_GPU") ? SKIPPED : EXIT_FAILURE);
 }
 
-static const Log silence;
+char test_warnings[4096];
+
+static void keep_warning(void *context, const char *message)
+{
+    const size_t length = strlen(test_warnings);
+    (void)context;
+    snprintf(test_warnings + length, sizeof test_warnings - length, "%s\n", message);
+}
+
+static const Log keeping = {.warn = keep_warning};
 
 int close_test_backend(int failures)
 {
     backend_close(&test_backend);
     return failures;
+}
+
+/* The manual's table, apart from the code that it checks. */
+bool strategy_is_offered(Strategy strategy, AssemblyTarget target)
+{
+    const bool offered = (strategy != STRATEGY_WARP && strategy != STRATEGY_TAGGED) ||
+                         (!test_backend->on_host && target == ASSEMBLE_FORCES);
+    EXPECT((strategy_resolve(test_backend, target, &strategy, &test_error) == STATUS_OK) == offered, "%s should be %s",
+           strategy_names[strategy], offered ? "offered" : "refused");
+    return offered;
 }
 
 const MeshSet *find_set(const Mesh *mesh, const char *name)
@@ -130,14 +149,15 @@ Status load_config(const char *text, const char *const overrides[], Job *job)
     JobSource source = {scratch_file("model.cfg", text), .overrides = overrides};
     while (overrides && overrides[source.override_count])
         source.override_count++;
-    return job_load(&source, &silence, job, &test_error);
+    *test_warnings = '\0';
+    return job_load(&source, &keeping, job, &test_error);
 }
 
 void fixture_open(const char *text, const char *const overrides[], Fixture *fixture)
 {
     OK(load_config(text, overrides, &fixture->job));
     fixture->problem = (Problem){
-        .model = &fixture->job.model, .backend = test_backend, .log = &silence, .settings = fixture->job.settings};
+        .model = &fixture->job.model, .backend = test_backend, .log = &keeping, .settings = fixture->job.settings};
     OK(problem_lay_out(&fixture->problem, &test_error));
 }
 

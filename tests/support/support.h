@@ -50,6 +50,14 @@ int close_test_backend(int failures);
 #define MESH(name) SCOPED(mesh_release) Mesh name = {0}
 const MeshSet *find_set(const Mesh *mesh, const char *name);
 
+/* Fails unless the back end takes or refuses the strategy as it should, so that no loop over them skips one unseen. */
+bool strategy_is_offered(Strategy strategy, AssemblyTarget target);
+
+/* All since the last config was loaded. */
+extern char test_warnings[];
+#define EXPECT_WARNING(part) EXPECT_TEXT(test_warnings, part)
+#define EXPECT_NO_WARNING() EXPECT(!*test_warnings, "it warns: %s", test_warnings)
+
 /* Loads a config from its text, with overrides that may be NULL. */
 Status load_config(const char *text, const char *const overrides[], Job *job);
 
