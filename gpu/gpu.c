@@ -73,12 +73,13 @@ static const struct {
     Reduction reduction;
 } rows[KERNEL_COUNT] = {EACH_MAP(MAP_ROW) EACH_REDUCTION(REDUCTION_ROW)};
 
-static void load_kernels(Backend *backend, KernelGroup group)
-{
 #define SOLID_ROW(name, ...) [KERNEL_##name] = KERNELS_SOLID,
 #define REDUCED_ROW(name, ...) [KERNEL_##name] = KERNELS_REDUCED,
-    static const KernelGroup groups[KERNEL_COUNT] = {EACH_SOLID_MAP(SOLID_ROW) EACH_SOLID_REDUCTION(
-        SOLID_ROW) EACH_REDUCED_MAP(REDUCED_ROW) EACH_REDUCED_REDUCTION(REDUCED_ROW)};
+static const KernelGroup groups[KERNEL_COUNT] = {EACH_SOLID_MAP(SOLID_ROW) EACH_SOLID_REDUCTION(SOLID_ROW)
+                                                     EACH_REDUCED_MAP(REDUCED_ROW) EACH_REDUCED_REDUCTION(REDUCED_ROW)};
+
+static void load_kernels(Backend *backend, KernelGroup group)
+{
     Gpu *gpu = gpu_of(backend);
     const Recipe recipe = table_recipe(group);
     for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {
@@ -96,6 +97,8 @@ static double run(Backend *backend, Kernel kernel, int64_t count, const void *ar
     const int64_t needed = DIVIDE_UP(count, TABLE_BLOCK_SIZE);
     const unsigned blocks = (unsigned)(rows[kernel].reduces ? MIN(needed, REDUCTION_BLOCKS) : needed);
     void *parameters[] = {(void *)arguments, &count, &gpu->partial_results};
+    if (!gpu->table[kernel])
+        load_kernels(backend, groups[kernel]);
     DRIVER(gpu, cuLaunchKernel, gpu->table[kernel], blocks, 1, 1, TABLE_BLOCK_SIZE, 1, 1, 0, gpu->stream, parameters,
            NULL);
     if (!rows[kernel].reduces)

@@ -25,7 +25,7 @@ typedef struct {
     void (*clear)(Backend *backend, void *memory, size_t bytes);
     /* Returns the value of a reduction, which is combined in a fixed order. */
     double (*run)(Backend *backend, Kernel kernel, int64_t count, const void *arguments);
-    void (*load_kernels)(Backend *backend, KernelGroup group); /* before the first of them is run; may be NULL */
+    void (*load_kernels)(Backend *backend, KernelGroup group); /* ahead of their first use; may be NULL */
     void (*wait)(Backend *backend);
     /* Refuses a model that needs more than is free. */
     Status (*require)(Backend *backend, double bytes, Error *err);

@@ -67,6 +67,7 @@
     ROW(kinetic_energy, Velocities, REDUCE_SUM)         \
     ROW(combine_and_square, Combination, REDUCE_SUM)    \
     ROW(descend, Descent, REDUCE_SUM)                   \
+    ROW(clear_held, HeldVector, REDUCE_SUM)             \
     ROW(digest, Words, REDUCE_SUM)                      \
     ROW(apply_diagonal, DiagonalProduct, REDUCE_SUM)    \
     ROW(excess_residual, RoundedResidual, REDUCE_SUM)   \
@@ -101,7 +102,6 @@
 
 #define EACH_SOLID_REDUCTION(ROW)                  \
     ROW(find_imbalance, Loading, REDUCE_SUM)       \
-    ROW(clear_held, HeldVector, REDUCE_SUM)        \
     ROW(multiply_mass, MassProduct, REDUCE_SUM)    \
     ROW(diagonal_ratio, MassProduct, REDUCE_SUM)   \
     ROW(find_solid_forces, SolidBlock, REDUCE_MAX) \
