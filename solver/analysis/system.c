@@ -1,5 +1,6 @@
 #include "solver/analysis/system.h"
 
+#include "mesh/partition/dissection.h"
 #include "solver/analysis/space.h"
 
 /* Rough seconds for the choice of method. They come from counts and never from a clock, so that a run repeats. */
@@ -14,9 +15,11 @@ static double cycle_seconds(const System *system)
 static double direct_seconds(const System *system, const Factorization *plan)
 {
     const double blocks = system->stiffness.matrix.block_count;
+    const double flop_rate = 1.5e11;
+    /* Nested dissection takes about 10 s^3 flops for a separator of s unknowns, and a plane cut overstates s. */
     if (!plan)
-        return 1.6e-7 * blocks / system->solves_per_matrix;
-    return (6e-8 * blocks + plan->flops / 1.5e11) / system->solves_per_matrix + 1e-9 * plan->entries;
+        return (1.6e-7 * blocks + 3 * pow(3.0 * system->cut_size, 3) / flop_rate) / system->solves_per_matrix;
+    return (6e-8 * blocks + plan->flops / flop_rate) / system->solves_per_matrix + 1e-9 * plan->entries;
 }
 
 static Status plan_factors(System *system, Error *err)
@@ -32,6 +35,11 @@ bool system_can_turn(System *system, double cycles)
     const double seconds = cycles * cycle_seconds(system);
     Error ignored;
     if (!system->may_turn || direct_seconds(system, NULL) > seconds)
+        return false;
+    /* Ordering a bulky mesh takes longer than most of its solves, so a guess comes first. */
+    if (!system->cut_size &&
+        dissection_cut_size(&system->stiffness.problem->model->mesh, &system->cut_size, &ignored) == STATUS_OK &&
+        direct_seconds(system, NULL) > seconds)
         return false;
     system->may_turn = plan_factors(system, &ignored) == STATUS_OK &&
                        memory_require(memory_margin * system->factorization->bytes, "", &ignored) == STATUS_OK;

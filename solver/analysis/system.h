@@ -11,6 +11,7 @@ typedef struct {
     Space space;
     SolverMethod method;          /* in use, so never `auto` */
     bool may_turn;                /* to the direct method */
+    int32_t cut_size;             /* in nodes; 0 until it is needed */
     Factorization *factorization; /* NULL until it is planned */
     double solves_per_matrix;     /* that the analysis expects; 1 unless it says otherwise */
 } System;
