@@ -29,6 +29,8 @@ STATIC_MODELS = {
     "layers, stiffness ratio 1e4": ("static-layers",),
     "cube, Poisson's ratio 0.49": ("static-cube", "materials[0].poisson=0.49"),
     "plate, 100 times wider than thick": ("static-plate",),
+    "sheet, hex20": ("static-sheet",),
+    "sheet, tet10": ("static-sheet", "mesh.box.element=tet10"),
     "cube, block Jacobi": ("static-cube", "solver.preconditioner=block_jacobi"),
 }
 PARTS = ("solves", "analyses", "sparse", "runs", "frames", "library", "strategies", "calculix", "reading")
