@@ -167,7 +167,7 @@ TEST(a_linear_column_is_warned_of_near_its_buckling_load)
         EXPECT_WARNING("about 2 times that at which the body buckles");
         EXPECT_WARNING("st_venant_kirchhoff");
         RUN_MODEL(bent, bar, analyses[k], "loads[0].force=[-0.9,0,0.01]");
-        EXPECT_WARNING("would change its deflection by about 2");
+        EXPECT_WARNING("may change its deflection by about 2");
         RUN_MODEL(safe, bar, analyses[k], "loads[0].force=[-0.9,0,0]");
         EXPECT_NO_WARNING();
         RUN_MODEL(pulled, bar, analyses[k], "loads[0].force=[60,0,0]");
@@ -183,7 +183,7 @@ TEST(a_linear_plate_is_warned_of_once_it_stretches)
                           "},{on=\"ymax\";fix=\"xyz\";})";
     RUN_MODEL(stretched, bar, sheet, clamped, "loads=({on=\"zmax\";pressure=2e-5;})");
     EXPECT_NEAR(stretched.results.maxima.displacement.value, 0.02, 0.004);
-    EXPECT_WARNING("would change its deflection");
+    EXPECT_WARNING("may change its deflection");
     RUN_MODEL(slight, bar, sheet, clamped, "loads=({on=\"zmax\";pressure=2.6e-6;})");
     EXPECT_NO_WARNING();
     RUN_MODEL(loose, bar, sheet, "loads=({on=\"zmax\";pressure=2e-6;})");

@@ -219,9 +219,9 @@ static Status estimate_and_warn(Estimate *of, double work, Error *err)
     TRY(find_change(of, work, &change, err));
     if (change > most_change)
         log_warning(of->problem->log,
-                    "the rotation of this body would change its deflection by %s%.0f%%, which a geometrically "
+                    "the rotation of this body may change its deflection by %s%.0f%%, which a geometrically "
                     "linear run leaves out; %s",
-                    change > 0.5 ? "over " : "about ", 100 * fmin(change, 0.5), remedy);
+                    change > 0.5 ? "over " : "about ", 100 * (change > 0.5 ? most_change : change), remedy);
     return STATUS_OK;
 }
 
