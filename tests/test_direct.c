@@ -48,6 +48,7 @@ TEST(a_thin_beam_has_its_frequencies_held_or_free)
     RUN_MODEL(held, no_loads, modal);
     OK(held.status);
     EXPECT_NEAR(held.solution.modes.items[0].frequency / unit, 1.8751 * 1.8751, 1e-3);
+    EXPECT(held.solution.iterations < 40, "rounding has led the search astray");
     RUN_MODEL(loose, no_loads, modal, "constraints=()");
     OK(loose.status);
     EXPECT_NEAR(loose.solution.modes.items[5].frequency / unit, 0, 0.01);

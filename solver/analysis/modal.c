@@ -145,6 +145,7 @@ Status solve_modal(const Problem *problem, Solution *solution, Error *err)
         return FAIL(err, STATUS_BAD_INPUT, "analysis.modes is %d, but the model has only %lld free unknowns",
                     eigenproblem.count, (long long)eigenproblem.free_count);
     TRY(system_open(problem, &system, err));
+    system.solves_per_matrix = DIRECT_MODAL_ITERATIONS * (eigenproblem.count + 3.0);
     eigenproblem.held = system.space.held;
     MassProduct *mass = &eigenproblem.mass;
     mass->matrix = system.stiffness.matrix;

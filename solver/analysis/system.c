@@ -15,11 +15,11 @@ static double cycle_seconds(const System *system)
 static double direct_seconds(const System *system, const Factorization *plan)
 {
     const double blocks = system->stiffness.matrix.block_count;
-    const double flop_rate = 1.5e11;
     /* Nested dissection takes about 10 s^3 flops for a separator of s unknowns, and a plane cut overstates s. */
-    if (!plan)
-        return (1.6e-7 * blocks + 3 * pow(3.0 * system->cut_size, 3) / flop_rate) / system->solves_per_matrix;
-    return (6e-8 * blocks + plan->flops / flop_rate) / system->solves_per_matrix + 1e-9 * plan->entries;
+    const double cut = 3.0 * system->cut_size;
+    const double flops = plan ? plan->flops : 3 * cut * cut * cut;
+    const double entries = plan ? plan->entries : 4.5 * blocks + cut * cut;
+    return ((plan ? 6e-8 : 1.6e-7) * blocks + flops / 1.5e11) / system->solves_per_matrix + 1e-9 * entries;
 }
 
 static Status plan_factors(System *system, Error *err)

@@ -23,12 +23,11 @@ static bool has_stalled(Trend *progress, double norm, int32_t patience)
     return patience && ++progress->since > patience;
 }
 
-/* The rate is that of the latest third of the iterations. A sound multigrid has finished before the first look. */
-bool forecast_gives_up(Forecast *forecast, LinearSystem *system, double error, double goal, int cycles)
+/* The rate is that of the latest third of the iterations. */
+bool forecast_gives_up(Forecast *forecast, LinearSystem *system, double error, double goal)
 {
-    enum { FIRST_MARK = 20 };
     forecast->least = forecast->iterations++ ? fmin(forecast->least, error) : error;
-    if (!system->is_too_slow || forecast->iterations < MAX(FIRST_MARK, forecast->marked_at * 3 / 2))
+    if (!system->is_too_slow || forecast->iterations < MAX(forecast->first_mark, forecast->marked_at * 3 / 2))
         return false;
     const Forecast before = *forecast;
     forecast->marked_at = forecast->iterations;
@@ -38,7 +37,7 @@ bool forecast_gives_up(Forecast *forecast, LinearSystem *system, double error, d
     const double rate = log(before.mark / before.least) / (before.iterations - before.marked_at);
     /* Conjugate gradients may rest on a plateau and then fall fast, so a forecast reaches only so far. */
     const double foreseen = fmin(log(before.least / goal) / rate, 40.0 * before.iterations);
-    return system->is_too_slow(system, (double)cycles * before.iterations, cycles * foreseen);
+    return system->is_too_slow(system, before.cycles * before.iterations, before.cycles * foreseen);
 }
 
 Status conjugate_gradients(LinearSystem *system, double reduction, double *residual, double *solution, Error *err)
@@ -52,7 +51,7 @@ Status conjugate_gradients(LinearSystem *system, double reduction, double *resid
     double before = INFINITY;
     system->indefinite = false;
     Trend progress = {first, first, 0};
-    Forecast forecast = {0};
+    Forecast forecast = {.first_mark = 20, .cycles = 1}; /* a sound multigrid has finished before the first look */
     double first_alignment = 0;
     double energy = 0; /* x . b */
     for (double norm = first; !(norm <= reduction * first); system->iterations++) {
@@ -62,7 +61,7 @@ Status conjugate_gradients(LinearSystem *system, double reduction, double *resid
                         "start, not %.1e; check the constraints, or raise solver.max_iterations",
                         system->iterations, norm / first, reduction);
         if (has_stalled(&progress, norm, system->preconditioner->patience) ||
-            forecast_gives_up(&forecast, system, norm, reduction * first, 1))
+            forecast_gives_up(&forecast, system, norm, reduction * first))
             return FAIL(err, STATUS_FAILED,
                         "the linear solver stalled after %d iterations, at %.1e of its first residual; %s",
                         system->iterations, norm / first, ill_conditioning_causes);

@@ -50,12 +50,14 @@ struct LinearSystem {
 
 /* The course of an error, from which the iterations still needed are foreseen. */
 typedef struct {
+    int first_mark; /* the first look comes half as late again */
+    double cycles;  /* that an iteration counts for */
     int iterations, marked_at;
     double least, mark;
 } Forecast;
 
-/* Call it once an iteration, which takes `cycles` of the preconditioner. */
-bool forecast_gives_up(Forecast *forecast, LinearSystem *system, double error, double goal, int cycles);
+/* Call it once an iteration. */
+bool forecast_gives_up(Forecast *forecast, LinearSystem *system, double error, double goal);
 
 extern const char ill_conditioning_causes[];
 

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { ITERATIONS_AT_FLOOR = 5, LEAST_GUARDS = 3, MOST_CHUNKS = 64, LEAST_CHUNK = 2048 };
+enum { ITERATIONS_AT_FLOOR = 3, LEAST_GUARDS = 3, MOST_CHUNKS = 64, LEAST_CHUNK = 2048 };
 
 typedef struct {
     const Eigenproblem *problem;
@@ -63,12 +63,10 @@ static void widen_basis(Search *search, int index)
         fabs(preconditioner->apply(preconditioner, residual, vector_at(search, search->basis, search->count))) / energy;
     if (search->errors[index] <= search->problem->tolerance)
         return;
-    find_products(search, search->count++);
-    if (!search->has_steps)
-        return;
-    copy_vectors(search, vector_at(search, search->basis, search->count),
-                 vector_at(search, search->mixed, search->width + index), 1);
-    find_products(search, search->count++);
+    search->count++;
+    if (search->has_steps)
+        copy_vectors(search, vector_at(search, search->basis, search->count++),
+                     vector_at(search, search->mixed, search->width + index), 1);
 }
 
 static Status find_gram(const Search *search, const double *products, double *gram, Error *err)
@@ -97,6 +95,30 @@ static Status find_gram(const Search *search, const double *products, double *gr
 static int mixed_count(const Search *search)
 {
     return DIVIDE_UP(2 * search->width, MIXING_TILE) * MIXING_TILE;
+}
+
+/* Z -= X (X^T M Z), for the vectors Z beyond X. In a thin body they lie nearly within X, and the dense eigenproblem
+ * would magnify the rounding of A Z in telling them apart. */
+static Status separate_from_current(Search *search, Error *err)
+{
+    SCRATCH(scratch);
+    ARENA(arena, search->backend);
+    const int64_t count = search->count;
+    const int64_t results = mixed_count(search);
+    double *overlaps = NULL;
+    double *shares = NULL;
+    ALLOCATE(&scratch, overlaps, count * count);
+    ALLOCATE(&scratch, shares, count * results);
+    TRY(find_gram(search, search->heavy, overlaps, err));
+    for (int64_t z = search->width; z < count; z++) {
+        shares[z * results + z - search->width] = 1;
+        for (int64_t x = 0; x < search->width; x++)
+            shares[x * results + z - search->width] = -overlaps[z * count + x];
+    }
+    RUN(search->backend, mix_vectors, search->size, search->size, search->count, (int)results, search->basis,
+        UPLOAD(&arena, shares, count * results), search->mixed);
+    copy_vectors(search, vector_at(search, search->basis, search->width), search->mixed, search->count - search->width);
+    return STATUS_OK;
 }
 
 /* The best vectors within the basis become X. What they take from beyond the old X is their step. */
@@ -148,7 +170,7 @@ static Status iterate(Search *search, Error *err)
 {
     LinearSystem *system = search->problem->system;
     const double tolerance = search->problem->tolerance;
-    Forecast forecast = {0};
+    Forecast forecast = {.first_mark = 6, .cycles = 1.0 / DIRECT_MODAL_ITERATIONS};
     double least = INFINITY;
     int since_least = 0;
     for (bool measures_all = true;; system->iterations++) {
@@ -163,13 +185,17 @@ static Status iterate(Search *search, Error *err)
         if (measures_all && (worst <= tolerance || at_floor))
             return STATUS_OK;
         if (system->iterations >= MIN(system->max_iterations, search->problem->most_iterations) || isinf(worst) ||
-            forecast_gives_up(&forecast, system, worst, tolerance, search->width))
+            forecast_gives_up(&forecast, system, worst, tolerance))
             return FAIL(err, STATUS_FAILED,
                         "the modes did not converge in %d iterations: their error is %.1e, not %g; %s",
                         system->iterations, worst, tolerance, ill_conditioning_causes);
         log_residual(system->log, worst);
         TRY(log_progress(system->log, (Progress){"iteration", system->iterations + 1, 0}, err, "error %.1e", worst));
         measures_all = worst <= tolerance || at_floor;
+        if (search->problem->rounding_floor > 0)
+            TRY(separate_from_current(search, err));
+        for (int index = search->width; index < search->count; index++)
+            find_products(search, index);
         TRY(narrow_basis(search, err));
     }
 }

@@ -4,6 +4,8 @@
 
 #include "solver/linear/linear.h"
 
+enum { DIRECT_MODAL_ITERATIONS = 8 }; /* about as many as it takes with the exact inverse */
+
 typedef struct {
     LinearSystem *system; /* A, which must be definite; it counts the iterations */
     MassProduct mass;     /* its matrix and masses */
