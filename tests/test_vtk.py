@@ -78,7 +78,7 @@ class Files(unittest.TestCase):
         with open(self.folder / "history.csv", newline="") as file:
             rows = [{name: float(value) for name, value in row.items()} for row in csv.DictReader(file)]
         frames = list(ElementTree.parse(self.folder / "result.pvd").iter("DataSet"))
-        np.testing.assert_allclose([row["time"] for row in rows], np.linspace(0, 30, 13), atol=0.05)
+        np.testing.assert_allclose([row["time"] for row in rows], np.linspace(0, 30, 13), atol=0.06)  # one step
         for frame, row in zip(frames, rows[2::2], strict=True):
             _, fields = read(self.folder / frame.get("file"))
             self.assertEqual(float(frame.get("timestep")), row["time"])
