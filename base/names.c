@@ -1,6 +1,7 @@
 #include "base/names.h"
 
 #include "base/pool.h"
+#include "base/text.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -14,12 +15,21 @@ static int compare_exactly(const void *a, const void *b)
 
 static int compare_folded(const void *a, const void *b)
 {
-    return strcasecmp(a, b);
+    return text_compare_names(a, b, "");
 }
+
+static int compare_without_blanks(const void *a, const void *b)
+{
+    return text_compare_names(a, b, " \t");
+}
+
+static int (*const comparisons[])(const void *, const void *) = {[NAMES_EXACT] = compare_exactly,
+                                                                 [NAMES_ANY_CASE] = compare_folded,
+                                                                 [NAMES_ANY_CASE_OR_BLANKS] = compare_without_blanks};
 
 int32_t names_find(const Names *names, const char *name)
 {
-    int32_t *const *found = tfind(name, &names->root, names->ignores_case ? compare_folded : compare_exactly);
+    int32_t *const *found = tfind(name, &names->root, comparisons[names->matching]);
     return found ? (*found)[-1] : NO_NAME;
 }
 
@@ -30,7 +40,7 @@ Status names_add(Names *names, const char *name, int32_t number, Error *err)
         return STATUS_MACHINE;
     *entry = number;
     memcpy(entry + 1, name, strlen(name) + 1);
-    if (tsearch(entry + 1, &names->root, names->ignores_case ? compare_folded : compare_exactly))
+    if (tsearch(entry + 1, &names->root, comparisons[names->matching]))
         return STATUS_OK;
     free(entry);
     return FAIL(err, STATUS_MACHINE, "out of memory");

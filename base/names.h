@@ -7,9 +7,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+typedef enum { NAMES_EXACT, NAMES_ANY_CASE, NAMES_ANY_CASE_OR_BLANKS } NameMatching;
+
 typedef struct {
     void *root;
-    bool ignores_case;
+    NameMatching matching;
 } Names;
 
 enum { NO_NAME = -1 };

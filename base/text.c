@@ -3,28 +3,39 @@
 #include "base/portable.h"
 
 #include <ctype.h>
-#include <stdlib.h>
+#include <limits.h>
 #include <string.h>
 #include <wchar.h>
+#include <wctype.h>
 
-enum { LONGEST_FOLDED_NAME = 256, LONGEST_COMPARED_NAME = 64, MOST_NAMES_LISTED = 24 };
+enum { LONGEST_COMPARED_NAME = 64, MOST_NAMES_LISTED = 24 };
 
-static bool widen(const char *text, wchar_t wide[LONGEST_FOLDED_NAME])
+/* Takes a character, in lower case. A byte that is not UTF-8 stands for itself. */
+static wint_t take_folded(const char **text)
 {
-    return mbstowcs(wide, text, LONGEST_FOLDED_NAME) < LONGEST_FOLDED_NAME;
+    wchar_t wide = 0;
+    const size_t length = isascii(**text) ? 0 : mbrtowc(&wide, *text, MB_LEN_MAX, &(mbstate_t){0});
+    if (length == 0 || length > MB_LEN_MAX)
+        return (wint_t)tolower((unsigned char)*(*text)++);
+    *text += length;
+    return towlower((wint_t)wide);
+}
+
+int text_compare_names(const char *a, const char *b, const char *ignored)
+{
+    for (;;) {
+        a += strspn(a, ignored);
+        b += strspn(b, ignored);
+        const wint_t of_a = take_folded(&a);
+        const wint_t of_b = take_folded(&b);
+        if (of_a != of_b || !of_a)
+            return (of_a > of_b) - (of_a < of_b);
+    }
 }
 
 bool text_same_name(const char *a, const char *b)
 {
-    while (*a && isascii(*a) && tolower(*a) == tolower((unsigned char)*b)) {
-        a++;
-        b++;
-    }
-    if (isascii(*a) && isascii(*b))
-        return *a == *b;
-    wchar_t wide_a[LONGEST_FOLDED_NAME];
-    wchar_t wide_b[LONGEST_FOLDED_NAME];
-    return strcasecmp(a, b) == 0 || (widen(a, wide_a) && widen(b, wide_b) && wcscasecmp(wide_a, wide_b) == 0);
+    return text_compare_names(a, b, "") == 0;
 }
 
 static int edit_distance(const char *a, const char *b)

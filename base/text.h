@@ -7,6 +7,8 @@
 
 /* Names are compared without regard to letter case, in any alphabet. */
 bool text_same_name(const char *a, const char *b);
+/* Likewise, as strcmp orders them, and passing over the characters of `ignored`. */
+int text_compare_names(const char *a, const char *b, const char *ignored);
 
 /* Collects the valid names for a message about a mistyped one. */
 typedef struct {

@@ -2,6 +2,8 @@
 
 #include "base/portable.h"
 
+#include <ctype.h>
+#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,8 +52,19 @@ static size_t blank_length(const char *text)
     return end ? (size_t)(end - text) + 2 : 0;
 }
 
+static bool has_bare_return(const char *text, size_t length)
+{
+    const char *found = memchr(text, '\r', length);
+    return found && found + strspn(found, " \t\r") < text + length && found[strspn(found, " \t\r")] != '\n';
+}
+
+static const char bare_returns[] = "lines end in a carriage return (CR) alone; save the file with LF or CRLF line ends";
+
 static Status skip_blank(Rewriter *rewriter, size_t length, Error *err)
 {
+    const bool ends_with_line = rewriter->next[0] == '#' || starts_with(rewriter->next, "//");
+    if (ends_with_line && has_bare_return(rewriter->next, length))
+        return FAIL(err, STATUS_BAD_INPUT, "%s", bare_returns);
     for (size_t k = 0; k < length; k++) {
         const bool newline = *rewriter->next++ == '\n';
         rewriter->line += newline;
@@ -115,6 +128,29 @@ static Status rewrite_mark(Rewriter *rewriter, int64_t after_comma, Error *err)
     return emit(rewriter, ")", 1, err);
 }
 
+/* Word processors and web pages put these in, and they look like what they replace. */
+static Status refuse_character(const char *text, Error *err)
+{
+    static const struct {
+        const char *found, *advice;
+    } likely[] = {
+        {"\u00a0", "a no-break space; type a plain space"},
+        {"\xa0", "a no-break space; type a plain space"},
+        {"\u202f", "a no-break space; type a plain space"},
+        {"\u200b", "a zero-width space; delete it"},
+        {"\u201c", "a curly quote; type a straight one"},
+        {"\u201d", "a curly quote; type a straight one"},
+        {"\u201e", "a curly quote; type a straight one"},
+        {"\u2212", "a typeset minus; type a hyphen"},
+        {"\u2013", "a dash; type a hyphen"},
+    };
+    for (int k = 0; k < COUNT_OF(likely); k++)
+        if (starts_with(text, likely[k].found))
+            return FAIL(err, STATUS_BAD_INPUT, "this line has %s", likely[k].advice);
+    return FAIL(err, STATUS_BAD_INPUT,
+                "this line has a character that is not ASCII outside quotes, perhaps an unseen one");
+}
+
 static Status rewrite_token(Rewriter *rewriter, Error *err)
 {
     const char *text = rewriter->next;
@@ -124,6 +160,8 @@ static Status rewrite_token(Rewriter *rewriter, Error *err)
         return FAIL(err, STATUS_BAD_INPUT, "the comment that opens here with /* is never closed");
     if (starts_with(text, "@include"))
         return FAIL(err, STATUS_BAD_INPUT, "@include is not supported; use --set to vary a config");
+    if (!isascii(text[0]))
+        return refuse_character(text, err);
     if (text[0] == '"')
         return copy_string(rewriter, err);
     if (strchr(LETTERS, text[0]))
@@ -162,11 +200,16 @@ Status syntax_parse(const FileContents *text, config_t *config, int *line, Error
     Rewriter rewriter = {.next = start, .line = 1};
     Status status = rewrite(&rewriter, text->bytes + text->size, err);
     *line = rewriter.line;
+    locale_t locale = uselocale((locale_t)0);
     if (status == STATUS_OK && !config_read_string(config, rewriter.output.items)) {
         *line = config_error_line(config);
         status = FAIL(err, STATUS_BAD_INPUT, "%s", config_error_text(config));
-        quote_line(start, *line, err);
+        if (has_bare_return(start, strlen(start)))
+            error_append(err, ", on a line that cannot be told: %s", bare_returns);
+        else
+            quote_line(start, *line, err);
     }
+    uselocale(locale); /* libconfig leaves the thread in the process's locale */
     pool_release(&rewriter.pool);
     return status;
 }
