@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "base/names.h"
 #include "config/check.h"
 #include "config/combination.h"
 #include "config/entries.h"
@@ -93,12 +93,13 @@ static Status check_each(const Item *list, Status (*check)(const Item *entry, Er
 
 static Status check_names_differ(const Item *list, Error *err)
 {
+    SCOPED(names_release) Names taken = {.matching = NAMES_ANY_CASE};
     for (int k = 0; k < item_count(list); k++) {
         const char *name = item_text(item_at(list, k), "name", NULL);
-        for (int other = 0; other < k; other++)
-            if (text_same_name(name, item_text(item_at(list, other), "name", NULL)))
-                return REFUSE(item_member(item_at(list, k), "name"), "there are two %s named '%s'",
-                              config_setting_name(list), name);
+        if (names_find(&taken, name) != NO_NAME)
+            return REFUSE(item_member(item_at(list, k), "name"), "there are two %s named '%s'",
+                          config_setting_name(list), name);
+        TRY(names_add(&taken, name, k, err));
     }
     return STATUS_OK;
 }

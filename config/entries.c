@@ -5,6 +5,7 @@
 #include "config/materials.h"
 #include "config/obstacles.h"
 #include "config/warnings.h"
+#include "mesh/topology.h"
 #include "solver/model/suitability.h"
 
 #include <string.h>
@@ -151,7 +152,11 @@ Status entries_add_curves(const Item *root, Model *model, Error *err)
 Status entries_build_model(const Item *root, const Log *log, Model *model, Error *err)
 {
     Builder builder = {.model = model};
+    SCOPED(adjacency_close) Adjacency adjacency = {0};
     TRY(model_begin(model, err));
+    TRY(adjacency_open(&model->mesh,
+                       item_count(item_member(root, "materials")) + item_count(item_member(root, "loads")), &adjacency,
+                       err));
     TRY(entries_add_curves(root, model, err));
     Status status = add_each(&builder, item_member(root, "materials"), add_material, err);
     if (status == STATUS_OK)

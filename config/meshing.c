@@ -47,13 +47,23 @@ static Status change_elements(const Item *item, Status (*change)(Mesh *, int, Er
     return check_elements(mesh, item, err);
 }
 
-static Status add_set(const Item *entry, Mesh *mesh, Error *err)
+static Status add_sets(const Item *list, Mesh *mesh, Error *err)
 {
-    double ends[6];
-    item_numbers(item_member(entry, "box"), ends);
-    const Bounds box = {{ends[0], ends[1], ends[2]}, {ends[3], ends[4], ends[5]}};
-    return item_locate(item_member(entry, "box"), mesh_add_box_set(mesh, item_text(entry, "name", NULL), &box, err),
-                       err);
+    enum { FEW_SETS = 16 }; /* for which sorting the nodes does not pay */
+    SCRATCH(scratch);
+    PointGrid nodes = {0};
+    const int count = item_count(list);
+    if (count)
+        TRY(point_grid_build(mesh->coords, mesh->node_count, count > FEW_SETS ? mesh->node_count : 1, &scratch, &nodes,
+                             err));
+    for (int k = 0; k < count; k++) {
+        const Item *entry = item_at(list, k);
+        double ends[6];
+        item_numbers(item_member(entry, "box"), ends);
+        const Bounds box = {{ends[0], ends[1], ends[2]}, {ends[3], ends[4], ends[5]}};
+        TRY_AT(item_member(entry, "box"), mesh_add_box_set(mesh, &nodes, item_text(entry, "name", NULL), &box, err));
+    }
+    return STATUS_OK;
 }
 
 Status meshing_build(const Item *root, const char *config_path, const Log *log, Mesh *mesh, Error *err)
@@ -65,8 +75,5 @@ Status meshing_build(const Item *root, const char *config_path, const Log *log, 
     mesh_scale(mesh, item_number(group, "scale", 1));
     TRY(change_elements(item_member(group, "refine"), mesh_refine, mesh, err));
     TRY(change_elements(item_member(group, "order"), mesh_set_order, mesh, err));
-    const Item *sets = item_member(root, "sets");
-    for (int k = 0; k < item_count(sets); k++)
-        TRY(add_set(item_at(sets, k), mesh, err));
-    return STATUS_OK;
+    return add_sets(item_member(root, "sets"), mesh, err);
 }

@@ -1,7 +1,7 @@
 #include "mesh/locate.h"
 
 #include "base/tensor.h"
-#include "mesh/geometry.h"
+#include "mesh/point_grid.h"
 
 #define FURTHEST_OUTSIDE 0.2
 #define ROUNDING 1e-9
@@ -71,24 +71,38 @@ static void keep_better(Location *best, const Location *found)
         *best = *found;
 }
 
-void mesh_locate(const Mesh *mesh, const double points[][3], int count, Location *locations)
+typedef struct {
+    const Mesh *mesh;
+    const double (*points)[3];
+    Location *locations;
+    int32_t element;
+    const double (*coords)[3]; /* of its nodes */
+} Candidate;
+
+static void try_point(void *context, int32_t point)
 {
+    const Candidate *of = context;
+    Location found = {.element = of->element};
+    if (!invert_map(of->mesh->kinds[of->element], of->coords, of->points[point], found.natural))
+        return;
+    found.outside = distance_outside(mesh_element_shape(of->mesh, of->element), found.natural);
+    keep_better(&of->locations[point], &found);
+}
+
+Status mesh_locate(const Mesh *mesh, const double points[][3], int count, Location *locations, Error *err)
+{
+    SCRATCH(scratch);
+    PointGrid grid;
+    TRY(point_grid_build(points, count, count, &scratch, &grid, err));
     for (int p = 0; p < count; p++)
         locations[p] = (Location){.element = -1, .outside = FURTHEST_OUTSIDE};
-    const int32_t searched = count ? mesh->element_count : 0;
 #pragma omp parallel for
-    for (int32_t e = 0; e < searched; e++) {
+    for (int32_t e = 0; e < mesh->element_count; e++) {
         double coords[MAX_NODES][3];
         mesh_element_coords(mesh, e, coords);
         const Bounds bounds = bounds_of(coords, mesh_element_size(mesh, e));
-        const double margin = BULGE * bounds_size(&bounds);
-        for (int p = 0; p < count; p++) {
-            Location found = {.element = e};
-            if (!bounds_contain(&bounds, points[p], margin) ||
-                !invert_map(mesh->kinds[e], coords, points[p], found.natural))
-                continue;
-            found.outside = distance_outside(mesh_element_shape(mesh, e), found.natural);
-            keep_better(&locations[p], &found);
-        }
+        point_grid_visit(&grid, &bounds, BULGE * bounds_size(&bounds), try_point,
+                         &(Candidate){mesh, points, locations, e, coords});
     }
+    return STATUS_OK;
 }

@@ -11,6 +11,6 @@ typedef struct {
 
 /* Finds the elements that hold some points, in one pass over the mesh. A point on a curved surface may lie
  * a little outside the facets that stand for it, and is still found. */
-void mesh_locate(const Mesh *mesh, const double points[][3], int count, Location *locations);
+Status mesh_locate(const Mesh *mesh, const double points[][3], int count, Location *locations, Error *err);
 
 #endif

@@ -6,6 +6,7 @@
 
 void mesh_release(Mesh *mesh)
 {
+    names_release(&mesh->set_index.first);
     pool_release(&mesh->pool);
     *mesh = (Mesh){0};
 }

@@ -2,7 +2,8 @@
 #ifndef MESH_MESH_H
 #define MESH_MESH_H
 
-#include "base/pool.h"
+#include "base/grouping.h"
+#include "base/names.h"
 #include "mesh/elements/element.h"
 
 /* Keeps every index into the connectivity, and three times every node index, within 32 bits. */
@@ -23,8 +24,9 @@ typedef LIST(Edge) EdgeList;
 
 typedef struct {
     const char *name;
-    int scope_length; /* of a prefix such as "Part-1.", which may be left out where no other set has the rest */
-    bool lists_nodes; /* `points` are all its nodes, whatever else it has: it is a node set of the file */
+    int scope_length;        /* of a prefix such as "Part-1.", which may be left out where no other set has the rest */
+    bool lists_nodes;        /* `points` are all its nodes, whatever else it has: it is a node set of the file */
+    bool has_sideless_faces; /* inner ones, of which the file does not say which side is meant */
     IndexList points;
     EdgeList edges;
     FaceList faces;
@@ -32,6 +34,17 @@ typedef struct {
     IndexList nodes;     /* of all the above, each once; made by mesh_collect_set_nodes */
     int64_t stray_count; /* members that the file does not define, or that lie on no solid element */
 } MeshSet;
+
+/* Sets are filed under their names and under those without their scope, whatever the case and the blanks. */
+typedef struct {
+    int32_t set, next; /* the next filing under that name, or -1 */
+} Filing;
+
+typedef struct {
+    Names first;
+    LIST(Filing) filings;
+    int64_t set_count; /* that are filed */
+} SetIndex;
 
 typedef struct {
     Pool pool;
@@ -44,6 +57,8 @@ typedef struct {
     int64_t *element_ids;                         /* [element_count]; refined elements keep their parent's */
     int32_t collapsed_counts[ELEMENT_KIND_COUNT]; /* the wedges that the file wrote as hexahedra */
     LIST(MeshSet) sets;
+    SetIndex set_index;
+    Lists elements_of_nodes; /* empty unless an Adjacency is open */
 } Mesh;
 
 void mesh_release(Mesh *mesh);

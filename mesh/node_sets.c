@@ -3,40 +3,24 @@
 #include "mesh/sets.h"
 #include "mesh/topology.h"
 
-#include <string.h>
-
-static Status list_edges(Mesh *mesh, const bool *marked, EdgeList *edges, Error *err)
+/* Whether the elements and faces of the span, which lie within the nodes, have all of them. `covered` is clear
+ * before and after. */
+static bool covers(const Mesh *mesh, const MeshSet *span, const IndexList *nodes, bool *covered)
 {
-    for (int32_t e = 0; e < mesh->element_count; e++) {
-        const Shape *shape = mesh_element_shape(mesh, e);
-        const int32_t *nodes = mesh_element_nodes(mesh, e);
-        const bool quadratic = mesh_element_size(mesh, e) > shape->corner_count;
-        for (int k = 0; k < shape->edge_count; k++) {
-            const Edge edge = {{nodes[shape->edges[k][0]], nodes[shape->edges[k][1]]},
-                               quadratic ? nodes[shape->corner_count + k] : -1};
-            if (marked[edge.ends[0]] && marked[edge.ends[1]] && (!quadratic || marked[edge.middle]))
-                APPEND(&mesh->pool, *edges, edge);
-        }
+    FOR_EACH (const int32_t, element, span->elements)
+        for (int a = 0; a < mesh_element_size(mesh, *element); a++)
+            covered[mesh_element_nodes(mesh, *element)[a]] = true;
+    FOR_EACH (const Face, face, span->faces) {
+        int32_t own[MAX_SIDE_NODES];
+        for (int a = mesh_face_nodes(mesh, *face, own); a-- > 0;)
+            covered[own[a]] = true;
     }
-    return STATUS_OK;
-}
-
-/* Counts the nodes that the span has so far. */
-static int64_t count_covered(const Mesh *mesh, const MeshSet *span, bool *covered)
-{
-    memset(covered, 0, (size_t)mesh->node_count);
-    for (int64_t k = 0; k < span->elements.count; k++)
-        for (int a = 0; a < mesh_element_size(mesh, span->elements.items[k]); a++)
-            covered[mesh_element_nodes(mesh, span->elements.items[k])[a]] = true;
-    for (int64_t k = 0; k < span->faces.count; k++) {
-        int32_t nodes[MAX_SIDE_NODES];
-        for (int a = mesh_face_nodes(mesh, span->faces.items[k], nodes); a-- > 0;)
-            covered[nodes[a]] = true;
+    bool all = true;
+    FOR_EACH (const int32_t, node, *nodes) {
+        all &= covered[*node];
+        covered[*node] = false;
     }
-    int64_t count = 0;
-    for (int32_t n = 0; n < mesh->node_count; n++)
-        count += covered[n];
-    return count;
+    return all;
 }
 
 /* The elements within the nodes if those cover them all, or else the boundary faces if those do: an edge that cuts
@@ -49,26 +33,29 @@ static Status find_span(Mesh *mesh, const IndexList *nodes, MeshSet *span, Error
     ALLOCATE(&scratch, marks, mesh->node_count);
     MeshSet surface = {0};
     TRY(set_elements(mesh, &bare, &mesh->pool, &span->elements, err));
-    if (count_covered(mesh, span, marks) == nodes->count)
+    if (covers(mesh, span, nodes, marks))
         return STATUS_OK;
     TRY(set_faces(mesh, &bare, &mesh->pool, &surface.faces, err));
-    if (count_covered(mesh, &surface, marks) == nodes->count) {
+    if (covers(mesh, &surface, nodes, marks)) {
         *span = surface;
         return STATUS_OK;
     }
-    for (int64_t k = 0; k < nodes->count; k++) {
-        marks[nodes->items[k]] = true;
-        APPEND(&mesh->pool, span->points, nodes->items[k]);
-    }
-    TRY(mesh_marked_faces(mesh, marks, &mesh->pool, &span->faces, err));
-    return list_edges(mesh, marks, &span->edges, err);
+    Selection selection;
+    FOR_EACH (const int32_t, node, *nodes)
+        APPEND(&mesh->pool, span->points, *node);
+    TRY(mesh_select(mesh, nodes, &scratch, &selection, err));
+    TRY(mesh_marked_faces(mesh, &selection, &mesh->pool, &span->faces, err));
+    return mesh_marked_edges(mesh, &selection, &mesh->pool, &span->edges, err);
 }
 
-/* Each span goes through the change as a set of its own. */
-Status mesh_change_with_node_sets(Mesh *mesh, Status (*change)(Mesh *mesh, int amount, Error *err), int amount,
-                                  Error *err)
+static Status add_spans(Mesh *mesh, Error *err)
 {
     const int64_t count = mesh->sets.count;
+    SCOPED(adjacency_close) Adjacency adjacency = {0};
+    int64_t node_sets = 0;
+    FOR_EACH (const MeshSet, set, mesh->sets)
+        node_sets += set->lists_nodes;
+    TRY(adjacency_open(mesh, node_sets, &adjacency, err));
     for (int64_t s = 0; s < count; s++) {
         MeshSet span = {0};
         if (!mesh->sets.items[s].lists_nodes)
@@ -76,6 +63,15 @@ Status mesh_change_with_node_sets(Mesh *mesh, Status (*change)(Mesh *mesh, int a
         TRY(find_span(mesh, &mesh->sets.items[s].nodes, &span, err));
         APPEND(&mesh->pool, mesh->sets, span);
     }
+    return STATUS_OK;
+}
+
+/* Each span goes through the change as a set of its own. */
+Status mesh_change_with_node_sets(Mesh *mesh, Status (*change)(Mesh *mesh, int amount, Error *err), int amount,
+                                  Error *err)
+{
+    const int64_t count = mesh->sets.count;
+    TRY(add_spans(mesh, err));
     TRY(change(mesh, amount, err));
     TRY(mesh_collect_set_nodes(mesh, err));
     for (int64_t s = 0, span = count; s < count; s++)

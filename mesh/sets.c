@@ -15,27 +15,72 @@ const char *set_name(const MeshSet *set)
     return set ? set->name : whole_mesh;
 }
 
-/* The exact name, one that differs in letter case, or one with its scope left out. Lower is closer. */
-enum { NO_MATCH = 3 };
-static int closeness(const MeshSet *set, const char *name)
+static Status file_set(Mesh *mesh, int32_t set, const char *name, Error *err)
+{
+    SetIndex *index = &mesh->set_index;
+    const int32_t first = names_find(&index->first, name);
+    const int32_t own = (int32_t)index->filings.count;
+    APPEND(&mesh->pool, index->filings, (Filing){set, first == NO_NAME ? -1 : index->filings.items[first].next});
+    if (first == NO_NAME)
+        return names_add(&index->first, name, own, err);
+    index->filings.items[first].next = own;
+    return STATUS_OK;
+}
+
+Status mesh_index_sets(Mesh *mesh, Error *err)
+{
+    SetIndex *index = &mesh->set_index;
+    index->first.matching = NAMES_ANY_CASE_OR_BLANKS;
+    for (; index->set_count < mesh->sets.count; index->set_count++) {
+        const MeshSet *set = &mesh->sets.items[index->set_count];
+        TRY(file_set(mesh, (int32_t)index->set_count, set->name, err));
+        if (set->scope_length)
+            TRY(file_set(mesh, (int32_t)index->set_count, set->name + set->scope_length, err));
+    }
+    return STATUS_OK;
+}
+
+typedef enum { SAME_NAME, OTHER_CASE, WITHOUT_SCOPE, OTHER_BLANKS, NO_MATCH } Closeness;
+
+static Closeness closeness(const MeshSet *set, const char *name)
 {
     if (text_same_name(name, set->name))
-        return strcmp(name, set->name) != 0;
-    return set->scope_length && text_same_name(name, set->name + set->scope_length) ? 2 : NO_MATCH;
+        return strcmp(name, set->name) == 0 ? SAME_NAME : OTHER_CASE;
+    if (text_same_name(name, set->name + set->scope_length))
+        return WITHOUT_SCOPE;
+    const bool alike =
+        !text_compare_names(name, set->name, " \t") || !text_compare_names(name, set->name + set->scope_length, " \t");
+    return alike ? OTHER_BLANKS : NO_MATCH;
+}
+
+typedef struct {
+    Closeness closeness;
+    const MeshSet *set, *rival; /* the rival is as close */
+} Match;
+
+static void offer_set(Match *best, const MeshSet *set, const char *name)
+{
+    const Closeness own = closeness(set, name);
+    if (own != NO_MATCH && own <= best->closeness && set != best->set)
+        *best = (Match){own, set, own == best->closeness ? best->set : NULL};
+}
+
+static Match find_closest(const Mesh *mesh, const char *name)
+{
+    const SetIndex *index = &mesh->set_index;
+    Match best = {.closeness = NO_MATCH};
+    for (int32_t k = names_find(&index->first, name); k >= 0; k = index->filings.items[k].next)
+        offer_set(&best, &mesh->sets.items[index->filings.items[k].set], name);
+    for (int64_t s = index->set_count; s < mesh->sets.count; s++)
+        offer_set(&best, &mesh->sets.items[s], name);
+    return best;
 }
 
 static Status match_name(const Mesh *mesh, const char *name, const MeshSet **set, Error *err)
 {
-    const MeshSet *rival = NULL;
-    int best = NO_MATCH;
-    for (int64_t s = 0; s < mesh->sets.count && best > 0; s++) {
-        const int own = closeness(&mesh->sets.items[s], name);
-        if (own == NO_MATCH || own > best)
-            continue;
-        rival = own == best ? *set : NULL;
-        *set = &mesh->sets.items[s];
-        best = own;
-    }
+    const Match best = find_closest(mesh, name);
+    const MeshSet *rival = best.rival;
+    *set = best.set;
     if (rival)
         return FAIL(err, STATUS_BAD_INPUT, "'%s' could mean the set '%s' or '%s'; write one of them exactly", name,
                     rival->name, (*set)->name);
@@ -66,22 +111,31 @@ Status mesh_find_set(const Mesh *mesh, const char *name, const MeshSet **set, Er
     return STATUS_OK;
 }
 
-Status mesh_add_box_set(Mesh *mesh, const char *name, const Bounds *box, Error *err)
+static void count_node(void *context, int32_t node)
 {
-    bool taken = text_same_name(name, whole_mesh);
-    for (int64_t s = 0; s < mesh->sets.count; s++)
-        taken = taken || text_same_name(name, mesh->sets.items[s].name);
-    if (taken)
+    IndexList *nodes = context;
+    if (nodes->items)
+        nodes->items[nodes->count] = node;
+    nodes->count++;
+}
+
+Status mesh_add_box_set(Mesh *mesh, const PointGrid *nodes, const char *name, const Bounds *box, Error *err)
+{
+    TRY(mesh_index_sets(mesh, err));
+    if (text_same_name(name, whole_mesh) || find_closest(mesh, name).closeness <= OTHER_CASE)
         return FAIL(err, STATUS_BAD_INPUT, "there is already a set called '%s'", name);
 
     MeshSet set = {.name = pool_copy_text(&mesh->pool, name, strlen(name), err)};
     if (!set.name)
         return STATUS_MACHINE;
-    const Bounds all = bounds_of(mesh->coords, mesh->node_count);
+    const Bounds all = nodes->bounds;
     const double margin = BOX_MARGIN * bounds_size(&all);
-    for (int32_t n = 0; n < mesh->node_count; n++)
-        if (bounds_contain(box, mesh->coords[n], margin))
-            APPEND(&mesh->pool, set.points, n);
+    IndexList counted = {0};
+    point_grid_visit(nodes, box, margin, count_node, &counted);
+    RESERVE(&mesh->pool, set.points.items, set.points.capacity, counted.count);
+    point_grid_visit(nodes, box, margin, count_node, &set.points);
+    if (nodes->members.count > 1)
+        sort_integers(set.points.items, (int32_t)set.points.count);
     if (!set.points.count)
         return FAIL(err, STATUS_BAD_INPUT,
                     "the set '%s' is empty: no node lies in its box; the mesh spans (%g, %g, %g) to (%g, %g, %g)", name,
@@ -102,14 +156,11 @@ static Status count_up(int32_t count, Pool *pool, IndexList *list, Error *err)
     return STATUS_OK;
 }
 
-static Status mark_nodes(const Mesh *mesh, const MeshSet *set, Pool *pool, bool **marked, Error *err)
+static Status select_set(const Mesh *mesh, const MeshSet *set, Pool *pool, Selection *selection, Error *err)
 {
     IndexList nodes = {0};
     TRY(set_nodes(mesh, set, pool, &nodes, err));
-    ALLOCATE(pool, *marked, mesh->node_count);
-    for (int64_t i = 0; i < nodes.count; i++)
-        (*marked)[nodes.items[i]] = true;
-    return STATUS_OK;
+    return mesh_select(mesh, &nodes, pool, selection, err);
 }
 
 Status set_nodes(const Mesh *mesh, const MeshSet *set, Pool *pool, IndexList *nodes, Error *err)
@@ -126,25 +177,9 @@ Status set_faces(const Mesh *mesh, const MeshSet *set, Pool *pool, FaceList *fac
     if (faces->count)
         return STATUS_OK;
     SCRATCH(scratch);
-    bool *marked = NULL;
-    TRY(mark_nodes(mesh, set, &scratch, &marked, err));
-    return mesh_boundary_faces(mesh, marked, pool, faces, err);
-}
-
-static Status list_marked_edges(const Mesh *mesh, const bool marked[], Pool *pool, EdgeList *edges, Error *err)
-{
-    for (int32_t e = 0; e < mesh->element_count; e++) {
-        const Shape *shape = mesh_element_shape(mesh, e);
-        const int32_t *nodes = mesh_element_nodes(mesh, e);
-        const bool curved = mesh_element_size(mesh, e) > shape->corner_count;
-        for (int k = 0; k < shape->edge_count; k++) {
-            const Edge edge = {{nodes[shape->edges[k][0]], nodes[shape->edges[k][1]]},
-                               curved ? nodes[shape->corner_count + k] : -1};
-            if (marked[edge.ends[0]] && marked[edge.ends[1]] && (!curved || marked[edge.middle]))
-                APPEND(pool, *edges, edge);
-        }
-    }
-    return STATUS_OK;
+    Selection selection;
+    TRY(select_set(mesh, set, &scratch, &selection, err));
+    return mesh_boundary_faces(mesh, &selection, pool, faces, err);
 }
 
 Status set_edges(const Mesh *mesh, const MeshSet *set, Pool *pool, EdgeList *edges, Error *err)
@@ -153,12 +188,12 @@ Status set_edges(const Mesh *mesh, const MeshSet *set, Pool *pool, EdgeList *edg
     if (edges->count)
         return STATUS_OK;
     SCRATCH(scratch);
-    bool *marked = NULL;
+    Selection selection;
     EdgeList all = {0};
     WideKey *keys = NULL;
     int32_t *first = NULL;
-    TRY(mark_nodes(mesh, set, &scratch, &marked, err));
-    TRY(list_marked_edges(mesh, marked, &scratch, &all, err));
+    TRY(select_set(mesh, set, &scratch, &selection, err));
+    TRY(mesh_marked_edges(mesh, &selection, &scratch, &all, err));
     ALLOCATE(&scratch, keys, all.count);
     ALLOCATE(&scratch, first, all.count);
     for (int64_t k = 0; k < all.count; k++) {
@@ -180,12 +215,13 @@ Status set_elements(const Mesh *mesh, const MeshSet *set, Pool *pool, IndexList 
     if (elements->count)
         return STATUS_OK;
     SCRATCH(scratch);
-    bool *marked = NULL;
-    TRY(mark_nodes(mesh, set, &scratch, &marked, err));
-    for (int32_t e = 0; e < mesh->element_count; e++) {
+    Selection selection;
+    TRY(select_set(mesh, set, &scratch, &selection, err));
+    for (int32_t k = 0; k < selection.element_count; k++) {
+        const int32_t e = selected_element(&selection, k);
         bool inside = true;
         for (int a = 0; inside && a < mesh_element_size(mesh, e); a++)
-            inside = marked[mesh_element_nodes(mesh, e)[a]];
+            inside = selection.marked[mesh_element_nodes(mesh, e)[a]];
         if (inside)
             APPEND(pool, *elements, e);
     }

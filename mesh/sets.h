@@ -2,15 +2,18 @@
 #ifndef MESH_SETS_H
 #define MESH_SETS_H
 
-#include "mesh/geometry.h"
+#include "mesh/point_grid.h"
 
 /* A NULL set stands for the whole mesh, whose name is "all". An empty set is an error. */
 Status mesh_find_set(const Mesh *mesh, const char *name, const MeshSet **set, Error *err);
 
+/* Makes that quick for the sets so far. */
+Status mesh_index_sets(Mesh *mesh, Error *err);
+
 const char *set_name(const MeshSet *set);
 
 /* Adds the set of the nodes within a box. Pointers to other sets become invalid. */
-Status mesh_add_box_set(Mesh *mesh, const char *name, const Bounds *box, Error *err);
+Status mesh_add_box_set(Mesh *mesh, const PointGrid *nodes, const char *name, const Bounds *box, Error *err);
 
 /* The lists may borrow from the set or belong to the pool. */
 Status set_nodes(const Mesh *mesh, const MeshSet *set, Pool *pool, IndexList *nodes, Error *err);

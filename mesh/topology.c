@@ -1,5 +1,7 @@
 #include "mesh/topology.h"
 
+enum { LEAST_THREADED = 4096 };
+
 WideKey corners_key(const int32_t *corners, int count)
 {
     int32_t sorted[4] = {corners[0], corners[1], corners[2], count == 4 ? corners[3] : INT32_MAX};
@@ -12,6 +14,70 @@ WideKey mesh_face_key(const Mesh *mesh, Face face)
     int32_t nodes[MAX_SIDE_NODES] = {0};
     mesh_face_nodes(mesh, face, nodes);
     return corners_key(nodes, shape_side_corners(mesh_element_shape(mesh, face.element), face.side));
+}
+
+Status adjacency_open(Mesh *mesh, int64_t selections, Adjacency *adjacency, Error *err)
+{
+    enum { LEAST_SELECTIONS = 16 };
+    if (selections < LEAST_SELECTIONS)
+        return STATUS_OK;
+    SCRATCH(scratch);
+    const int32_t connections = mesh->first_node[mesh->element_count];
+    int32_t *element_of = NULL;
+    Lists lists = {0};
+    ALLOCATE(&scratch, element_of, connections);
+    TRY(group_by_key(mesh->element_nodes, connections, mesh->node_count, &adjacency->pool, &lists, err));
+    for (int32_t e = 0; e < mesh->element_count; e++)
+        for (int32_t k = mesh->first_node[e]; k < mesh->first_node[e + 1]; k++)
+            element_of[k] = e;
+    for (int32_t k = 0; k < connections; k++)
+        lists.items[k] = element_of[lists.items[k]];
+    mesh->elements_of_nodes = lists;
+    adjacency->mesh = mesh;
+    return STATUS_OK;
+}
+
+void adjacency_close(Adjacency *adjacency)
+{
+    if (adjacency->mesh)
+        adjacency->mesh->elements_of_nodes = (Lists){0};
+    pool_release(&adjacency->pool);
+}
+
+Status mesh_select(const Mesh *mesh, const IndexList *nodes, Pool *pool, Selection *selection, Error *err)
+{
+    const Lists *around = &mesh->elements_of_nodes;
+    bool *marked = NULL;
+    ALLOCATE(pool, marked, mesh->node_count);
+    FOR_EACH (const int32_t, node, *nodes)
+        marked[*node] = true;
+    *selection = (Selection){marked, NULL, mesh->element_count};
+    if (!around->count || nodes->count > mesh->node_count / 32)
+        return STATUS_OK;
+    IndexList elements = {0};
+    FOR_EACH (const int32_t, node, *nodes)
+        for (int32_t k = around->start[*node]; k < around->start[*node + 1]; k++)
+            APPEND(pool, elements, around->items[k]);
+    *selection = (Selection){marked, elements.items, sort_unique(elements.items, (int32_t)elements.count)};
+    return STATUS_OK;
+}
+
+Status mesh_marked_edges(const Mesh *mesh, const Selection *selection, Pool *pool, EdgeList *edges, Error *err)
+{
+    const bool *marked = selection->marked;
+    for (int32_t index = 0; index < selection->element_count; index++) {
+        const int32_t element = selected_element(selection, index);
+        const Shape *shape = mesh_element_shape(mesh, element);
+        const int32_t *nodes = mesh_element_nodes(mesh, element);
+        const bool curved = mesh_element_size(mesh, element) > shape->corner_count;
+        for (int k = 0; k < shape->edge_count; k++) {
+            const Edge edge = {{nodes[shape->edges[k][0]], nodes[shape->edges[k][1]]},
+                               curved ? nodes[shape->corner_count + k] : -1};
+            if (marked[edge.ends[0]] && marked[edge.ends[1]] && (!curved || marked[edge.middle]))
+                APPEND(pool, *edges, edge);
+        }
+    }
+    return STATUS_OK;
 }
 
 static uint8_t marked_sides(const Mesh *mesh, const bool *marked, int32_t element)
@@ -28,32 +94,33 @@ static uint8_t marked_sides(const Mesh *mesh, const bool *marked, int32_t elemen
     return sides;
 }
 
-Status mesh_marked_faces(const Mesh *mesh, const bool *marked, Pool *pool, FaceList *faces, Error *err)
+Status mesh_marked_faces(const Mesh *mesh, const Selection *selection, Pool *pool, FaceList *faces, Error *err)
 {
     SCRATCH(scratch);
     uint8_t *sides = NULL;
-    ALLOCATE(&scratch, sides, mesh->element_count);
-#pragma omp parallel for
-    for (int32_t e = 0; e < mesh->element_count; e++)
-        sides[e] = marked_sides(mesh, marked, e);
-    for (int32_t e = 0; e < mesh->element_count; e++)
-        for (int side = 0; sides[e] >> side; side++)
-            if (sides[e] >> side & 1)
-                APPEND(pool, *faces, (Face){e, side});
+    ALLOCATE(&scratch, sides, selection->element_count);
+#pragma omp parallel for if (selection->element_count > LEAST_THREADED)
+    for (int32_t k = 0; k < selection->element_count; k++)
+        sides[k] = marked_sides(mesh, selection->marked, selected_element(selection, k));
+    for (int32_t k = 0; k < selection->element_count; k++)
+        for (int side = 0; sides[k] >> side; side++)
+            if (sides[k] >> side & 1)
+                APPEND(pool, *faces, (Face){selected_element(selection, k), side});
     return STATUS_OK;
 }
 
 /* All marked faces, and for each whether another element has it too. */
-static Status pair_faces(const Mesh *mesh, const bool *marked, Pool *pool, FaceList *faces, bool **shared, Error *err)
+static Status pair_faces(const Mesh *mesh, const Selection *selection, Pool *pool, FaceList *faces, bool **shared,
+                         Error *err)
 {
     SCRATCH(scratch);
-    TRY(mesh_marked_faces(mesh, marked, pool, faces, err));
+    TRY(mesh_marked_faces(mesh, selection, pool, faces, err));
     WideKey *keys = NULL;
     int32_t *first = NULL;
     ALLOCATE(&scratch, keys, faces->count);
     ALLOCATE(&scratch, first, faces->count);
     ALLOCATE(pool, *shared, faces->count);
-#pragma omp parallel for
+#pragma omp parallel for if (faces->count > LEAST_THREADED)
     for (int64_t i = 0; i < faces->count; i++)
         keys[i] = mesh_face_key(mesh, faces->items[i]);
     TRY(find_first_equal(keys, (int32_t)faces->count, first, err));
@@ -63,17 +130,17 @@ static Status pair_faces(const Mesh *mesh, const bool *marked, Pool *pool, FaceL
     return STATUS_OK;
 }
 
-Status mesh_boundary_faces(const Mesh *mesh, const bool *marked, Pool *pool, FaceList *faces, Error *err)
+Status mesh_boundary_faces(const Mesh *mesh, const Selection *selection, Pool *pool, FaceList *faces, Error *err)
 {
     SCRATCH(scratch);
     FaceList candidates = {0};
     bool *shared = NULL;
-    TRY(pair_faces(mesh, marked, &scratch, &candidates, &shared, err));
+    TRY(pair_faces(mesh, selection, &scratch, &candidates, &shared, err));
     for (int64_t i = 0; i < candidates.count; i++) {
         int32_t nodes[MAX_SIDE_NODES];
         bool wanted = !shared[i];
         for (int k = wanted ? mesh_face_nodes(mesh, candidates.items[i], nodes) : 0; k-- > 0;)
-            wanted = wanted && marked[nodes[k]];
+            wanted = wanted && selection->marked[nodes[k]];
         if (wanted)
             APPEND(pool, *faces, candidates.items[i]);
     }
@@ -95,7 +162,7 @@ Status mesh_find_inner_face(const Mesh *mesh, const FaceList *faces, Face *inner
     }
     FaceList candidates = {0};
     bool *shared = NULL;
-    TRY(pair_faces(mesh, marked, &scratch, &candidates, &shared, err));
+    TRY(pair_faces(mesh, &(Selection){marked, NULL, mesh->element_count}, &scratch, &candidates, &shared, err));
     *inner = (Face){-1, -1};
     for (int64_t i = 0; i < candidates.count && inner->element < 0; i++)
         if (shared[i] && listed_sides[candidates.items[i].element] >> candidates.items[i].side & 1)

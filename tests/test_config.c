@@ -19,6 +19,10 @@ TEST(mistakes_name_their_line_and_cause)
         {"solver = { tolerance = \"small\"; };", "solver.tolerance must be a number"},
         {"a = (((((((((((((((((((((((((((((((((", "nested deeper"},
         {"/* solver", "never closed"},
+        {"# tighter\rsolver = { tolerance = 1e-9; };\r", "carriage return"},
+        {"solver\u00a0= { };", "no-break space"},
+        {"solver = { method = \u201ccg\u201d; };", "curly quote"},
+        {"solver = { tolerance = 1e\u22128; };", "typeset minus"},
         {"solver = { tolerance = 1e999; };", "1e999"},
         {"solver = { max_iterations = 2.5; };", "whole number"},
         {"solver = { preconditioner = \"jakobi\"; };", "jacobi"},
@@ -71,6 +75,45 @@ TEST(habits_of_typing_make_no_difference)
     }
 }
 
+TEST(names_match_in_any_case_and_alphabet)
+{
+    JOB(job);
+    OK(load_config(loaded_box,
+                   WORDS("sets=({name=\"TRÄGER\";box=[0,0,0,0,9,9];})", "curves=({name=\"ΩΜΕΓΑ\";points=([0,1]);})",
+                         "constraints=({on=\"träger\";fix=\"x\";},{on=\"Träger\";fix=\"y\";})",
+                         "loads=({gravity=[0,0,1];curve=\"ωμεγα\";})"),
+                   &job));
+    assert_int_equal(job.model.supports.count, 1);
+}
+
+/* So many entries are found through indexes, which must agree with the plain search that one gets. */
+TEST(many_sets_materials_and_loads_have_their_own_members)
+{
+    enum { CELLS = 80 };
+    static const char *const forms[] = {"{name=\"s%d\";box=[%d,0,0,%d,1,1];},",
+                                        "{region=\"S%d\";model=\"linear_elastic\";young=1;poisson=0;},",
+                                        "{on=\"s%d\";traction=[0,0,1];},", "{name=\"p%d\";point=[%d.5,0.5,0.5];},"};
+    const char *lists[COUNT_OF(forms)] = {"", "", "", ""};
+    for (int k = 0; k < CELLS; k++)
+        for (int f = 0; f < COUNT_OF(forms); f++)
+            lists[f] = format_text("%s%s", lists[f], format_text(forms[f], k, k, k + 1));
+    JOB(job);
+    OK(load_config(format_text("%smesh={box={size=[80,1,1];cells=[320,2,2];shuffle=true;};};sets=(%s);materials=(%s);"
+                               "loads=(%s);output={probes=(%s);};",
+                               analysis_line, lists[0], lists[1], lists[2], lists[3]),
+                   NULL, &job));
+    const Model *model = &job.model;
+    for (int32_t e = 0; e < model->mesh.element_count; e++) {
+        double centre[3];
+        mesh_element_centre(&model->mesh, e, centre);
+        assert_int_equal(model->material_of[e], (int)centre[0]);
+    }
+    for (int k = 0; k < CELLS; k++) {
+        assert_int_equal(model->loads.items[k].faces.count, k % (CELLS - 1) ? 32 : 36);
+        assert_int_equal(model->material_of[model->probes.items[k].location.element], k);
+    }
+}
+
 TEST(overrides_change_add_and_create)
 {
     JOB(job);
@@ -117,6 +160,8 @@ int main(void)
         cmocka_unit_test(mistakes_name_their_line_and_cause),
         cmocka_unit_test(impossible_materials_are_refused),
         cmocka_unit_test(habits_of_typing_make_no_difference),
+        cmocka_unit_test(names_match_in_any_case_and_alphabet),
+        cmocka_unit_test(many_sets_materials_and_loads_have_their_own_members),
         cmocka_unit_test(overrides_change_add_and_create),
         cmocka_unit_test(a_bad_override_is_blamed_itself),
         cmocka_unit_test(the_manual_lists_the_keys_of_the_program),

@@ -116,7 +116,7 @@ TEST(points_are_found_in_their_elements)
         MESH(mesh);
         Location found[COUNT_OF(points)];
         make_box(kind, &mesh);
-        mesh_locate(&mesh, points, COUNT_OF(points), found);
+        OK(mesh_locate(&mesh, points, COUNT_OF(points), found, &test_error));
         assert_int_equal(found[3].element, -1);
         for (int k = 0; k < 3; k++) {
             double coords[MAX_NODES][3];

@@ -81,26 +81,58 @@ static Status upload_pressures(Terms *list, Arena *arena, Pressures *pressures, 
     return STATUS_OK;
 }
 
+/* Moves the force on a node into a term. */
+static Status take_force(Terms *list, int32_t curve, int32_t node, double force[3], Error *err)
+{
+    if (force[0] == 0 && force[1] == 0 && force[2] == 0)
+        return STATUS_OK;
+    const Term term = {{force[0], force[1], force[2]}, curve, TERM_IS_LOAD, 0};
+    force[0] = force[1] = force[2] = 0;
+    return add_term(list, node, term, err);
+}
+
+static Status take_forces(Terms *list, const Load *load, double forces[][3], Error *err)
+{
+    const Mesh *mesh = &list->model->mesh;
+    for (int32_t n = 0; load->kind == LOAD_GRAVITY && n < mesh->node_count; n++)
+        TRY(take_force(list, load->curve, n, forces[n], err));
+    FOR_EACH (const int32_t, node, load->nodes)
+        TRY(take_force(list, load->curve, *node, forces[*node], err));
+    FOR_EACH (const Face, face, load->faces) {
+        int32_t nodes[MAX_SIDE_NODES];
+        for (int a = mesh_face_nodes(mesh, *face, nodes); a-- > 0;)
+            TRY(take_force(list, load->curve, nodes[a], forces[nodes[a]], err));
+    }
+    return STATUS_OK;
+}
+
 /* The loads along one curve that keep their direction add up to one term a node. */
-static Status add_fixed_loads(Terms *list, int32_t curve, Error *err)
+static Status add_fixed_loads(Terms *list, Error *err)
 {
     const Model *model = list->model;
     SCRATCH(scratch);
     double(*forces)[3] = NULL;
-    FOR_EACH (const Load, load, model->loads) {
-        const bool gravity = load->kind == LOAD_GRAVITY;
-        if (load->curve != curve || (gravity && list->weights == list->masses) || follows_surface(model, load))
-            continue;
-        if (!forces)
-            ALLOCATE(&scratch, forces, model->mesh.node_count);
-        load_add_forces(model, load, 1, NULL, forces);
-        /* Gravity acts as an acceleration, so this makes up for a mass that is not the node's weight. */
-        for (int64_t k = 0; gravity && k < 3 * (int64_t)model->mesh.node_count; k++)
-            forces[k / 3][k % 3] += (list->weights[k / 3] - list->masses[k / 3]) * load->value[k % 3];
+    int32_t *curves = NULL;
+    Lists by_curve = {0};
+    ALLOCATE(&scratch, forces, model->mesh.node_count);
+    ALLOCATE(&scratch, curves, model->loads.count);
+    for (int64_t l = 0; l < model->loads.count; l++) {
+        const Load *load = &model->loads.items[l];
+        const bool fixed = load->kind == LOAD_GRAVITY ? list->weights != list->masses : !follows_surface(model, load);
+        curves[l] = fixed ? load->curve : -1;
     }
-    for (int32_t n = 0; forces && n < model->mesh.node_count; n++)
-        if (forces[n][0] != 0 || forces[n][1] != 0 || forces[n][2] != 0)
-            TRY(add_term(list, n, (Term){{forces[n][0], forces[n][1], forces[n][2]}, curve, TERM_IS_LOAD, 0}, err));
+    TRY(group_by_key(curves, (int32_t)model->loads.count, (int32_t)model->curves.count, &scratch, &by_curve, err));
+    for (int32_t curve = 0; curve < by_curve.count; curve++) {
+        for (int32_t k = by_curve.start[curve]; k < by_curve.start[curve + 1]; k++) {
+            const Load *load = &model->loads.items[by_curve.items[k]];
+            load_add_forces(model, load, 1, NULL, forces);
+            /* Gravity acts as an acceleration, so this makes up for a mass that is not the node's weight. */
+            for (int64_t i = 0; load->kind == LOAD_GRAVITY && i < 3 * (int64_t)model->mesh.node_count; i++)
+                forces[i / 3][i % 3] += (list->weights[i / 3] - list->masses[i / 3]) * load->value[i % 3];
+        }
+        for (int32_t k = by_curve.start[curve]; k < by_curve.start[curve + 1]; k++)
+            TRY(take_forces(list, &model->loads.items[by_curve.items[k]], forces, err));
+    }
     return STATUS_OK;
 }
 
@@ -142,8 +174,7 @@ Status terms_upload(const Problem *problem, const double masses[], const double 
     TRY(pressure_cells_upload(problem, arena, &request->nodal_pressure, &list.pool, &cell_nodes, err));
     for (int64_t c = 0; c < cell_nodes.count; c++)
         TRY(add_term(&list, cell_nodes.items[c], (Term){.held_axis = TERM_IS_INNER_LOAD}, err));
-    for (int32_t curve = 0; curve < model->curves.count; curve++)
-        TRY(add_fixed_loads(&list, curve, err));
+    TRY(add_fixed_loads(&list, err));
     TRY(add_holds(&list, err));
 
     double *inverse_mass = NULL;

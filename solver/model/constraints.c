@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "mesh/topology.h"
 #include "solver/model/model.h"
 
@@ -69,14 +68,15 @@ int model_held_axes(const Model *model, int32_t node)
 
 static Status find_support(Model *model, const char *name, int32_t *support, Error *err)
 {
-    for (*support = 0; *support < model->supports.count; ++*support)
-        if (text_same_name(model->supports.items[*support], name))
-            return STATUS_OK;
+    *support = names_find(&model->support_numbers, name);
+    if (*support != NO_NAME)
+        return STATUS_OK;
+    *support = (int32_t)model->supports.count;
     const char *copy = pool_copy_text(&model->pool, name, strlen(name), err);
     if (!copy)
         return STATUS_MACHINE;
     APPEND(&model->pool, model->supports, copy);
-    return STATUS_OK;
+    return names_add(&model->support_numbers, name, *support, err);
 }
 
 static Status refuse_conflict(const Model *model, int32_t node, int axis, const Hold *first, const Hold *second,

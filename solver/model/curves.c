@@ -7,12 +7,13 @@
 
 Status model_find_curve(const Model *model, const char *name, int32_t *curve, Error *err)
 {
+    *curve = names_find(&model->curve_numbers, name);
+    if (*curve != NO_NAME)
+        return STATUS_OK;
+    *curve = CONSTANT_CURVE;
     Suggestion suggestion = {.typed = name};
-    for (*curve = CONSTANT_CURVE + 1; *curve < model->curves.count; ++*curve) {
-        if (text_same_name(name, model->curves.items[*curve].name))
-            return STATUS_OK;
-        suggestion_offer(&suggestion, model->curves.items[*curve].name);
-    }
+    for (int64_t c = CONSTANT_CURVE + 1; c < model->curves.count; c++)
+        suggestion_offer(&suggestion, model->curves.items[c].name);
     error_format(err, "unknown curve '%s'", name);
     suggestion_explain(&suggestion, err);
     return STATUS_BAD_INPUT;
@@ -20,8 +21,7 @@ Status model_find_curve(const Model *model, const char *name, int32_t *curve, Er
 
 Status model_add_curve(Model *model, const char *name, const double points[][2], int32_t count, Error *err)
 {
-    int32_t existing = 0;
-    if (model_find_curve(model, name, &existing, err) == STATUS_OK)
+    if (names_find(&model->curve_numbers, name) != NO_NAME)
         return FAIL(err, STATUS_BAD_INPUT, "there are two curves named '%s'", name);
     if (count < 1)
         return FAIL(err, STATUS_BAD_INPUT, "the curve '%s' has no points", name);
@@ -35,7 +35,7 @@ Status model_add_curve(Model *model, const char *name, const double points[][2],
     ALLOCATE(&model->pool, curve.points, count);
     memcpy(curve.points, points, (size_t)count * sizeof *points);
     APPEND(&model->pool, model->curves, curve);
-    return STATUS_OK;
+    return names_add(&model->curve_numbers, name, (int32_t)model->curves.count - 1, err);
 }
 
 double model_factor(const Model *model, int32_t curve, double time)

@@ -1,6 +1,5 @@
 #include "solver/model/model.h"
 
-#include "base/text.h"
 #include "solver/model/suitability.h"
 
 #include <string.h>
@@ -18,6 +17,8 @@ enum { NO_MATERIAL = -1 };
 void model_release(Model *model)
 {
     mesh_release(&model->mesh);
+    names_release(&model->curve_numbers);
+    names_release(&model->support_numbers);
     pool_release(&model->pool);
     *model = (Model){0};
 }
@@ -30,7 +31,8 @@ Status model_begin(Model *model, Error *err)
     memset(model->material_of, NO_MATERIAL, (size_t)mesh->element_count * sizeof *model->material_of);
     memset(model->hold_of, NOT_HELD, (size_t)mesh->node_count * sizeof *model->hold_of);
     APPEND(&model->pool, model->curves, (Curve){.name = ""});
-    return STATUS_OK;
+    model->curve_numbers.matching = model->support_numbers.matching = NAMES_ANY_CASE;
+    return mesh_index_sets(&model->mesh, err);
 }
 
 Status model_finish(Model *model, Error *err)
@@ -83,15 +85,16 @@ Status model_add_probes(Model *model, const char *const *names, const double poi
     SCRATCH(scratch);
     Location *locations = NULL;
     ALLOCATE(&scratch, locations, count);
-    mesh_locate(&model->mesh, points, count, locations);
+    SCOPED(names_release) Names taken = {.matching = NAMES_ANY_CASE};
+    TRY(mesh_locate(&model->mesh, points, count, locations, err));
     for (int p = 0; p < count; p++) {
         *faulty = p;
         if (locations[p].element < 0)
             return FAIL(err, STATUS_BAD_INPUT, "the probe '%s' at (%g, %g, %g) lies outside the mesh", names[p],
                         points[p][0], points[p][1], points[p][2]);
-        for (int64_t other = 0; other < model->probes.count; other++)
-            if (text_same_name(model->probes.items[other].name, names[p]))
-                return FAIL(err, STATUS_BAD_INPUT, "there are two probes named '%s'", names[p]);
+        if (names_find(&taken, names[p]) != NO_NAME)
+            return FAIL(err, STATUS_BAD_INPUT, "there are two probes named '%s'", names[p]);
+        TRY(names_add(&taken, names[p], p, err));
         const Probe probe = {pool_copy_text(&model->pool, names[p], strlen(names[p]), err), locations[p]};
         if (!probe.name)
             return STATUS_MACHINE;

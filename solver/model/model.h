@@ -110,6 +110,7 @@ typedef struct {
     LIST(Curve) curves;
     LIST(Corner) corners; /* after time 0, rising */
     LIST(const char *) supports;
+    Names curve_numbers, support_numbers;
     LIST(Hold) holds;
     int32_t (*hold_of)[3]; /* [node_count], or NOT_HELD */
     LIST(Load) loads;

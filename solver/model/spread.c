@@ -3,8 +3,28 @@
 #include "mesh/elements/quadrature.h"
 #include "solver/model/mechanics.h"
 
+/* The length or volume that falls to each node, and the nodes that have been given some, with repeats. */
+typedef struct {
+    Pool pool;
+    double *of_node;
+    IndexList nodes;
+} Amounts;
+
+static void amounts_release(Amounts *amounts)
+{
+    pool_release(&amounts->pool);
+}
+
+static Status add_amount(Amounts *amounts, int32_t node, double amount, Error *err)
+{
+    if (amounts->of_node[node] == 0)
+        APPEND(&amounts->pool, amounts->nodes, node);
+    amounts->of_node[node] += amount;
+    return STATUS_OK;
+}
+
 /* The integral of each shape function along a straight or a quadratic edge. */
-static void add_edge_lengths(const Mesh *mesh, const Edge *edge, double amounts[])
+static Status add_edge_lengths(const Mesh *mesh, const Edge *edge, Amounts *amounts, Error *err)
 {
     const int32_t nodes[3] = {edge->ends[0], edge->ends[1], edge->middle};
     const int count = edge->middle < 0 ? 2 : 3;
@@ -20,23 +40,24 @@ static void add_edge_lengths(const Mesh *mesh, const Edge *edge, double amounts[
         for (int k = 0; k < 3 * count; k++)
             tangent[k % 3] += slopes[k / 3] * mesh->coords[nodes[k / 3]][k % 3];
         for (int a = 0; a < count; a++)
-            amounts[nodes[a]] += rule.weight[q] * values[a] * sqrt(vector_dot(tangent, tangent));
+            TRY(add_amount(amounts, nodes[a], rule.weight[q] * values[a] * sqrt(vector_dot(tangent, tangent)), err));
     }
+    return STATUS_OK;
 }
 
-static Status add_lengths(const Mesh *mesh, const MeshSet *set, double amounts[], Error *err)
+static Status add_lengths(const Mesh *mesh, const MeshSet *set, Amounts *amounts, Error *err)
 {
     SCRATCH(scratch);
     EdgeList edges = {0};
     TRY(set_edges(mesh, set, &scratch, &edges, err));
     FOR_EACH (const Edge, edge, edges)
-        add_edge_lengths(mesh, edge, amounts);
+        TRY(add_edge_lengths(mesh, edge, amounts, err));
     return edges.count
                ? STATUS_OK
                : FAIL(err, STATUS_BAD_INPUT, "the set '%s' has no edges to spread the force along", set_name(set));
 }
 
-static Status add_volumes(const Mesh *mesh, const MeshSet *set, double amounts[], Error *err)
+static Status add_volumes(const Mesh *mesh, const MeshSet *set, Amounts *amounts, Error *err)
 {
     SCRATCH(scratch);
     IndexList elements = {0};
@@ -47,7 +68,7 @@ static Status add_volumes(const Mesh *mesh, const MeshSet *set, double amounts[]
         mesh_element_coords(mesh, *element, coords);
         element_volume_shares(mesh->kinds[*element], coords, false, shares);
         for (int a = 0; a < mesh_element_size(mesh, *element); a++)
-            amounts[mesh_element_nodes(mesh, *element)[a]] += shares[a];
+            TRY(add_amount(amounts, mesh_element_nodes(mesh, *element)[a], shares[a], err));
     }
     return elements.count ? STATUS_OK
                           : FAIL(err, STATUS_BAD_INPUT, "the set '%s' holds no whole element to spread the force over",
@@ -57,18 +78,17 @@ static Status add_volumes(const Mesh *mesh, const MeshSet *set, double amounts[]
 Status spread_force(Model *model, const MeshSet *set, Load *load, Error *err)
 {
     const Mesh *mesh = &model->mesh;
-    SCRATCH(scratch);
-    double *amounts = NULL;
+    SCOPED(amounts_release) Amounts amounts = {0};
     double total = 0;
-    ALLOCATE(&scratch, amounts, mesh->node_count);
-    TRY((load->spread == SPREAD_LENGTH ? add_lengths : add_volumes)(mesh, set, amounts, err));
-    for (int32_t n = 0; n < mesh->node_count; n++) {
-        total += amounts[n];
-        if (amounts[n] != 0)
-            APPEND(&model->pool, load->nodes, n);
+    ALLOCATE(&amounts.pool, amounts.of_node, mesh->node_count);
+    TRY((load->spread == SPREAD_LENGTH ? add_lengths : add_volumes)(mesh, set, &amounts, err));
+    amounts.nodes.count = sort_unique(amounts.nodes.items, (int32_t)amounts.nodes.count);
+    FOR_EACH (const int32_t, node, amounts.nodes) {
+        total += amounts.of_node[*node];
+        APPEND(&model->pool, load->nodes, *node);
     }
     ALLOCATE(&model->pool, load->shares, load->nodes.count);
     for (int64_t k = 0; k < load->nodes.count; k++)
-        load->shares[k] = amounts[load->nodes.items[k]] / total;
+        load->shares[k] = amounts.of_node[load->nodes.items[k]] / total;
     return STATUS_OK;
 }
