@@ -92,8 +92,9 @@ PORTABLE const char *fault_of(const Mesh *mesh, int32_t element, ElementKind kin
     double coords[MAX_NODES][3];
     double volumes[2 * MAX_POINTS];
     gather_vectors(mesh->coords, nodes, count, coords);
-    int points = find_point_volumes(kind, coords, volumes);
-    if (kind != ELEMENT_TET4 && element_type(kind)->stress_rule != element_type(kind)->volume_rule)
+    /* Only the points at which the forces are summed need be sound, if the element is curved. */
+    int points = kind == element_type(kind)->shape->linear ? find_point_volumes(kind, coords, volumes) : 0;
+    if (!points || (kind != ELEMENT_TET4 && element_type(kind)->stress_rule != element_type(kind)->volume_rule))
         for (int q = 0; q < element_table(kind)->stress.rule.count; q++)
             volumes[points++] = element_point_volume(count, &element_table(kind)->stress, q, coords);
     const Bounds bounds = bounds_of(coords, count);
@@ -151,6 +152,38 @@ Status mesh_check_elements(const Mesh *mesh, int32_t *faulty, Error *err)
 Status mesh_orient_elements(Mesh *mesh, int32_t *faulty, Error *err)
 {
     return check_elements(mesh, true, faulty, err);
+}
+
+static bool is_folded(const Mesh *mesh, int32_t element)
+{
+    const ElementKind kind = mesh->kinds[element];
+    const int count = mesh_element_size(mesh, element);
+    if (kind == element_type(kind)->shape->linear)
+        return false;
+    double coords[MAX_NODES][3];
+    double least = INFINITY;
+    double most = 0;
+    mesh_element_coords(mesh, element, coords);
+    for (int a = 0; a < count; a++) {
+        const double jacobian = element_point_volume(count, &element_table(kind)->nodes, a, coords);
+        least = fmin(least, jacobian);
+        most = fmax(most, jacobian);
+    }
+    return least < -1e-3 * most; /* a crack tip's quarter-point element has a zero, but for rounding */
+}
+
+int32_t mesh_count_folded_elements(const Mesh *mesh, int32_t *first)
+{
+    int32_t count = 0;
+    int32_t lowest = mesh->element_count;
+#pragma omp parallel for reduction(+ : count) reduction(min : lowest)
+    for (int32_t e = 0; e < mesh->element_count; e++)
+        if (is_folded(mesh, e)) {
+            count++;
+            lowest = MIN(lowest, e);
+        }
+    *first = lowest;
+    return count;
 }
 
 void mesh_element_centre(const Mesh *mesh, int32_t element, double centre[3])

@@ -54,6 +54,9 @@ Status mesh_check_elements(const Mesh *mesh, int32_t *faulty, Error *err);
 /* The same after mirroring those that are left-handed. Call it before any Face refers to their sides. */
 Status mesh_orient_elements(Mesh *mesh, int32_t *faulty, Error *err);
 
+/* Those curved elements whose Jacobian is negative at a node. */
+int32_t mesh_count_folded_elements(const Mesh *mesh, int32_t *first);
+
 /* Appends "element ID at (x, y, z)" to a message. */
 void mesh_describe_element(const Mesh *mesh, int32_t element, Error *err);
 void mesh_describe_node(const Mesh *mesh, int32_t node, Error *err);

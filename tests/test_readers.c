@@ -205,6 +205,129 @@ TEST(solids_that_a_deck_lists_and_lacks_are_warned_of)
     EXPECT_TEXT(warnings.message, "may have holes");
 }
 
+TEST(keywords_and_parameters_may_be_cut_short)
+{
+    READ(mesh, scratch_file("a.inp", CUBE_NODES "*Elem,ty=C3D8,els=E\n1,1,2,3,4,5,6,7,8\n*Nset,ns=Top,\ngen\n5,8\n"
+                                                "*Surf,n=Base,type=nod\n1\n2\n3\n4\n*Nset,nset=Two,generte\n1,4\n"));
+    expect_set(&mesh, "e", 8, 0, 1);
+    expect_set(&mesh, "top", 4, 0, 0);
+    expect_set(&mesh, "base", 4, 0, 0);
+    EXPECT_TEXT(warnings.message, "not used: the parameter generte\n");
+}
+
+/* CalculiX 2.20 gives this volume and these members. */
+TEST(surplus_nodes_blanks_and_redefined_nodes_are_read_as_calculix_reads_them)
+{
+    READ(mesh, scratch_file("a.inp", CUBE_NODES "7,1,1,3\n*ELEMENT,TYPE=C3D8\n1,1,2,3,4,5,6,7,8,2,3\n"
+                                                "*NSET,NSET=a b\n2\n*NSET,NSET=AB\n3\n*NSET,NSET=T\n A  B\n"));
+    EXPECT_NEAR(mesh_survey(&mesh).volume, 1.5, 1e-14);
+    expect_set(&mesh, "T", 2, 0, 0);
+    expect_set(&mesh, "ab", 2, 0, 0);
+    EXPECT_TEXT(warnings.message, "node 7 is defined twice");
+    EXPECT_TEXT(warnings.message, ":12: this element lists more nodes");
+    READ(quoted, scratch_file("a.inp", CUBE "*NSET,NSET=\"a b\"\n2\n*NSET,NSET=AB\n3,4\n"));
+    expect_set(&quoted, "A B", 1, 0, 0);
+    expect_set(&quoted, "ab", 2, 0, 0);
+}
+
+TEST(acoustic_and_fluid_elements_are_no_solids)
+{
+    READ(mesh, scratch_file("a.inp", CUBE "*NODE\n9,0,0,2\n*ELEMENT,TYPE=AC3D4,ELSET=E\n2,5,6,\n8,9\n"
+                                          "*ELEMENT,TYPE=F3D4\n3,5,6,7,8\n"));
+    assert_int_equal(mesh.node_count, 8);
+    expect_set(&mesh, "e", 8, 0, 1);
+    EXPECT_TEXT(warnings.message, "the stiffness and mass of AC3D4");
+}
+
+TEST(a_nodal_surface_is_kept_apart_from_the_node_set_of_its_name)
+{
+    READ(mesh, scratch_file("a.inp", CUBE "*SURFACE,NAME=A,TYPE=NODE\n5\n6\n7\n8\n*NSET,NSET=A\n1,2,3,4\n"));
+    expect_set(&mesh, "a", 4, 1, 0);
+    expect_plane(&mesh, "a", 2, 0);
+    int32_t nodes[MAX_SIDE_NODES];
+    for (int k = mesh_face_nodes(&mesh, find_set(&mesh, "a")->faces.items[0], nodes); k-- > 0;)
+        EXPECT_NEAR(mesh.coords[nodes[k]][2], 1, 0);
+    EXPECT_TEXT(warnings.message, "both called 'A'");
+}
+
+TEST(a_pressure_on_an_inner_face_pushes_into_the_element_that_is_named)
+{
+    static const struct {
+        const char *surface;
+        double force;
+    } sides[] = {{"1,S2", -1}, {"2,S1", 1}, {"1,S2\n2,S1", 0}};
+    const char *config =
+        scratch_file("a.cfg", "mesh = { file = \"a.inp\"; refine = 1; };\n"
+                              "materials = ( { region = \"all\"; model = \"linear_elastic\"; young = 1e3; "
+                              "poisson = 0; } );\nconstraints = ( { on = \"Base\"; fix = \"xyz\"; } );\n"
+                              "loads = ( { on = \"Joint\"; pressure = 1; } );\n"
+                              "analysis = { type = \"static\"; };\n");
+    static const char two[] =
+        CUBE "2,5,6,7,8,9,10,11,12\n*NODE\n9,0,0,2\n10,1,0,2\n11,1,1,2\n12,0,1,2\n*NSET,NSET=Base\n1,2,3,4\n";
+    for (int k = 0; k < COUNT_OF(sides); k++) {
+        scratch_file("a.inp", format_text("%s*SURFACE,NAME=Joint\n%s\n", two, sides[k].surface));
+        EXPECT_NEAR(number_at(run_valence(WORDS("check", config, "--json")).json, "total_load.2"), sides[k].force,
+                    1e-14);
+    }
+    scratch_file("a.inp", format_text("%s*ELEMENT,TYPE=CPS4,ELSET=Joint\n3,5,6,7,8\n", two));
+    EXPECT_TEXT(run_valence(WORDS("check", config)).errors, "no direction inside the body");
+}
+
+/* With a mid-edge node moved inward by d along y and z, the Jacobian is 1 - 8 d x. */
+TEST(a_curved_element_is_refused_only_if_it_is_inside_out_where_it_is_integrated)
+{
+    static const char element[] =
+        "*NODE\n1,0,0,0\n2,1,0,0\n3,0,1,0\n4,0,0,1\n5,.5,%g,%g\n6,.5,.5,0\n7,0,.5,0\n8,0,0,.5\n"
+        "9,.5,0,.5\n10,0,.5,.5\n*ELEMENT,TYPE=C3D10\n1,1,2,3,4,5,6,7,8,9,10\n";
+    READ(sound, scratch_file("a.inp", format_text(element, 0.1, 0.1)));
+    assert_string_equal(warnings.message, "");
+    READ(folded, scratch_file("a.inp", format_text(element, 0.2, 0.2)));
+    EXPECT_TEXT(warnings.message, ":13: element 1 at (0.25, 0.25, 0.25) is curved so far");
+    expect_refused(scratch_file("a.inp", format_text(element, 0.3, 0.3)), "tangled");
+}
+
+#define GMSH_TET                                                                                                \
+    "$Nodes\n4\n1 0 0 0\n2 1 0 0\n3 0 1 0\n4 0 0 1\n$EndNodes\n$Elements\n2\n1 4 2 1 1 1 2 3 4\n2 2 2 7 1 1 2 " \
+    "3\n$EndElements\n"
+
+TEST(gmsh_files_of_other_programs_are_read)
+{
+    READ(elmer, scratch_file("a.msh", "$MeshFormat\n2.0 0 8\n$EndMeshFormat\n" GMSH_TET
+                                      "$PhysicalNames\n2\n  1\"core\"\n  7\"seat\"\n$EndPhysicalNames\n"));
+    expect_set(&elmer, "core", 4, 0, 1);
+    expect_set(&elmer, "seat", 3, 1, 0);
+    READ(late, scratch_file("a.msh",
+                            "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n" GMSH_TET
+                            "$ElementData\n\1\2$EndElementData\n$PhysicalNames\n1\n2 7 \"seat\"\n$EndPhysicalNames\n"));
+    expect_set(&late, "volume_1", 4, 0, 1);
+    expect_set(&late, "seat", 3, 1, 0);
+}
+
+/* Gmsh 4.8 wrote these, of a box with the volume 2. */
+TEST(parametric_and_partitioned_files_are_whole_and_a_piece_is_not)
+{
+    static const char *const whole[] = {"parametric-22-text", "parametric-22-binary", "partitioned-41"};
+    for (int k = 0; k < COUNT_OF(whole); k++) {
+        READ(mesh, format_text("tests/meshes/%s.msh", whole[k]));
+        EXPECT_NEAR(mesh_survey(&mesh).volume, 2, 1e-13);
+        assert_string_equal(warnings.message, "");
+    }
+    expect_refused("tests/meshes/piece-41.msh", "partition 2 of 3");
+    READ(piece, "tests/meshes/piece-22.msh");
+    EXPECT_TEXT(warnings.message, "may be only one piece");
+}
+
+TEST(ghost_cells_are_left_out)
+{
+    READ(mesh,
+         scratch_file("a.vtk", "# vtk DataFile Version 3.0\nt\nASCII\nDATASET UNSTRUCTURED_GRID\nPOINTS 5 float\n"
+                               "0 0 0 1 0 0 0 1 0 0 0 1 1 1 1\nCELLS 2 10\n4 0 1 2 3\n4 1 2 3 4\nCELL_TYPES 2\n10 10\n"
+                               "CELL_DATA 2\nSCALARS vtkGhostType unsigned_char\n16 1\n"));
+    EXPECT_NEAR(mesh_survey(&mesh).volume, 1.0 / 6, 1e-15);
+    assert_int_equal(mesh.sets.count, 0);
+    EXPECT_TEXT(warnings.message, "may be only one piece");
+}
+
 TEST(faults_are_refused_with_their_place)
 {
     static const char *const faults[][2] = {
@@ -213,12 +336,15 @@ TEST(faults_are_refused_with_their_place)
         {CUBE "*NGEN\n1,8\n", ":12: *NGEN is not supported"},
         {CUBE "*SYSTEM\n1,0,0\n", ":12: *SYSTEM"},
         {CUBE "*NODE,SYSTEM=C\n", ":12: cylindrical"},
-        {CUBE "*NODE\n8,0,0,2\n", "node 8 is defined twice"},
+        {CUBE "*NODE,SYS=C\n", ":12: cylindrical"},
+        {CUBE "*NSET,NSET=A,IN\n", ":12: 'IN' could stand for several"},
+        {"*NODE\r1,0,0,0\r", "carriage return"},
+        {"$NOD\n2\n1 0 0 0\n1 0 0 1\n$ENDNOD\n$ELM\n1\n1 4 1 1 4 1 1 1 1\n", "node 1 is defined twice"},
         {CUBE "1,5,6,7,8,1,2,3,4\n", ":12: element 1 is defined twice"},
         {CUBE "2,1,2,3\n", ":12: element 2 ends after 3"},
         {CUBE "*NODE\n9,1.0.0\n", ":13: expected a number"},
         {CUBE "*NODE\n9,nan\n", "not finite"},
-        {CUBE "*ELEMENT,TYPE=C3D4\n2,1,2,3,4,5\n", ":13: element 2 does not have the 4"},
+        {CUBE "*ELEMENT,TYPE=C3D4\n2,1,2,3\n3,1,2,4,5\n", ":13: element 2 does not have the 4"},
         {CUBE "*ELEMENT,TYPE=C3D4\n2,1,2,3,4\n", ":13: element 2 at (0.5, 0.5, 0) is flat"},
         {CUBE "*ELEMENT,TYPE=COH3D8\n", ":12: element type 'COH3D8'"},
         {CUBE "*ELSET,ELSET=A\nB\n", ":13: there is no element set 'B'"},
@@ -363,6 +489,15 @@ int main(void)
         cmocka_unit_test(instances_are_placed_and_their_sets_named),
         cmocka_unit_test(what_a_deck_holds_beside_its_mesh_is_named_once),
         cmocka_unit_test(solids_that_a_deck_lists_and_lacks_are_warned_of),
+        cmocka_unit_test(keywords_and_parameters_may_be_cut_short),
+        cmocka_unit_test(surplus_nodes_blanks_and_redefined_nodes_are_read_as_calculix_reads_them),
+        cmocka_unit_test(acoustic_and_fluid_elements_are_no_solids),
+        cmocka_unit_test(a_nodal_surface_is_kept_apart_from_the_node_set_of_its_name),
+        cmocka_unit_test(a_pressure_on_an_inner_face_pushes_into_the_element_that_is_named),
+        cmocka_unit_test(a_curved_element_is_refused_only_if_it_is_inside_out_where_it_is_integrated),
+        cmocka_unit_test(gmsh_files_of_other_programs_are_read),
+        cmocka_unit_test(parametric_and_partitioned_files_are_whole_and_a_piece_is_not),
+        cmocka_unit_test(ghost_cells_are_left_out),
         cmocka_unit_test(faults_are_refused_with_their_place),
         cmocka_unit_test(nested_includes_are_found_and_cannot_multiply_without_end),
         cmocka_unit_test(a_compressed_block_must_be_of_its_stated_size),

@@ -80,6 +80,8 @@ static void tabulate_nodes(const ElementType *type, ElementTable *table)
         const int to = edge < 0 ? a : shape->edges[edge][1];
         for (int i = 0; i < 3; i++)
             table->natural[a][i] = (shape->corners[from][i] + shape->corners[to][i]) / 2;
+        quadrature_add(&table->nodes.rule, table->natural[a][0], table->natural[a][1], table->natural[a][2], 1);
+        type->evaluate(table->natural[a], table->nodes.value[a], table->nodes.gradient[a]);
         table->mirror[a] = edge < 0
                                ? shape->mirror[a]
                                : shape->corner_count + shape_find_edge(shape, shape->mirror[from], shape->mirror[to]);

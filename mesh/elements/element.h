@@ -48,6 +48,7 @@ typedef struct {
     double natural[MAX_NODES][3];
     int mirror[MAX_NODES];
     PointTable stress, volume, mass;
+    PointTable nodes;                            /* with weights of 1 */
     double extrapolation[MAX_NODES][MAX_POINTS]; /* from the stress points to the nodes */
     int side_nodes[MAX_SIDES][MAX_SIDE_NODES];
     SideTable sides[MAX_SIDES];

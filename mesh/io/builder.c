@@ -58,13 +58,26 @@ Status builder_index_nodes(MeshBuilder *builder, Error *err)
     if (builder->nodes.count == mesh->node_count)
         return STATUS_OK;
     TRY(id_table_build(&builder->nodes, mesh->node_ids, sizeof *mesh->node_ids, mesh->node_count, err));
-    for (int32_t n = 1; n < mesh->node_count; n++) {
+    int32_t moved = 0;
+    int64_t example = 0;
+    for (int32_t n = mesh->node_count - 1; n > 0; n--) {
         const IdEntry *entry = &builder->nodes.entries[n];
-        for (int i = 0; i < 3 && entry->id == entry[-1].id; i++)
-            if (mesh->coords[entry->index][i] != mesh->coords[entry[-1].index][i])
-                return FAIL(err, STATUS_BAD_INPUT, "%s: node %" PRId64 " is defined twice, at different positions",
-                            builder->path, entry->id);
+        double *earlier = mesh->coords[entry[-1].index];
+        const double *later = mesh->coords[entry->index];
+        if (entry->id != entry[-1].id || (earlier[0] == later[0] && earlier[1] == later[1] && earlier[2] == later[2]))
+            continue;
+        memcpy(earlier, later, sizeof *mesh->coords);
+        example = entry->id;
+        moved++;
     }
+    if (moved && !builder->nodes_may_move)
+        return FAIL(err, STATUS_BAD_INPUT, "%s: node %" PRId64 " is defined twice, at different positions",
+                    builder->path, example);
+    if (moved)
+        log_warning(builder->log,
+                    "%s: node %" PRId64 " is defined twice, at different positions (%d such in all); the later one "
+                    "holds, as in CalculiX",
+                    builder->path, example, moved);
     return STATUS_OK;
 }
 
@@ -161,7 +174,7 @@ static Status add_lower_cell(MeshBuilder *builder, const Cell *cell, int32_t ind
     Mesh *mesh = builder->mesh;
     MeshSet *set = &mesh->sets.items[index];
     const CellType *type = cell->type;
-    FileFace face = {index, {-1, -1, -1, -1}, type->corner_count, false};
+    FileFace face = {index, {-1, -1, -1, -1}, type->corner_count, false, NO_SOLID};
     const int32_t *nodes = face.corners;
     TRY(find_nodes(builder, cell, type->dimension == 1 ? type->node_count : type->corner_count, face.corners, err));
     if (type->dimension == 0)

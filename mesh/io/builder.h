@@ -52,13 +52,17 @@ typedef struct {
 typedef struct {
     int32_t set, corners[4], corner_count;
     bool if_outer; /* it counts only if it is on the boundary */
+    int32_t solid; /* the element whose side the file says it is, or NO_SOLID */
 } FileFace;
+
+enum { NO_SOLID = -1 };
 
 /* The caller fills the first three. */
 typedef struct {
     Mesh *mesh;
     const char *path;
     const Log *log;
+    bool nodes_may_move; /* a node that is defined again takes the later position */
     Pool pool;
     int64_t node_room, element_room, connection_room;
     IdTable nodes;

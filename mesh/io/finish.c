@@ -56,8 +56,19 @@ static void tidy_faces(MeshBuilder *builder, bool *marked)
     builder->faces.count = kept;
 }
 
+static Face find_side(const Mesh *mesh, int32_t element, WideKey key)
+{
+    Face face = {element, 0};
+    for (; face.side + 1 < mesh_element_shape(mesh, element)->side_count; face.side++) {
+        const WideKey own = mesh_face_key(mesh, face);
+        if (own.high == key.high && own.low == key.low)
+            break;
+    }
+    return face;
+}
+
 /* Finds the side of a solid element that each face of the file coincides with. */
-static Status match_faces(MeshBuilder *builder, Error *err)
+static Status match_faces(MeshBuilder *builder, const int32_t *kept_as, Error *err)
 {
     Mesh *mesh = builder->mesh;
     SCRATCH(scratch);
@@ -65,7 +76,7 @@ static Status match_faces(MeshBuilder *builder, Error *err)
     FaceList sides = {0};
     ALLOCATE(&scratch, marked, mesh->node_count);
     tidy_faces(builder, marked);
-    TRY(mesh_marked_faces(mesh, marked, &scratch, &sides, err));
+    TRY(mesh_marked_faces(mesh, &(Selection){marked, NULL, mesh->element_count}, &scratch, &sides, err));
     const int64_t count = sides.count + builder->faces.count;
     TRY(mesh_require_member_room((double)count, err));
     WideKey *keys = NULL;
@@ -82,12 +93,17 @@ static Status match_faces(MeshBuilder *builder, Error *err)
     for (int64_t i = 0; i < sides.count; i++)
         inner[first[i]] |= first[i] != i;
     for (int64_t f = 0; f < builder->faces.count; f++) {
-        MeshSet *set = &mesh->sets.items[builder->faces.items[f].set];
+        const FileFace *face = &builder->faces.items[f];
+        MeshSet *set = &mesh->sets.items[face->set];
         const int32_t side = first[sides.count + f];
-        if (side >= sides.count)
+        if (side >= sides.count) {
             set->stray_count++;
-        else if (!inner[side] || !builder->faces.items[f].if_outer)
+        } else if (inner[side] && face->solid != NO_SOLID) {
+            APPEND(&mesh->pool, set->faces, find_side(mesh, kept_as ? kept_as[face->solid] : face->solid, keys[side]));
+        } else if (!inner[side] || !face->if_outer) {
+            set->has_sideless_faces |= inner[side];
             APPEND(&mesh->pool, set->faces, sides.items[side]);
+        }
     }
     return STATUS_OK;
 }
@@ -135,6 +151,21 @@ static Status drop_repeated_members(Mesh *mesh, Error *err)
     return STATUS_OK;
 }
 
+static void warn_of_folds(const MeshBuilder *builder)
+{
+    int32_t first = 0;
+    const int32_t count = mesh_count_folded_elements(builder->mesh, &first);
+    if (!count)
+        return;
+    Error text = {0};
+    mesh_describe_element(builder->mesh, first, &text);
+    place_locate(element_place(builder, first), STATUS_BAD_INPUT, &text);
+    log_warning(builder->log,
+                "%s is curved so far that its Jacobian is negative at a node (%d such in all); it can be solved, but "
+                "its stress is unreliable",
+                text.message, count);
+}
+
 Status builder_finish(MeshBuilder *builder, Error *err)
 {
     Mesh *mesh = builder->mesh;
@@ -149,11 +180,12 @@ Status builder_finish(MeshBuilder *builder, Error *err)
     int32_t *kept_as = NULL;
     const Status status = mesh_orient_elements(mesh, &faulty, err);
     TRY(place_locate(element_place(builder, faulty), status, err));
+    warn_of_folds(builder);
     TRY(mesh_merge_repeats(mesh, &scratch, &kept_as, err));
     count_collapsed(builder, kept_as);
     TRY(take_members(builder, kept_as, err));
     if (builder->faces.count)
-        TRY(match_faces(builder, err));
+        TRY(match_faces(builder, kept_as, err));
     TRY(drop_repeated_members(mesh, err));
     TRY(mesh_drop_unused_nodes(mesh, err));
     return mesh_collect_set_nodes(mesh, err);

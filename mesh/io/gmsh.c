@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 enum { INT_BYTES = 4, CACHED_GROUPS = 256, BATCH = 256 };
+enum { TAG_GROUP, TAG_ENTITY, TAG_PARTITION_COUNT, TAG_PARTITION, KNOWN_TAGS }; /* of an element in version 2 */
 
 static const int tet10_order[] = {0, 1, 2, 3, 4, 5, 6, 7, 9, 8};
 static const int wedge15_order[] = {0, 1, 2, 3, 4, 5, 6, 9, 7, 12, 14, 13, 8, 10, 11};
@@ -38,6 +39,13 @@ typedef struct {
     int64_t first_set, set_count; /* in entity_sets */
 } Entity;
 
+/* The partitions that the solids lie in. */
+typedef struct {
+    int64_t stated; /* how many the whole mesh has; version 2 does not say */
+    int64_t first;  /* 0 until there is one */
+    bool several;
+} Partitions;
+
 typedef struct {
     Scanner *scanner;
     MeshBuilder *builder;
@@ -48,11 +56,19 @@ typedef struct {
     PhysicalGroup recent[CACHED_GROUPS]; /* since version 2 names a group for each element */
     LIST(Entity) entities;
     IndexList entity_sets;
+    const char *names_at; /* the section that was read ahead */
+    Partitions partitions;
 } Reader;
 
 static void reader_release(Reader *reader)
 {
     names_release(&reader->groups);
+}
+
+static void note_partition(Partitions *partitions, int64_t partition)
+{
+    partitions->several |= partitions->first && partitions->first != partition;
+    partitions->first = partitions->first ? partitions->first : partition;
 }
 
 static Status skip_integers(Reader *reader, int width, int64_t count, Error *err)
@@ -123,34 +139,54 @@ static Status find_group(Reader *reader, int64_t dimension, int64_t tag, const c
     snprintf(numbered, sizeof numbered, "%s_%" PRId64, nouns[dimension & 3], tag);
     *set = names_find(&reader->groups, numbered);
     if (*set == NO_NAME) {
-        TRY(builder_find_set(reader->builder, name && name[0] ? name : numbered, set, err));
+        *set = names_find(&reader->groups, strchr(numbered, '_'));
+        if (*set == NO_NAME)
+            TRY(builder_find_set(reader->builder, name && name[0] ? name : numbered, set, err));
         TRY(names_add(&reader->groups, numbered, *set, err));
     }
     *recent = (PhysicalGroup){dimension, tag, *set};
     return STATUS_OK;
 }
 
+/* Version 2.0 gives no dimension. Such a name is that of its tag in every dimension, and is filed as _3. */
+static Status read_name(Reader *reader, Error *err)
+{
+    int64_t numbers[2] = {0};
+    int count = 0;
+    scan_spaces(reader->scanner);
+    Scanner ahead = *reader->scanner;
+    Word word = scan_rest_of_line(&ahead);
+    for (const char *after = NULL;
+         count < 2 && word.length && (after = parse_integer(word.text, &numbers[count])) > word.text; count++)
+        word = word_trimmed(after, word.text + word.length);
+    if (!count)
+        return SCAN_EXPECTED(reader->scanner, "a whole number", err);
+    *reader->scanner = ahead;
+    const char *closing =
+        word.length && word.text[0] == '"' ? memrchr(word.text + 1, '"', (size_t)word.length - 1) : NULL;
+    const char *name = NULL;
+    int32_t set = 0;
+    TRY(word_copy(closing ? (Word){word.text + 1, (int)(closing - word.text) - 1} : word, &reader->builder->pool, &name,
+                  err));
+    if (count == 2)
+        return find_group(reader, numbers[0], numbers[1], name, &set, err);
+    char numbered[48];
+    snprintf(numbered, sizeof numbered, "_%" PRId64, numbers[0]);
+    if (!*name || names_find(&reader->groups, numbered) != NO_NAME)
+        return STATUS_OK;
+    TRY(builder_find_set(reader->builder, name, &set, err));
+    return names_add(&reader->groups, numbered, set, err);
+}
+
 static Status read_names(Reader *reader, Error *err)
 {
     Scanner *scanner = reader->scanner;
-    if (reader->groups.root)
-        return SCAN_FAIL(scanner, err, "$PhysicalNames must come once, before the entities and elements");
+    if (reader->groups.root && scanner->at != reader->names_at)
+        return SCAN_FAIL(scanner, err, "$PhysicalNames must come once");
     int64_t count = 0;
     TRY(scan_count(scanner, INT_BYTES, 1, &count, err));
-    for (int64_t i = 0; i < count; i++) {
-        int64_t dimension = 0;
-        int64_t tag = 0;
-        TRY(scan_integer(scanner, INT_BYTES, &dimension, err));
-        TRY(scan_integer(scanner, INT_BYTES, &tag, err));
-        const Word word = scan_rest_of_line(scanner);
-        const char *closing =
-            word.length && word.text[0] == '"' ? memrchr(word.text + 1, '"', (size_t)word.length - 1) : NULL;
-        const char *name = NULL;
-        TRY(word_copy(closing ? (Word){word.text + 1, (int)(closing - word.text) - 1} : word, &reader->builder->pool,
-                      &name, err));
-        int32_t set = 0;
-        TRY(find_group(reader, dimension, tag, name, &set, err));
-    }
+    for (int64_t i = 0; i < count; i++)
+        TRY(read_name(reader, err));
     return STATUS_OK;
 }
 
@@ -174,7 +210,11 @@ static Status read_entity(Reader *reader, int dimension, bool partitioned, Error
         TRY(scan_integer(scanner, INT_BYTES, &parent_dimension, err));
         TRY(skip_integers(reader, INT_BYTES, 1, err));
         TRY(scan_count(scanner, reader->size_width, 1, &count, err));
-        TRY(skip_integers(reader, INT_BYTES, count, err));
+        for (int64_t i = 0, partition = 0; i < count; i++) {
+            TRY(scan_integer(scanner, INT_BYTES, &partition, err));
+            if (dimension == 3)
+                note_partition(&reader->partitions, partition);
+        }
     }
     TRY(skip_reals(reader, dimension ? 6 : 3, err));
     TRY(scan_count(scanner, reader->size_width, 1, &count, err));
@@ -203,7 +243,7 @@ static Status read_entities(Reader *reader, bool partitioned, Error *err)
     start_data(reader);
     if (partitioned) {
         int64_t ghosts = 0;
-        TRY(skip_integers(reader, reader->size_width, 1, err));
+        TRY(scan_integer(reader->scanner, reader->size_width, &reader->partitions.stated, err));
         TRY(scan_count(reader->scanner, reader->size_width, 1, &ghosts, err));
         TRY(skip_integers(reader, INT_BYTES, 2 * ghosts, err));
     }
@@ -217,10 +257,17 @@ static Status read_entities(Reader *reader, bool partitioned, Error *err)
     return STATUS_OK;
 }
 
+enum { OWN_PARAMETERS = -1 }; /* the node names its entity, and has as many as a curve or a surface does */
+
 static Status read_node(Reader *reader, int64_t id, int64_t parameters, Error *err)
 {
     double position[3];
     TRY(scan_reals(reader->scanner, 3, position, err));
+    if (parameters == OWN_PARAMETERS) {
+        int64_t entity[2] = {0};
+        TRY(scan_integers(reader->scanner, INT_BYTES, 2, entity, err));
+        parameters = entity[0] < 3 ? entity[0] : 0;
+    }
     TRY(skip_reals(reader, parameters, err));
     TRY(end_record(reader, err));
     return builder_add_node(reader->builder, id, position, scanner_place(reader->scanner), err);
@@ -233,7 +280,7 @@ static Status expect_nodes(Reader *reader, int64_t count, Error *err)
     return builder_reserve(reader->builder, (double)count, 0, 0, err);
 }
 
-static Status read_nodes_2(Reader *reader, Error *err)
+static Status read_nodes_2(Reader *reader, int64_t parameters, Error *err)
 {
     int64_t count = 0;
     TRY(scan_integer(reader->scanner, INT_BYTES, &count, err));
@@ -242,7 +289,7 @@ static Status read_nodes_2(Reader *reader, Error *err)
     for (int64_t i = 0; i < count; i++) {
         int64_t id = 0;
         TRY(scan_integer(reader->scanner, INT_BYTES, &id, err));
-        TRY(read_node(reader, id, 0, err));
+        TRY(read_node(reader, id, parameters, err));
     }
     return STATUS_OK;
 }
@@ -344,12 +391,16 @@ static Status read_element_line(Reader *reader, Error *err)
     enum { ID, CODE, TAGS };
     int64_t head[3] = {[TAGS] = 3};
     const CellType *type = NULL;
-    int64_t physical = 0;
+    int64_t tags[KNOWN_TAGS] = {0};
     int32_t set = 0;
     TRY(scan_integers(reader->scanner, INT_BYTES, reader->major_version == 1 ? 2 : 3, head, err));
     TRY(find_type(reader, head[CODE], &type, err));
-    TRY(scan_integers(reader->scanner, INT_BYTES, head[TAGS] > 0, &physical, err));
-    TRY(skip_integers(reader, INT_BYTES, head[TAGS] - 1, err));
+    const int known = (int)MAX(0, MIN(head[TAGS], KNOWN_TAGS));
+    TRY(scan_integers(reader->scanner, INT_BYTES, known, tags, err));
+    TRY(skip_integers(reader, INT_BYTES, head[TAGS] - known, err));
+    const int64_t physical = tags[TAG_GROUP];
+    if (type->dimension == 3 && tags[TAG_PARTITION])
+        note_partition(&reader->partitions, tags[TAG_PARTITION]);
     if (physical)
         TRY(find_group(reader, type->dimension, physical, NULL, &set, err));
     return read_element(reader, type, head[ID], &set, physical != 0, err);
@@ -405,6 +456,8 @@ static Status read_element_runs(Reader *reader, int64_t count, Error *err)
         const int node_count = type->node_count;
         TRY(scan_bytes(scanner, INT_BYTES * (1 + tag_count + node_count), &bytes, err));
         const int64_t physical = tag_count ? word_at(bytes, 1) : 0;
+        if (type->dimension == 3 && tag_count > TAG_PARTITION)
+            note_partition(&reader->partitions, word_at(bytes, 1 + TAG_PARTITION));
         if (type != batch.type || physical != batch.physical || batch.count == BATCH) {
             TRY(flush(reader, &batch, err));
             batch.type = type;
@@ -443,7 +496,9 @@ static Status read_section(Reader *reader, Word name, Error *err)
     else if (word_is(name, "$Entities") || word_is(name, "$PartitionedEntities"))
         TRY(read_entities(reader, !word_is(name, "$Entities"), err));
     else if (word_is(name, "$Nodes") || word_is(name, "$NOD"))
-        TRY(in_blocks ? read_blocks(reader, read_node_block, err) : read_nodes_2(reader, err));
+        TRY(in_blocks ? read_blocks(reader, read_node_block, err) : read_nodes_2(reader, 0, err));
+    else if (word_is(name, "$ParametricNodes"))
+        TRY(read_nodes_2(reader, OWN_PARAMETERS, err));
     else if (word_is(name, "$Elements") || word_is(name, "$ELM"))
         TRY(in_blocks ? read_blocks(reader, read_element_block, err) : read_elements_2(reader, err));
     else
@@ -453,19 +508,50 @@ static Status read_section(Reader *reader, Word name, Error *err)
     char closing[64];
     snprintf(closing, sizeof closing, "$End%.*s", word_shown(name) - 1, name.text + 1);
     Word word = scan_word(scanner);
-    while (skipped && word.length && !word_is(word, closing))
+    while (skipped && word.length && !word_ends(word, closing)) /* TetWild puts no line end after binary data */
         word = scan_word(scanner);
     if (!word.length)
         return SCAN_FAIL(scanner, err, "the file ends before %s; is it truncated?", closing);
-    if (!word_is(word, closing))
+    if (!skipped && !word_is(word, closing))
         return SCAN_FAIL(scanner, err, "expected %s, found '%.*s'; does the section's count match its contents?",
                          closing, word_shown(word), word.text);
     return STATUS_OK;
 }
 
+/* Elmer puts the names last. A fault in them is reported when their turn comes. */
+static void read_names_ahead(Reader *reader)
+{
+    static const char heading[] = "\n$PhysicalNames";
+    Scanner *scanner = reader->scanner;
+    const Scanner start = *scanner;
+    const char *found = memmem(scanner->at, (size_t)(scanner->end - scanner->at), heading, strlen(heading));
+    if (!found)
+        return;
+    scanner->at = reader->names_at = found + strlen(heading);
+    read_names(reader, &(Error){0});
+    *scanner = start;
+}
+
+static Status check_partitions(const Reader *reader, Error *err)
+{
+    const Partitions *partitions = &reader->partitions;
+    if (!partitions->first || partitions->several || partitions->stated == 1)
+        return STATUS_OK;
+    error_format(err, "%s: all its solids are in partition %" PRId64, reader->builder->path, partitions->first);
+    if (partitions->stated)
+        error_append(err, " of %" PRId64 ", so it is", partitions->stated);
+    else
+        error_append(err, ", so it may be");
+    error_append(err, " only one piece of a mesh; save the whole without -part_split (Mesh.PartitionSplitMeshFiles)");
+    if (!partitions->stated)
+        log_warning(reader->builder->log, "%s", err->message);
+    return partitions->stated ? STATUS_BAD_INPUT : STATUS_OK;
+}
+
 Status gmsh_read(Scanner *scanner, MeshBuilder *builder, Error *err)
 {
     SCOPED(reader_release) Reader reader = {.scanner = scanner, .builder = builder, .size_width = INT_BYTES};
+    read_names_ahead(&reader);
     for (Word name = scan_word(scanner); name.length; name = scan_word(scanner)) {
         if (!reader.major_version && word_is(name, "$NOD"))
             reader.major_version = 1;
@@ -476,5 +562,5 @@ Status gmsh_read(Scanner *scanner, MeshBuilder *builder, Error *err)
                              name.text);
         TRY(read_section(&reader, name, err));
     }
-    return STATUS_OK;
+    return check_partitions(&reader, err);
 }

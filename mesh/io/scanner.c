@@ -61,6 +61,12 @@ bool word_is(Word word, const char *text)
     return (size_t)word.length == strlen(text) && word_starts(word, text);
 }
 
+bool word_ends(Word word, const char *text)
+{
+    const int length = (int)strlen(text);
+    return word.length >= length && word_is((Word){word.text + word.length - length, length}, text);
+}
+
 Status word_copy(Word word, Pool *pool, const char **copy, Error *err)
 {
     *copy = pool_copy_text(pool, word.text, (size_t)word.length, err);

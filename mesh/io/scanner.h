@@ -120,6 +120,7 @@ bool scan_at_line_end(Scanner *scanner);
 /* Letter case does not matter. */
 bool word_is(Word word, const char *text);
 bool word_starts(Word word, const char *text);
+bool word_ends(Word word, const char *text);
 Word word_trimmed(const char *start, const char *end);
 Status word_copy(Word word, Pool *pool, const char **copy, Error *err);
 

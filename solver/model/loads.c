@@ -25,13 +25,14 @@ static Status place_load(Model *model, const MeshSet *set, Load *load, Error *er
     if (!load->faces.count)
         return FAIL(err, STATUS_BAD_INPUT, "the set '%s' has no faces for the load to act on", set_name(set));
     Face inner = {.element = -1};
-    if (load->kind == LOAD_PRESSURE)
+    if (load->kind == LOAD_PRESSURE && set && set->has_sideless_faces)
         TRY(mesh_find_inner_face(mesh, &load->faces, &inner, err));
     if (inner.element < 0)
         return STATUS_OK;
     error_format(err, "a pressure has no direction inside the body, and the set '%s' has an inner face of ",
                  set_name(set));
     mesh_describe_element(mesh, inner.element, err);
+    error_append(err, "; a deck's *SURFACE can name the side");
     return STATUS_BAD_INPUT;
 }
 

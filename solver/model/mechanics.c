@@ -39,7 +39,9 @@ void element_volume_shares(ElementKind kind, const double coords[][3], bool lump
         const double part = element_point_volume(type->node_count, table, q, coords);
         volume += part;
         for (int a = 0; a < type->node_count; a++) {
-            const double share = part * table->value[q][a] * (by_diagonal ? table->value[q][a] : 1);
+            const double value = table->value[q][a];
+            /* A mass stays positive where a curved element is folded. */
+            const double share = by_diagonal ? fabs(part) * value * value : part * value;
             shares[a] += share;
             sum += share;
         }

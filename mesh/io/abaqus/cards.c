@@ -12,6 +12,7 @@ typedef struct {
     Names unused; /* the keywords and element types that have been passed over */
     int unused_count;
     Error unused_list;
+    Place surplus; /* the first element with more nodes than its type */
 } Reader;
 
 static void reader_release(Reader *reader)
@@ -76,6 +77,7 @@ static Status start_card(Reader *reader, const char *parameter, bool needed, Mem
     TRY(copy_parameter(reader, parameter, needed, &fresh.name, err));
     if (!fresh.name && !needed)
         return STATUS_OK;
+    fresh.quoted = lines_parameter(&reader->lines, parameter).text[-1] == '"';
     TRY(copy_parameter(reader, "INSTANCE", false, &fresh.instance, err));
     APPEND(&reader->deck.pool, scope->cards, fresh);
     *card = &scope->cards.items[scope->cards.count - 1];
@@ -130,9 +132,9 @@ static Status read_nodes(Reader *reader, Error *err)
 {
     const Word system = lines_parameter(&reader->lines, "SYSTEM");
     SetCard *card = NULL;
-    if (system.text && !word_is(system, "R"))
+    if (system.text && !word_is(system, "R") && !word_abbreviates(system, "RECTANGULAR"))
         return PLACE_FAIL(reader->lines.place,
-                          "cylindrical and spherical nodes are not supported; export the mesh as x, y, z");
+                          "cylindrical and spherical nodes (SYSTEM) are not supported; export the mesh as x, y, z");
     TRY(start_card(reader, "NSET", false, OF_NODES, &card, err));
     return read_data(reader, card, read_node, err);
 }
@@ -155,9 +157,13 @@ static Status read_element(Reader *reader, const CellType *type, SetCard *card, 
         TRY(lines_take_id(lines, &node, err));
         APPEND(&reader->deck.pool, scope->element_nodes, node);
     }
-    if (type->node_count && take_field(&lines->rest).length)
+    const bool has_surplus = type->node_count && take_field(&lines->rest).length;
+    /* A line holds 15 nodes. With fewer, an element that is short of some has run on into the next. */
+    if (has_surplus && type->node_count <= 15 && lines->place.line != element.place.line)
         return PLACE_FAIL(element.place, "element %" PRId64 " does not have the %d nodes of its type", element.id,
                           type->node_count);
+    if (has_surplus && !reader->surplus.file)
+        reader->surplus = element.place;
     APPEND(&reader->deck.pool, scope->elements, element);
     return card ? list_id(reader, card, element.id, 0, err) : STATUS_OK;
 }
@@ -239,12 +245,12 @@ static Status read_surface(Reader *reader, Error *err)
 {
     const Word type = lines_parameter(&reader->lines, "TYPE");
     SetCard *card = NULL;
-    if ((type.text && !word_is(type, "ELEMENT") && !word_is(type, "NODE")) ||
+    if ((type.text && !word_abbreviates(type, "ELEMENT") && !word_abbreviates(type, "NODE")) ||
         lines_parameter(&reader->lines, "COMBINE").text || lines_parameter(&reader->lines, "CROP").text) {
         TRY(note_unused(reader, "the surface ", lines_parameter(&reader->lines, "NAME"), err));
         return skip_card(reader, err);
     }
-    TRY(start_card(reader, "NAME", true, word_is(type, "NODE") ? OF_NODES : OF_ELEMENTS, &card, err));
+    TRY(start_card(reader, "NAME", true, word_abbreviates(type, "NODE") ? OF_NODES : OF_ELEMENTS, &card, err));
     card->role = CARD_IS_SURFACE;
     return read_data(reader, card, read_surface_member, err);
 }
@@ -314,34 +320,69 @@ static Status read_system(Reader *reader, Error *err)
     return lines_at_data(&reader->lines) ? refusal : STATUS_OK;
 }
 
+/* A parameter that is mistyped, or cut too short, would otherwise change the mesh unseen. */
+static Status check_parameters(Reader *reader, const char *const known[], Error *err)
+{
+    for (Word rest = reader->lines.rest; *known && rest.length;) {
+        const Word name = take_parameter(&rest).name;
+        int matches = 0;
+        for (int k = 0; known[k]; k++)
+            matches += word_abbreviates(name, known[k]);
+        if (matches > 1)
+            return PLACE_FAIL(reader->lines.place, "'%.*s' could stand for several parameters; spell it out",
+                              word_shown(name), name.text);
+        if (!matches && name.length)
+            TRY(note_unused(reader, "the parameter ", name, err));
+    }
+    return STATUS_OK;
+}
+
 static Status read_card(Reader *reader, Error *err)
 {
     static const struct {
         const char *keyword;
         Status (*read)(Reader *reader, Error *err);
+        const char *parameters[8]; /* none where they are not checked */
     } cards[] = {
-        {"NODE", read_nodes},          {"ELEMENT", read_elements},  {"NSET", read_set},
-        {"ELSET", read_set},           {"SURFACE", read_surface},   {"PART", read_part},
-        {"ENDPART", end_scope},        {"INSTANCE", read_instance}, {"ENDINSTANCE", end_scope},
-        {"ASSEMBLY", skip_card},       {"ENDASSEMBLY", skip_card},  {"HEADING", skip_card},
-        {"PREPRINT", skip_card},       {"SYSTEM", read_system},     {"NGEN", refuse_card},
-        {"NFILL", refuse_card},        {"NCOPY", refuse_card},      {"NMAP", refuse_card},
-        {"ELGEN", refuse_card},        {"ELCOPY", refuse_card},     {"IMPORT", refuse_card},
-        {"IMPERFECTION", refuse_card},
+        {"NODE", read_nodes, {"NSET", "SYSTEM", "INPUT"}},
+        {"ELEMENT", read_elements, {"TYPE", "ELSET", "INPUT"}},
+        {"NSET", read_set, {"NSET", "ELSET", "GENERATE", "INSTANCE", "INPUT", "INTERNAL", "UNSORTED"}},
+        {"ELSET", read_set, {"ELSET", "GENERATE", "INSTANCE", "INPUT", "INTERNAL", "UNSORTED"}},
+        {"SURFACE", read_surface, {"NAME", "TYPE", "COMBINE", "CROP", "INSTANCE", "INPUT", "INTERNAL"}},
+        {"PART", read_part, {0}},
+        {"ENDPART", end_scope, {0}},
+        {"INSTANCE", read_instance, {0}},
+        {"ENDINSTANCE", end_scope, {0}},
+        {"ASSEMBLY", skip_card, {0}},
+        {"ENDASSEMBLY", skip_card, {0}},
+        {"HEADING", skip_card, {0}},
+        {"PREPRINT", skip_card, {0}},
+        {"SYSTEM", read_system, {0}},
+        {"NGEN", refuse_card, {0}},
+        {"NFILL", refuse_card, {0}},
+        {"NCOPY", refuse_card, {0}},
+        {"NMAP", refuse_card, {0}},
+        {"ELGEN", refuse_card, {0}},
+        {"ELCOPY", refuse_card, {0}},
+        {"IMPORT", refuse_card, {0}},
+        {"IMPERFECTION", refuse_card, {0}},
     };
     if (lines_at_data(&reader->lines))
         return PLACE_FAIL(reader->lines.place, "expected a keyword such as *NODE, found '%.*s'",
                           word_shown(reader->lines.rest), reader->lines.rest.text);
     for (int k = 0; k < COUNT_OF(cards); k++)
-        if (keyword_is(reader->lines.keyword, cards[k].keyword))
+        if (keyword_is(reader->lines.keyword, cards[k].keyword)) {
+            TRY(check_parameters(reader, cards[k].parameters, err));
             return cards[k].read(reader, err);
+        }
     return pass_over(reader, err);
 }
 
 Status abaqus_read(Scanner *scanner, MeshBuilder *builder, Error *err)
 {
     SCOPED(reader_release)
-    Reader reader = {.deck = {.parts.ignores_case = true, .instances.ignores_case = true}, .unused.ignores_case = true};
+    Reader reader = {.deck = {.parts.matching = NAMES_ANY_CASE, .instances.matching = NAMES_ANY_CASE},
+                     .unused.matching = NAMES_ANY_CASE};
     APPEND(&reader.deck.pool, reader.deck.scopes, (Scope){.kind = SCOPE_DECK});
     TRY(lines_open(scanner, &builder->pool, &reader.lines, err));
     while (!reader.lines.ended)
@@ -350,6 +391,10 @@ Status abaqus_read(Scanner *scanner, MeshBuilder *builder, Error *err)
         return PLACE_FAIL(reader.lines.place, "the file ends within '%s'; is it truncated?",
                           present_scope(&reader)->name);
     TRY(abaqus_assemble(&reader.deck, builder, err));
+    if (reader.surplus.file)
+        log_warning(builder->log,
+                    "%s:%d: this element lists more nodes than its TYPE has; the rest are ignored, as in CalculiX",
+                    reader.surplus.file, reader.surplus.line);
     if (reader.unused_count)
         log_warning(builder->log,
                     "%s: only the mesh is read; the deck's materials, steps and the like are not used: %s",

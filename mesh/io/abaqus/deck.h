@@ -34,6 +34,7 @@ typedef struct {
     const char *name, *instance; /* the instance, if any, is that of the members */
     MemberKind members;
     CardRole role;
+    bool quoted;    /* its name is, so that blanks in it count */
     bool generates; /* its ranges may have gaps */
     Place place;
     LIST(CardEntry) entries;
@@ -68,7 +69,7 @@ typedef struct {
     int64_t id; /* with the offset */
     const DeckElement *element;
     const int64_t *nodes;
-    int32_t placement, solid; /* its index in the mesh, or -1 */
+    int32_t placement, solid; /* its index in the mesh, or NO_SOLID */
 } PlacedElement;
 
 typedef struct {
@@ -82,7 +83,7 @@ typedef struct {
     IdTable element_ids;
 } Assembly;
 
-/* The type of the elements that a deck calls this. It has no nodes if they are neither solids, faces nor lines. */
+/* The type of the elements that a deck calls this. Its dimension is 0 unless they are solids, faces or lines. */
 Status abaqus_find_type(Word name, const CellType **type, Error *err);
 /* Gives the corners of face S1, S2 and so on, from 0, and returns how many there are; 0 if it has no such face. */
 int abaqus_face_corners(const CellType *solid, int face, int corners[4]);

@@ -106,7 +106,7 @@ static Status place_scope(Assembly *assembly, int32_t index, const Scope *scope,
         const DeckElement *element = &scope->elements.items[e];
         const int64_t *nodes = element->type->node_count ? scope->element_nodes.items + element->first_node : NULL;
         APPEND(&assembly->pool, assembly->elements,
-               (PlacedElement){placement->id_offset + element->id, element, nodes, index, -1});
+               (PlacedElement){placement->id_offset + element->id, element, nodes, index, NO_SOLID});
     }
     return STATUS_OK;
 }
@@ -141,6 +141,7 @@ static Status check_element_ids(Assembly *assembly, Error *err)
 Status abaqus_assemble(const Deck *deck, MeshBuilder *builder, Error *err)
 {
     SCOPED(assembly_release) Assembly assembly = {.deck = deck, .builder = builder};
+    builder->nodes_may_move = true;
     TRY(list_placements(&assembly, err));
     TRY(reserve(&assembly, err));
     for (int32_t p = 0; p < assembly.placements.count; p++) {

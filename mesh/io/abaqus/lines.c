@@ -34,22 +34,42 @@ Word take_field(Word *rest)
     return unquoted(word_trimmed(start, at));
 }
 
+/* How many letters of the name the word spells, or 0 if it departs from it. */
+static size_t letters_spelt(Word word, const char *name)
+{
+    size_t count = 0;
+    for (int k = 0; k < word.length; k++)
+        if (!is_space(word.text[k]) && (!name[count] || toupper((unsigned char)word.text[k]) != name[count++]))
+            return 0;
+    return count;
+}
+
 bool keyword_is(Word keyword, const char *name)
 {
-    for (int k = 0; k < keyword.length; k++)
-        if (!is_space(keyword.text[k]) && (!*name || toupper((unsigned char)keyword.text[k]) != *name++))
-            return false;
-    return !*name;
+    enum { SHORTEST_KEYWORD = 4 };
+    return letters_spelt(keyword, name) >= SHORTEST_KEYWORD;
+}
+
+bool word_abbreviates(Word word, const char *name)
+{
+    return letters_spelt(word, name) > 0;
+}
+
+Parameter take_parameter(Word *rest)
+{
+    const Word field = take_field(rest);
+    const char *end = field.text + field.length;
+    const char *equals = memchr(field.text, '=', (size_t)field.length);
+    return (Parameter){word_trimmed(field.text, equals ? equals : end),
+                       unquoted(word_trimmed(equals ? equals + 1 : end, end))};
 }
 
 Word lines_parameter(const Lines *lines, const char *name)
 {
     for (Word rest = lines->rest; rest.length;) {
-        const Word field = take_field(&rest);
-        const char *end = field.text + field.length;
-        const char *equals = memchr(field.text, '=', (size_t)field.length);
-        if (keyword_is(word_trimmed(field.text, equals ? equals : end), name))
-            return unquoted(word_trimmed(equals ? equals + 1 : end, end));
+        const Parameter parameter = take_parameter(&rest);
+        if (word_abbreviates(parameter.name, name))
+            return parameter.value;
     }
     return (Word){0};
 }
@@ -97,7 +117,7 @@ static Word join_continuations(Scanner *scanner, Word line)
         Scanner ahead = *scanner;
         const Word next = scan_rest_of_line(&ahead);
         if (!next.length || next.text[0] == '*' ||
-            !(memchr(next.text, '=', (size_t)next.length) || word_is(next, "GENERATE")))
+            !(memchr(next.text, '=', (size_t)next.length) || (next.length >= 3 && word_abbreviates(next, "GENERATE"))))
             break;
         *scanner = ahead;
         line = word_trimmed(line.text, next.text + next.length);

@@ -37,8 +37,16 @@ static inline bool lines_at_data(const Lines *lines)
     return !lines->ended && !lines->keyword.text;
 }
 
-/* Spaces within a keyword do not count. `name` has none. */
+/* Keywords, parameters and their values may be cut short, and spaces within them do not count. `name` is in capitals
+ * and has none. A keyword needs four letters. */
 bool keyword_is(Word keyword, const char *name);
+bool word_abbreviates(Word word, const char *name);
+
+typedef struct {
+    Word name, value;
+} Parameter;
+
+Parameter take_parameter(Word *rest);
 
 /* The value of a parameter of the keyword line: empty for a flag, and with NULL text if it is not given. */
 Word lines_parameter(const Lines *lines, const char *name);

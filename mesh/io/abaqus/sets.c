@@ -9,12 +9,16 @@ typedef struct {
     IndexList members[2]; /* by MemberKind: nodes of the mesh, and placed elements */
     int64_t tidy_counts[2];
     bool defined[2];
+    bool quoted;
+    bool has_node_card; /* and not only a nodal surface */
+    bool has_element_surface;
+    IndexList surface_nodes; /* of a nodal surface beside such a card */
 } DeckSet;
 
 typedef struct {
     Assembly *assembly;
     MeshBuilder *builder;
-    Names names;
+    Names names, names_without_blanks;
     LIST(DeckSet) sets; /* beside those of the mesh */
     IndexList found;    /* the members of one entry */
     double total, checked_total;
@@ -24,6 +28,7 @@ typedef struct {
 static void sets_release(Sets *sets)
 {
     names_release(&sets->names);
+    names_release(&sets->names_without_blanks);
 }
 
 /* The sets of an instance are named after it, as in Part-1.Top. */
@@ -40,9 +45,16 @@ static Status find_or_add(Sets *sets, const Placement *placement, const SetCard 
     *set = names_find(&sets->names, name.text);
     if (*set != NO_NAME)
         return STATUS_OK;
+    const int32_t alike = names_find(&sets->names_without_blanks, name.text);
+    if (alike != NO_NAME && !card->quoted && !sets->sets.items[alike].quoted) {
+        *set = alike;
+        return STATUS_OK;
+    }
     TRY(builder_find_set(sets->builder, name.text, set, err));
     sets->builder->mesh->sets.items[*set].scope_length = (int)(strlen(name.text) - strlen(card->name));
-    APPEND(&sets->assembly->pool, sets->sets, (DeckSet){0});
+    APPEND(&sets->assembly->pool, sets->sets, (DeckSet){.quoted = card->quoted});
+    if (alike == NO_NAME)
+        TRY(names_add(&sets->names_without_blanks, name.text, *set, err));
     return names_add(&sets->names, name.text, *set, err);
 }
 
@@ -86,7 +98,9 @@ static Status find_named(Sets *sets, const Placement *placement, MemberKind kind
 {
     Path name;
     TRY(place_locate(entry->place, full_name(placement, entry->name, &name, err), err));
-    const int32_t index = names_find(&sets->names, name.text);
+    int32_t index = names_find(&sets->names, name.text);
+    if (index == NO_NAME)
+        index = names_find(&sets->names_without_blanks, name.text);
     if (index != NO_NAME && sets->sets.items[index].defined[kind]) {
         DeckSet *source = &sets->sets.items[index];
         tidy(source, kind);
@@ -107,10 +121,11 @@ static Status find_named(Sets *sets, const Placement *placement, MemberKind kind
                       kind == OF_NODES ? "node" : "element", entry->name);
 }
 
-static Status add_face(Sets *sets, int32_t set, const Cell *cell, int face, bool if_outer, bool *exists, Error *err)
+/* `solid` is NO_SOLID for a face that counts only on the boundary. */
+static Status add_face(Sets *sets, int32_t set, const Cell *cell, int face, int32_t solid, bool *exists, Error *err)
 {
     int corners[4];
-    FileFace found = {set, .corner_count = abaqus_face_corners(cell->type, face, corners), if_outer};
+    FileFace found = {set, .corner_count = abaqus_face_corners(cell->type, face, corners), solid == NO_SOLID, solid};
     for (int k = 0; k < found.corner_count; k++)
         found.corners[k] = id_table_find(&sets->builder->nodes, cell->nodes[corners[k]]);
     *exists = found.corner_count;
@@ -119,7 +134,8 @@ static Status add_face(Sets *sets, int32_t set, const Cell *cell, int face, bool
     return STATUS_OK;
 }
 
-static Status add_to_surface(Sets *sets, int32_t set, const CardEntry *entry, const Cell *cell, Error *err)
+static Status add_to_surface(Sets *sets, int32_t set, const CardEntry *entry, const Cell *cell, int32_t solid,
+                             Error *err)
 {
     bool exists = true;
     if (cell->type->dimension == 2 && entry->face == OUTER_FACES)
@@ -129,10 +145,10 @@ static Status add_to_surface(Sets *sets, int32_t set, const CardEntry *entry, co
         return STATUS_OK;
     }
     for (int face = 0; entry->face == OUTER_FACES && face < MAX_SIDES; face++)
-        TRY(add_face(sets, set, cell, face, true, &exists, err));
+        TRY(add_face(sets, set, cell, face, NO_SOLID, &exists, err));
     if (entry->face == OUTER_FACES)
         return STATUS_OK;
-    TRY(add_face(sets, set, cell, entry->face, false, &exists, err));
+    TRY(add_face(sets, set, cell, entry->face, solid, &exists, err));
     return exists ? STATUS_OK : PLACE_FAIL(entry->place, "element %" PRId64 " has no such face", cell->id);
 }
 
@@ -148,14 +164,20 @@ static Status add_member(Sets *sets, int32_t set, MemberKind kind, int32_t membe
 static Status take_found(Sets *sets, int32_t set, const SetCard *card, const CardEntry *entry, Error *err)
 {
     for (int64_t k = 0; k < sets->found.count; k++) {
+        DeckSet *own = &sets->sets.items[set];
+        if (card->role == CARD_IS_SURFACE && card->members == OF_NODES && own->has_node_card) {
+            APPEND(&sets->assembly->pool, own->surface_nodes, sets->found.items[k]);
+            continue;
+        }
         if (card->role == CARD_LISTS || card->members == OF_NODES) {
             TRY(add_member(sets, set, card->members, sets->found.items[k], err));
             continue;
         }
         int64_t nodes[MAX_NODES];
-        const Cell cell = placed_cell(sets->assembly, &sets->assembly->elements.items[sets->found.items[k]], nodes);
+        const PlacedElement *placed = &sets->assembly->elements.items[sets->found.items[k]];
+        const Cell cell = placed_cell(sets->assembly, placed, nodes);
         if (card->role == CARD_IS_SURFACE)
-            TRY(add_to_surface(sets, set, entry, &cell, err));
+            TRY(add_to_surface(sets, set, entry, &cell, placed->solid, err));
         for (int a = 0; card->role == CARD_LISTS_THEIR_NODES && a < cell.type->node_count; a++)
             TRY(add_member(sets, set, OF_NODES, id_table_find(&sets->builder->nodes, nodes[a]), err));
     }
@@ -178,6 +200,8 @@ static Status take_card(Sets *sets, const Placement *placement, const SetCard *c
     TRY(find_or_add(sets, placement, card, &set, err));
     const MemberKind listed = card->role == CARD_LISTS_THEIR_NODES ? OF_NODES : card->members;
     sets->sets.items[set].defined[listed] |= card->role != CARD_IS_SURFACE || listed == OF_NODES;
+    sets->sets.items[set].has_node_card |= card->role != CARD_IS_SURFACE && listed == OF_NODES;
+    sets->sets.items[set].has_element_surface |= card->role == CARD_IS_SURFACE && listed == OF_ELEMENTS;
     const Placement *source = card->instance ? find_instance(sets->assembly, card->instance) : placement;
     if (!source)
         return PLACE_FAIL(card->place, "there is no instance '%.200s'", card->instance);
@@ -216,6 +240,44 @@ static void warn_of_holes(Sets *sets, const MeshSet *set)
                 sets->builder->path, set->name);
 }
 
+static Status add_spanned_faces(Sets *sets, int32_t set, const IndexList *nodes, Error *err)
+{
+    SCRATCH(scratch);
+    bool *marked = NULL;
+    ALLOCATE(&scratch, marked, sets->builder->mesh->node_count);
+    FOR_EACH (const int32_t, node, *nodes)
+        marked[*node] = true;
+    FOR_EACH (const PlacedElement, placed, sets->assembly->elements) {
+        int64_t ids[MAX_NODES];
+        const Cell cell = placed_cell(sets->assembly, placed, ids);
+        for (int face = 0; placed->solid != NO_SOLID && face < MAX_SIDES; face++) {
+            int corners[4];
+            bool spanned = true;
+            for (int k = abaqus_face_corners(cell.type, face, corners); spanned && k-- > 0;)
+                spanned = marked[id_table_find(&sets->builder->nodes, ids[corners[k]])];
+            if (spanned)
+                TRY(add_face(sets, set, &cell, face, NO_SOLID, &spanned, err));
+        }
+    }
+    return STATUS_OK;
+}
+
+/* The node set keeps its nodes, and the nodal surface of its name gives the faces. */
+static Status take_nodal_surface(Sets *sets, int32_t index, Error *err)
+{
+    DeckSet *own = &sets->sets.items[index];
+    IndexList *surface = &own->surface_nodes;
+    const IndexList *nodes = &own->members[OF_NODES];
+    surface->count = sort_unique(surface->items, (int32_t)surface->count);
+    if (surface->count == nodes->count && !memcmp(surface->items, nodes->items, sizeof(int32_t) * nodes->count))
+        return STATUS_OK;
+    log_warning(sets->builder->log,
+                "%s: a node set and a nodal surface are both called '%s', and differ; constraints hold the node set, "
+                "and loads act on the faces of the surface",
+                sets->builder->path, sets->builder->mesh->sets.items[index].name);
+    return own->has_element_surface ? STATUS_OK : add_spanned_faces(sets, index, surface, err);
+}
+
 static Status hand_over(Sets *sets, int32_t index, Error *err)
 {
     Mesh *mesh = sets->builder->mesh;
@@ -223,6 +285,8 @@ static Status hand_over(Sets *sets, int32_t index, Error *err)
     DeckSet *own = &sets->sets.items[index];
     tidy(own, OF_NODES);
     tidy(own, OF_ELEMENTS);
+    if (own->surface_nodes.count)
+        TRY(take_nodal_surface(sets, index, err));
     set->lists_nodes = own->defined[OF_NODES];
     for (int64_t k = 0; k < own->members[OF_NODES].count; k++)
         APPEND(&mesh->pool, set->points, own->members[OF_NODES].items[k]);
@@ -234,7 +298,7 @@ static Status hand_over(Sets *sets, int32_t index, Error *err)
             warn_of_holes(sets, set);
         if (placed->solid >= 0)
             TRY(builder_add_members(sets->builder, index, placed->solid, 1, err));
-        else if (cell.type->node_count)
+        else if (cell.type->dimension)
             TRY(builder_add_cell(sets->builder, &cell, &index, 1, err));
     }
     return STATUS_OK;
@@ -242,7 +306,9 @@ static Status hand_over(Sets *sets, int32_t index, Error *err)
 
 Status abaqus_add_sets(Assembly *assembly, Error *err)
 {
-    SCOPED(sets_release) Sets sets = {assembly, assembly->builder, .names.ignores_case = true};
+    SCOPED(sets_release)
+    Sets sets = {assembly, assembly->builder, .names.matching = NAMES_ANY_CASE,
+                 .names_without_blanks.matching = NAMES_ANY_CASE_OR_BLANKS};
     RESERVE(&assembly->pool, sets.sets.items, sets.sets.capacity, 1);
     TRY(take_cards(&sets, false, err));
     TRY(take_cards(&sets, true, err));

@@ -12,6 +12,9 @@ static const CellType faces[] = {LOWER_CELL(2, 3, 3, NULL), LOWER_CELL(2, 4, 4, 
                                  LOWER_CELL(2, 8, 4, NULL), LOWER_CELL(2, 9, 4, NULL)};
 static const int middle_second[] = {0, 2, 1};
 static const CellType lines[] = {LOWER_CELL(1, 2, 2, NULL), LOWER_CELL(1, 3, 2, middle_second)};
+static const CellType fluids[] = {LOWER_CELL(0, 3, 0, NULL),  LOWER_CELL(0, 4, 0, NULL), LOWER_CELL(0, 5, 0, NULL),
+                                  LOWER_CELL(0, 6, 0, NULL),  LOWER_CELL(0, 8, 0, NULL), LOWER_CELL(0, 10, 0, NULL),
+                                  LOWER_CELL(0, 15, 0, NULL), LOWER_CELL(0, 20, 0, NULL)};
 static const CellType other = {0};
 
 /* The digits after the prefix count the nodes. */
@@ -20,7 +23,8 @@ static const struct {
     const CellType *types;
     int count;
 } families[] = {
-    {{"C3D", "DC3D", "AC3D", "F3D", "DCC3D", "Q3D"}, solids, COUNT_OF(solids)},
+    {{"C3D", "DC3D", "DCC3D", "Q3D"}, solids, COUNT_OF(solids)},
+    {{"AC3D", "F3D", "FC3D", "ACIN3D", "ASI3D"}, fluids, COUNT_OF(fluids)},
     {{"CPS", "CPE", "CPEG", "CAX", "S", "M3D", "SFM3D", "R3D", "DS", "DC2D", "STRI"}, faces, COUNT_OF(faces)},
     {{"T3D", "T2D", "DC1D"}, lines, COUNT_OF(lines)},
 };

@@ -172,8 +172,32 @@ static Status take_cell(const VtkGrid *grid, int64_t index, int64_t *start, cons
     return STATUS_OK;
 }
 
-static Status add_cells(VtkGrid *grid, int64_t first_id, MeshBuilder *builder, Error *err)
+/* The cells that a piece has only as copies of another's, or that are hidden. Takes the field from the others. */
+typedef struct {
+    VtkArray marks;
+    int64_t mask; /* 0 where there are none */
+} Ghosts;
+
+static Ghosts take_ghosts(VtkGrid *grid)
 {
+    enum { DUPLICATE_CELL = 1, REFINED_CELL = 8, HIDDEN_CELL = 32 };
+    Ghosts ghosts = {0};
+    int64_t kept = 0;
+    FOR_EACH (const VtkArray, field, grid->fields) {
+        if (strcmp(field->name, "vtkGhostType") == 0)
+            ghosts = (Ghosts){*field, DUPLICATE_CELL | REFINED_CELL | HIDDEN_CELL};
+        else if (strcmp(field->name, "vtkGhostLevels") == 0)
+            ghosts = (Ghosts){*field, ~0};
+        else
+            grid->fields.items[kept++] = *field;
+    }
+    grid->fields.count = kept;
+    return ghosts;
+}
+
+static Status add_cells(VtkGrid *grid, int64_t first_id, MeshBuilder *builder, int64_t *ghost_count, Error *err)
+{
+    const Ghosts ghosts = take_ghosts(grid);
     SCRATCH(scratch);
     Regions regions = {.dimension = -1};
     TRY(builder_reserve(builder, 0, (double)grid->types.count, (double)grid->connectivity.count, err));
@@ -186,7 +210,9 @@ static Status add_cells(VtkGrid *grid, int64_t first_id, MeshBuilder *builder, E
         Cell cell = {NULL, first_id + c, nodes, {builder->path, 0}};
         const Status status = take_cell(grid, c, &start, &cell.type, nodes, err);
         TRY(error_locate(err, status, "%s: cell %" PRId64, builder->path, cell.id));
-        if (!cell.type)
+        const bool is_ghost = ghosts.mask && array_integer(&ghosts.marks, c) & ghosts.mask;
+        *ghost_count += is_ghost;
+        if (!cell.type || is_ghost)
             continue;
         TRY(find_regions(builder, grid, c, cell.type->dimension, &regions, err));
         TRY(builder_add_cell(builder, &cell, regions.sets, grid->fields.count, err));
@@ -212,9 +238,13 @@ static Status add_points(VtkGrid *grid, MeshBuilder *builder, Error *err)
 
 Status vtk_add_grids(VtkGrid *grids, int64_t count, MeshBuilder *builder, Error *err)
 {
+    int64_t ghost_count = 0;
     for (int64_t g = 0; g < count; g++)
         TRY(add_points(&grids[g], builder, err));
     for (int64_t g = 0, first_id = 0; g < count; first_id += grids[g++].types.count)
-        TRY(add_cells(&grids[g], first_id, builder, err));
+        TRY(add_cells(&grids[g], first_id, builder, &ghost_count, err));
+    if (ghost_count && count == 1)
+        log_warning(builder->log, "%s: its %" PRId64 " ghost cells are left out; it may be only one piece of a mesh",
+                    builder->path, ghost_count);
     return STATUS_OK;
 }
