@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/threads.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdarg.h>
@@ -32,7 +34,7 @@ static Status read_open_file(int file, const char *path, Pool *pool, FileContent
     ALLOCATE(pool, contents->bytes, size + 1);
     contents->size = (size_t)size;
     int failure = 0;
-#pragma omp parallel for reduction(max : failure) if (size > PIECE)
+#pragma omp parallel for num_threads(team_size()) reduction(max : failure) if (size > PIECE)
     for (int64_t start = 0; start < size; start += PIECE) {
         const int cause = read_piece(file, contents->bytes, start, start + PIECE < size ? start + PIECE : size);
         failure = cause ? cause : failure;
@@ -57,6 +59,18 @@ const char *file_text(const FileContents *contents)
     return contents->bytes + (strncmp(contents->bytes, byte_order_mark, length) == 0 ? length : 0);
 }
 
+bool file_starts_with(const char *path, const char *start)
+{
+    char bytes[1024];
+    const size_t length = strnlen(start, sizeof bytes);
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return false;
+    const bool same = read_piece(file, bytes, 0, (int64_t)length) == 0 && memcmp(bytes, start, length) == 0;
+    close(file);
+    return same;
+}
+
 static Status write_failure(const char *path, Error *err)
 {
     return FAIL(err, STATUS_MACHINE, "cannot write %s: %s", path, strerror(errno));
@@ -68,7 +82,7 @@ Status file_rename(const char *from, const char *to, Error *err)
 }
 
 /* Named after the thread, since several processes or sessions may fill the kernel cache at once. */
-static Status staged_path(const char *path, Path *staged, Error *err)
+Status staged_path(const char *path, Path *staged, Error *err)
 {
     return path_format(staged, err, "%s.%ld" STAGED_SUFFIX, path, (long)gettid());
 }

@@ -14,6 +14,8 @@ typedef struct {
 Status file_read(const char *path, Pool *pool, FileContents *contents, Error *err);
 /* Past the mark that Notepad puts at the start. */
 const char *file_text(const FileContents *contents);
+/* False too where it is no plain file. At most 1 kB is compared. */
+bool file_starts_with(const char *path, const char *start);
 
 /* Files that are written under temporary names and then renamed together, so that each appears whole or not at all,
  * and a failure leaves all their predecessors. */
@@ -44,6 +46,9 @@ typedef struct {
 
 Status path_format(Path *path, Error *err, const char *format, ...) PRINTF_LIKE(3);
 Status path_join(const char *folder, const char *name, Path *path, Error *err);
+
+/* Where this thread stages that file. */
+Status staged_path(const char *path, Path *staged, Error *err);
 
 /* Resolves `name` relative to the folder that holds `file`. */
 Status path_beside(const char *file, const char *name, Path *path, Error *err);

@@ -1,6 +1,7 @@
 #include "base/grouping.h"
 
 #include "base/hash.h"
+#include "base/threads.h"
 
 #include <omp.h>
 #include <stdatomic.h>
@@ -23,7 +24,7 @@ int64_t starts_from_lengths(int32_t *values, int32_t count)
 /* Each thread reads all keys and handles one range of them: stable, and without atomics. */
 static void visit_keys(const int32_t *keys, int32_t item_count, int32_t key_count, int32_t *cursor, int32_t *items)
 {
-#pragma omp parallel if (item_count > FEWEST_ITEMS_FOR_THREADS)
+#pragma omp parallel num_threads(team_size()) if (item_count > FEWEST_ITEMS_FOR_THREADS)
     {
         /* Ranges are whole cache lines of the cursors. */
         const uint32_t width = (uint32_t)DIVIDE_UP(key_count, 16 * omp_get_num_threads()) * 16;
@@ -71,7 +72,7 @@ Status find_first_equal(const WideKey *keys, int32_t count, int32_t *first, Erro
         size *= 2;
     _Atomic int32_t *table = NULL;
     ALLOCATE(&scratch, table, size);
-#pragma omp parallel if (count > FEWEST_ITEMS_FOR_THREADS)
+#pragma omp parallel num_threads(team_size()) if (count > FEWEST_ITEMS_FOR_THREADS)
     {
 #pragma omp for
         for (int32_t i = 0; i < count; i++)

@@ -1,5 +1,7 @@
 #include "base/pool.h"
 
+#include "base/cgroup.h"
+
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -98,8 +100,14 @@ void pool_release(Pool *pool)
 Status memory_require(double bytes, const char *purpose, Error *err)
 {
     const double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    if (bytes <= installed)
+    const double allowed = cgroup_allowance().bytes;
+    if (bytes <= installed && bytes <= allowed)
         return STATUS_OK;
+    if (allowed < installed)
+        return FAIL(
+            err, STATUS_MACHINE,
+            "%s needs about %.3g GiB of memory; the container or job that it runs in (its cgroup) allows %.3g GiB",
+            purpose, bytes / GIB, allowed / GIB);
     return FAIL(err, STATUS_MACHINE, "%s needs about %.3g GiB of memory; this machine has %.3g GiB", purpose,
                 bytes / GIB, installed / GIB);
 }

@@ -14,6 +14,7 @@ from typing import Any
 import calculix
 import chart
 import reading
+import sharing
 from tables import print_heading, print_row
 
 Report = dict[str, Any]
@@ -33,7 +34,7 @@ STATIC_MODELS = {
     "sheet, tet10": ("static-sheet", "mesh.box.element=tet10"),
     "cube, block Jacobi": ("static-cube", "solver.preconditioner=block_jacobi"),
 }
-PARTS = ("solves", "analyses", "sparse", "runs", "frames", "library", "strategies", "calculix", "reading")
+PARTS = ("solves", "analyses", "sparse", "runs", "frames", "library", "strategies", "calculix", "reading", "sharing")
 
 
 @dataclass
@@ -175,6 +176,8 @@ def main() -> None:
         calculix.compare(options.program)
     if "reading" in options.only:
         reading.measure(options.program)
+    if "sharing" in options.only:
+        sharing.measure(options.program)
 
 
 if __name__ == "__main__":

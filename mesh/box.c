@@ -1,6 +1,7 @@
 #include "mesh/box.h"
 
 #include "base/hash.h"
+#include "base/threads.h"
 #include "mesh/refine.h"
 
 enum { SEED_JITTER = 1, SEED_NODES, SEED_ELEMENTS };
@@ -31,7 +32,7 @@ static void permute(int32_t *order, int32_t count, bool shuffle, uint64_t seed)
 /* `sides` gets, for each node, one bit for each side of the box that it lies on. */
 static void place_nodes(const BoxSpec *spec, const int32_t *node_at, Mesh *mesh, uint8_t *sides)
 {
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t point = 0; point < mesh->node_count; point++) {
         const int32_t node = node_at[point];
         int32_t index[3];
@@ -54,7 +55,7 @@ static void connect_elements(const BoxSpec *spec, const CellPattern *pattern, co
 {
     const int32_t *cells = spec->cells;
     const Shape *shape = mesh_element_shape(mesh, 0);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t e = 0; e < mesh->element_count; e++) {
         const int32_t cell = source[e] / pattern->count;
         const int32_t place[3] = {cell % cells[0], cell / cells[0] % cells[1], cell / cells[0] / cells[1]};

@@ -1,5 +1,6 @@
 #include "mesh/geometry.h"
 
+#include "base/threads.h"
 #include "mesh/elements/point_volumes.h"
 
 #include <inttypes.h>
@@ -69,7 +70,7 @@ Thickness mesh_thickness(const Mesh *mesh)
 {
     double least = INFINITY;
     double sum = 0;
-#pragma omp parallel for reduction(min : least) reduction(+ : sum)
+#pragma omp parallel for num_threads(team_size()) reduction(min : least) reduction(+ : sum)
     for (int32_t e = 0; e < mesh->element_count; e++) {
         const double thickness = mesh_element_thickness(mesh, e);
         least = fmin(least, thickness);
@@ -131,7 +132,7 @@ static bool turn_if_left_handed(const Mesh *mesh, int32_t element)
 static Status check_elements(const Mesh *mesh, bool turns, int32_t *faulty, Error *err)
 {
     int32_t first = mesh->element_count;
-#pragma omp parallel for reduction(min : first)
+#pragma omp parallel for num_threads(team_size()) reduction(min : first)
     for (int32_t e = 0; e < mesh->element_count; e++)
         if (e < first && element_fault(mesh, e) && (!turns || !turn_if_left_handed(mesh, e) || element_fault(mesh, e)))
             first = e;
@@ -176,7 +177,7 @@ int32_t mesh_count_folded_elements(const Mesh *mesh, int32_t *first)
 {
     int32_t count = 0;
     int32_t lowest = mesh->element_count;
-#pragma omp parallel for reduction(+ : count) reduction(min : lowest)
+#pragma omp parallel for num_threads(team_size()) reduction(+ : count) reduction(min : lowest)
     for (int32_t e = 0; e < mesh->element_count; e++)
         if (is_folded(mesh, e)) {
             count++;

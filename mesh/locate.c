@@ -1,6 +1,7 @@
 #include "mesh/locate.h"
 
 #include "base/tensor.h"
+#include "base/threads.h"
 #include "mesh/point_grid.h"
 
 #define FURTHEST_OUTSIDE 0.2
@@ -96,7 +97,7 @@ Status mesh_locate(const Mesh *mesh, const double points[][3], int count, Locati
     TRY(point_grid_build(points, count, count, &scratch, &grid, err));
     for (int p = 0; p < count; p++)
         locations[p] = (Location){.element = -1, .outside = FURTHEST_OUTSIDE};
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t e = 0; e < mesh->element_count; e++) {
         double coords[MAX_NODES][3];
         mesh_element_coords(mesh, e, coords);

@@ -1,6 +1,7 @@
 #include "mesh/mesh.h"
 
 #include "base/grouping.h"
+#include "base/threads.h"
 
 #include <string.h>
 
@@ -33,7 +34,7 @@ Status mesh_allocate_connectivity(Mesh *mesh, Error *err)
 {
     memset(mesh->collapsed_counts, 0, sizeof mesh->collapsed_counts);
     ALLOCATE(&mesh->pool, mesh->first_node, mesh->element_count + 1);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t e = 0; e < mesh->element_count; e++)
         mesh->first_node[e] = element_type(mesh->kinds[e])->node_count;
     const int64_t connections = starts_from_lengths(mesh->first_node, mesh->element_count);
@@ -72,7 +73,7 @@ Status mesh_drop_unused_nodes(Mesh *mesh, Error *err)
     ALLOCATE(&scratch, used, mesh->node_count);
     const int32_t connections = mesh->first_node[mesh->element_count];
     const int32_t *nodes = mesh->element_nodes;
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t k = 0; k < connections; k++)
 #pragma omp atomic write
         used[nodes[k]] = true;
@@ -154,7 +155,7 @@ Status mesh_collect_set_nodes(Mesh *mesh, Error *err)
 
 void mesh_scale(Mesh *mesh, double factor)
 {
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t n = 0; n < mesh->node_count; n++)
         for (int i = 0; i < 3; i++)
             mesh->coords[n][i] *= factor;

@@ -1,5 +1,7 @@
 #include "mesh/pieces.h"
 
+#include "base/threads.h"
+
 /* Marks hold the number of a piece, counted from 1. */
 typedef struct {
     int32_t mark;
@@ -23,7 +25,7 @@ static Status list_elements(const Mesh *mesh, Pool *pool, Lists *elements, Error
     int32_t *owners = NULL;
     ALLOCATE(&scratch, corners, mesh->first_node[count]);
     ALLOCATE(&scratch, owners, mesh->first_node[count]);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t e = 0; e < count; e++) {
         const int32_t end_of_corners = mesh->first_node[e] + mesh_element_shape(mesh, e)->corner_count;
         for (int32_t k = mesh->first_node[e]; k < mesh->first_node[e + 1]; k++) {
@@ -32,7 +34,7 @@ static Status list_elements(const Mesh *mesh, Pool *pool, Lists *elements, Error
         }
     }
     TRY(group_by_key(corners, mesh->first_node[count], mesh->node_count, pool, elements, err));
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t k = 0; k < elements->start[elements->count]; k++)
         elements->items[k] = owners[elements->items[k]];
     return STATUS_OK;

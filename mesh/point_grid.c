@@ -1,5 +1,7 @@
 #include "mesh/point_grid.h"
 
+#include "base/threads.h"
+
 static int32_t cell_along(const PointGrid *grid, int axis, double x)
 {
     const double share = (x - grid->bounds.low[axis]) / (grid->bounds.high[axis] - grid->bounds.low[axis]);
@@ -23,7 +25,7 @@ Status point_grid_build(const double points[][3], int32_t count, int32_t cell_co
         grid->cells[widest] *= 2;
     }
     ALLOCATE(&scratch, keys, count);
-#pragma omp parallel for if (total > 1)
+#pragma omp parallel for num_threads(team_size()) if (total > 1)
     for (int32_t p = 0; p < count; p++)
         for (int i = 2; i >= 0 && total > 1; i--)
             keys[p] = keys[p] * grid->cells[i] + cell_along(grid, i, points[p][i]);

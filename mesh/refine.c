@@ -1,5 +1,6 @@
 #include "mesh/refine.h"
 
+#include "base/threads.h"
 #include "mesh/geometry.h"
 #include "mesh/node_sets.h"
 #include "mesh/sites.h"
@@ -54,7 +55,7 @@ static Status rebuild_elements(Mesh *mesh, const SiteNodes *edges, Error *err)
         mesh->kinds[e] = (uint8_t)(edges && edges->first[e + 1] > edges->first[e] ? shape->quadratic : shape->linear);
     }
     TRY(mesh_allocate_connectivity(mesh, err));
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t e = 0; e < mesh->element_count; e++) {
         const int corners = mesh_element_shape(mesh, e)->corner_count;
         int32_t *nodes = mesh->element_nodes + mesh->first_node[e];
@@ -157,7 +158,7 @@ static Status refine_set(const Mesh *parents, Pool *pool, MeshSet *set, Error *e
 
 static void connect_children(Mesh *mesh, const Mesh *parents, const ShapeSites *tables, const SiteNodes *sites)
 {
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t parent = 0; parent < parents->element_count; parent++) {
         const ShapeSites *table = &tables[parents->kinds[parent]];
         Children children;

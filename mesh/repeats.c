@@ -2,6 +2,7 @@
 
 #include "base/grouping.h"
 #include "base/hash.h"
+#include "base/threads.h"
 
 #include <string.h>
 
@@ -43,7 +44,7 @@ static Status list_suspects(const Mesh *mesh, Pool *pool, IndexList *suspects, E
     const int64_t count = mesh->element_count;
     ALLOCATE(&scratch, bits, SHARES * (int64_t)mesh->node_count);
     ALLOCATE(&scratch, suspect, count);
-#pragma omp parallel
+#pragma omp parallel num_threads(team_size())
     {
 #pragma omp for
         for (int64_t share = 0; share < SHARES; share++)
@@ -94,7 +95,7 @@ Status mesh_merge_repeats(Mesh *mesh, Pool *pool, int32_t **kept_as, Error *err)
     TRY(list_suspects(mesh, &scratch, &suspects, err));
     ALLOCATE(&scratch, keys, suspects.count);
     ALLOCATE(&scratch, first, suspects.count);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int64_t s = 0; s < suspects.count; s++)
         for (int32_t k = mesh->first_node[suspects.items[s]]; k < mesh->first_node[suspects.items[s] + 1]; k++) {
             keys[s].high += hash_mix((uint64_t)mesh->element_nodes[k]);

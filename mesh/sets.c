@@ -1,6 +1,7 @@
 #include "mesh/sets.h"
 
 #include "base/text.h"
+#include "base/threads.h"
 #include "mesh/topology.h"
 
 #include <string.h>
@@ -150,7 +151,7 @@ static Status count_up(int32_t count, Pool *pool, IndexList *list, Error *err)
 {
     ALLOCATE(pool, list->items, count);
     list->count = count;
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t i = 0; i < count; i++)
         list->items[i] = i;
     return STATUS_OK;

@@ -1,5 +1,6 @@
 #include "mesh/sites.h"
 
+#include "base/threads.h"
 #include "mesh/topology.h"
 
 #include <string.h>
@@ -50,7 +51,7 @@ static WideKey pair_key(int32_t a, int32_t b)
 /* Names each site by the nodes round it, and notes the nodes that quadratic elements have there already. */
 static void describe_sites(const Mesh *mesh, const ShapeSites *tables, const SiteNodes *sites, WideKey *keys)
 {
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t e = 0; e < mesh->element_count; e++) {
         const ShapeSites *table = &tables[mesh->kinds[e]];
         const int32_t *nodes = mesh_element_nodes(mesh, e);
@@ -125,7 +126,7 @@ Status mesh_add_site_nodes(Mesh *mesh, const uint8_t *site_counts, SitePlacer pl
 
     const int32_t old_count = mesh->node_count;
     TRY(extend_nodes(mesh, number_sites(sites->nodes, first_equal, (int32_t)site_count, old_count), err));
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t e = 0; e < mesh->element_count; e++)
         for (int32_t k = sites->first[e], s = 0; k < sites->first[e + 1]; k++, s++) {
             if (first_equal[k] != k || sites->nodes[k] < old_count)

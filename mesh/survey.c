@@ -1,6 +1,7 @@
 #include "mesh/survey.h"
 
 #include "base/tensor.h"
+#include "base/threads.h"
 #include "mesh/topology.h"
 
 /* Nodes coincide within this share of the mesh's size, which is what six digits keep. */
@@ -123,7 +124,7 @@ MeshSurvey mesh_survey(const Mesh *mesh)
     for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
         corners[kind] = corner_edges(element_type(kind)->shape);
     const int32_t length = DIVIDE_UP(mesh->element_count, PIECES);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int p = 0; p < PIECES; p++)
         pieces[p] = survey_range(mesh, p * length, MIN((p + 1) * length, mesh->element_count), corners);
     MeshSurvey total = {.bounds = bounds_of(mesh->coords, mesh->node_count)};
@@ -147,7 +148,7 @@ static Status find_coincident(const Mesh *mesh, const int32_t *part, PartSurvey 
     const Bounds bounds = bounds_of(mesh->coords, mesh->node_count);
     const double cell = GRIDS * COINCIDENCE * bounds_size(&bounds);
     for (int grid = 0; grid < GRIDS && isnormal(cell); grid++) {
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
         for (int32_t n = 0; n < mesh->node_count; n++) {
             keys[n] = (WideKey){0};
             for (int i = 0; i < 3; i++)

@@ -1,5 +1,7 @@
 #include "mesh/topology.h"
 
+#include "base/threads.h"
+
 enum { LEAST_THREADED = 4096 };
 
 WideKey corners_key(const int32_t *corners, int count)
@@ -99,7 +101,7 @@ Status mesh_marked_faces(const Mesh *mesh, const Selection *selection, Pool *poo
     SCRATCH(scratch);
     uint8_t *sides = NULL;
     ALLOCATE(&scratch, sides, selection->element_count);
-#pragma omp parallel for if (selection->element_count > LEAST_THREADED)
+#pragma omp parallel for num_threads(team_size()) if (selection->element_count > LEAST_THREADED)
     for (int32_t k = 0; k < selection->element_count; k++)
         sides[k] = marked_sides(mesh, selection->marked, selected_element(selection, k));
     for (int32_t k = 0; k < selection->element_count; k++)
@@ -120,7 +122,7 @@ static Status pair_faces(const Mesh *mesh, const Selection *selection, Pool *poo
     ALLOCATE(&scratch, keys, faces->count);
     ALLOCATE(&scratch, first, faces->count);
     ALLOCATE(pool, *shared, faces->count);
-#pragma omp parallel for if (faces->count > LEAST_THREADED)
+#pragma omp parallel for num_threads(team_size()) if (faces->count > LEAST_THREADED)
     for (int64_t i = 0; i < faces->count; i++)
         keys[i] = mesh_face_key(mesh, faces->items[i]);
     TRY(find_first_equal(keys, (int32_t)faces->count, first, err));

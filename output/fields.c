@@ -1,5 +1,7 @@
 #include "output/fields.h"
 
+#include "base/threads.h"
+
 Status fields_list(const Mesh *mesh, const Solution *solution, const Results *results, Pool *pool, FieldList *fields,
                    Error *err)
 {
@@ -13,7 +15,7 @@ Status fields_list(const Mesh *mesh, const Solution *solution, const Results *re
         return STATUS_OK;
     double(*principal)[3] = NULL;
     ALLOCATE(pool, principal, mesh->node_count);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t n = 0; n < mesh->node_count; n++)
         principal_stresses(results->stress[n], principal[n]);
     double *element_von_mises = NULL;

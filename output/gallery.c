@@ -1,5 +1,7 @@
 #include "output/gallery.h"
 
+#include "base/threads.h"
+
 #include <string.h>
 
 /* Together they keep a report below about 5 MB. Vertices are numbered in 16 bits. */
@@ -40,7 +42,7 @@ static void draw_stresses(const Gallery *gallery, int32_t vertex, const Results 
 void gallery_draw(const Gallery *gallery, const double displacement[][3], const Results *results, float picture[])
 {
     const int32_t count = gallery->surface.members.count;
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t v = 0; v < count; v++) {
         double layers[PICTURE_LAYERS] = {0};
         memcpy(layers + PICTURE_MOVES, displacement[gallery->surface.nodes[v]], sizeof *displacement);

@@ -1,5 +1,6 @@
 #include "solver/arena.h"
 
+#include "base/threads.h"
 #include "solver/backend.h"
 
 void arena_release(Arena *arena)
@@ -76,7 +77,7 @@ void upload_reals(Backend *backend, Precision precision, void *to, const double 
     float *singles = allocate_singles(backend, &scratch, count);
     if (!singles)
         return;
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int64_t i = 0; i < count; i++)
         singles[i] = (float)from[i];
     backend_copy(backend, to, singles, (size_t)count * sizeof *singles, TO_BACKEND);
@@ -93,7 +94,7 @@ void download_reals(Backend *backend, Precision precision, double *to, const voi
     if (!singles)
         return;
     backend_copy(backend, singles, from, (size_t)count * sizeof *singles, TO_HOST);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int64_t i = 0; i < count; i++)
         to[i] = singles[i];
 }

@@ -6,7 +6,7 @@ target_link_libraries(test_support PUBLIC valence_lib PkgConfig::CMOCKA)
 function(add_run name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
-    "VALENCE=$<TARGET_FILE:valence>;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;OMP_WAIT_POLICY=passive;\
+    "VALENCE=$<TARGET_FILE:valence>;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;\
 LSAN_OPTIONS=print_suppressions=0:suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.txt")
 endfunction()
 
@@ -15,7 +15,7 @@ function(add_program name)
   target_link_libraries(test_${name} PRIVATE test_support)
 endfunction()
 
-set(host_tests command_line config mesh partition physics readers)
+set(host_tests command_line config machine mesh partition physics readers)
 if(VALENCE_HAS_GPU)
   list(APPEND host_tests kernels)
 endif()

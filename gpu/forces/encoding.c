@@ -1,5 +1,6 @@
 #include "gpu/forces/encoding.h"
 
+#include "base/threads.h"
 #include "gpu/forces/slots.h"
 #include "gpu/recipes.h"
 #include "mesh/partition/coloring.h"
@@ -126,7 +127,7 @@ Status encoding_build(const Model *model, const Layout *layout, const AssemblySe
     ALLOCATE(&encoding->pool, encoding->headers, layout->patch_count);
     ALLOCATE(&encoding->pool, encoding->slot_counts, layout->patch_count);
     ALLOCATE(&encoding->pool, encoding->runs, slotted ? layout->copy_count : 0);
-#pragma omp parallel for schedule(dynamic, 8)
+#pragma omp parallel for num_threads(team_size()) schedule(dynamic, 8)
     for (int32_t p = 0; p < layout->patch_count; p++) {
         const Patch *patch = &layout->patches[p];
         const int32_t items = form_items(layout, patch, &rooms[omp_get_thread_num()], members + patch->first_element);
@@ -140,7 +141,7 @@ Status encoding_build(const Model *model, const Layout *layout, const AssemblySe
                                              .first_element = patch->first_element};
     }
     TRY(place_words(model, layout, encoding, err));
-#pragma omp parallel for schedule(dynamic, 8)
+#pragma omp parallel for num_threads(team_size()) schedule(dynamic, 8)
     for (int32_t p = 0; p < layout->patch_count; p++) {
         const Patch *patch = &layout->patches[p];
         const PatchHeader *header = &encoding->headers[p];
@@ -160,7 +161,7 @@ Status encoding_list_words(const Encoding *encoding, const Layout *layout, Pool 
     SCRATCH(scratch);
     int32_t *nodes = NULL;
     ALLOCATE(&scratch, nodes, encoding->word_count);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t p = 0; p < layout->patch_count; p++) {
         const PatchHeader *header = &encoding->headers[p];
         const int32_t end = p + 1 < layout->patch_count ? header[1].first_word : encoding->word_count;

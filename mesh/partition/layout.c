@@ -1,5 +1,6 @@
 #include "mesh/partition/layout.h"
 
+#include "base/threads.h"
 #include "mesh/partition/coloring.h"
 #include "mesh/partition/numbering.h"
 #include "mesh/partition/patches.h"
@@ -16,7 +17,7 @@ static Status cut_groups(const Mesh *mesh, const int32_t *region, int32_t region
     SCRATCH(scratch);
     int32_t *keys = NULL;
     ALLOCATE(&scratch, keys, mesh->element_count);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t e = 0; e < mesh->element_count; e++)
         keys[e] = region[e] * ELEMENT_KIND_COUNT + mesh->kinds[e];
     Lists members = {0};
@@ -96,7 +97,7 @@ int32_t layout_color_count(const Layout *layout)
 Status layout_patch_coords(const Layout *layout, Pool *pool, double (**coords)[3], Error *err)
 {
     ALLOCATE(pool, *coords, layout->copy_count);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t p = 0; p < layout->patch_count; p++) {
         const Patch *patch = &layout->patches[p];
         const double *origin = layout->coords[layout->copy_node[patch->first_copy]];
@@ -109,7 +110,7 @@ Status layout_patch_coords(const Layout *layout, Pool *pool, double (**coords)[3
 
 static void reorder(int32_t count, const int32_t *source, const double from[][3], double to[][3])
 {
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t n = 0; n < count; n++)
         gather_vectors(from, &source[n], 1, &to[n]);
 }
@@ -141,7 +142,7 @@ static void layout_view(const Layout *layout, const Patch *patch, int32_t elemen
 
 void layout_visit(const Layout *layout, const Group *group, ElementVisitor visit, void *context)
 {
-#pragma omp parallel
+#pragma omp parallel num_threads(team_size())
     for (int32_t color = 0; color < group->colors.count; color++) {
 #pragma omp for schedule(dynamic)
         for (int32_t k = group->colors.start[color]; k < group->colors.start[color + 1]; k++) {

@@ -1,5 +1,7 @@
 #include "mesh/partition/numbering.h"
 
+#include "base/threads.h"
+
 #include <omp.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -80,7 +82,7 @@ static void order_copies(const Numbering *work, Patch *patch, Workspace *room)
 static void for_each_patch(const Numbering *work, Workspace *rooms,
                            void (*step)(const Numbering *, Patch *, Workspace *))
 {
-#pragma omp parallel for schedule(dynamic, 4)
+#pragma omp parallel for num_threads(team_size()) schedule(dynamic, 4)
     for (int32_t p = 0; p < work->layout->patch_count; p++)
         step(work, &work->layout->patches[p], &rooms[omp_get_thread_num()]);
 }

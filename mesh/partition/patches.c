@@ -1,6 +1,7 @@
 #include "mesh/partition/patches.h"
 
 #include "base/grouping.h"
+#include "base/threads.h"
 #include "mesh/geometry.h"
 #include "mesh/partition/parts.h"
 
@@ -33,7 +34,7 @@ static void place_markers(const Mesh *mesh, const int32_t *elements, int32_t cou
         for (int i = 0; i < 3; i++)
             typical[i] += (bounds.high[i] - bounds.low[i]) / SIZE_SAMPLES;
     }
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t m = 0; m < count; m++) {
         const Bounds bounds = corner_bounds(mesh, elements[m], corners);
         double middle[3];
@@ -82,7 +83,7 @@ static Status add_patches(const Mesh *mesh, Marker *markers, const int32_t *cuts
     int32_t *nodes = NULL;
     int64_t total = 0;
     ALLOCATE(&scratch, nodes, count);
-#pragma omp parallel for reduction(+ : total)
+#pragma omp parallel for num_threads(team_size()) reduction(+ : total)
     for (int32_t p = 0; p < count; p++) {
         nodes[p] = estimate_nodes(mesh, markers + cuts[p], cuts[p + 1] - cuts[p]);
         total += nodes[p];
@@ -119,7 +120,7 @@ Status patches_cut(const Mesh *mesh, int32_t *elements, int32_t first, int32_t e
     int32_t *cuts = NULL;
     ALLOCATE(&scratch, cuts, patch_count + 1);
     cuts[patch_count] = count;
-#pragma omp parallel
+#pragma omp parallel num_threads(team_size())
     {
 #pragma omp for
         for (int32_t m = 0; m < count; m++)
@@ -134,7 +135,7 @@ Status patches_cut(const Mesh *mesh, int32_t *elements, int32_t first, int32_t e
     TRY(add_patches(mesh, markers, cuts, patch_count, pool, starts, err));
     for (int64_t p = first_new; p < starts->count; p++)
         starts->items[p] += first;
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t m = 0; m < count; m++)
         elements[first + m] = markers[m].element;
     return STATUS_OK;

@@ -1,6 +1,7 @@
 #include "solver/analysis/problem.h"
 
 #include "base/clock.h"
+#include "base/threads.h"
 #include "solver/assembly/solids.h"
 #include "solver/model/loads.h"
 #include "solver/model/mechanics.h"
@@ -100,7 +101,7 @@ void problem_loads(const Problem *problem, const double masses[], double time, c
     const Model *model = problem->model;
     double gravity[3];
     model_gravity(model, time, gravity);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         for (int i = 0; i < 3; i++)
             loads[n][i] = masses[n] * gravity[i];

@@ -1,5 +1,6 @@
 #include "solver/analysis/second_order.h"
 
+#include "base/threads.h"
 #include "solver/analysis/cautions.h"
 #include "solver/linear/tridiagonal.h"
 
@@ -21,7 +22,7 @@ bool second_order_may_matter(const Problem *problem, const double *displacement,
                              bounds.high[2] - bounds.low[2]};
     double volume = 0;
     double modulus = INFINITY;
-#pragma omp parallel for reduction(+ : volume)
+#pragma omp parallel for num_threads(team_size()) reduction(+ : volume)
     for (int32_t e = 0; e < mesh->element_count; e++)
         volume += mesh_element_volume(mesh, e);
     FOR_EACH (const Material, material, model->materials)

@@ -1,5 +1,7 @@
 #include "solver/analysis/space.h"
 
+#include "base/threads.h"
+
 #include <string.h>
 
 /* The corners that a node lies between. A corner lies between itself and itself. */
@@ -58,7 +60,7 @@ Status space_upload(const Problem *problem, Arena *arena, Space *space, Error *e
     SCRATCH(scratch);
     uint8_t *held = NULL;
     ALLOCATE(&scratch, held, layout->node_count);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t n = 0; n < layout->node_count; n++)
         held[n] = (uint8_t)model_held_axes(problem->model, layout->mesh_node[n]);
     *space = (Space){.held = UPLOAD(arena, held, layout->node_count),

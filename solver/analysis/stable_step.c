@@ -2,6 +2,7 @@
  * are cheaper, but on an unstructured mesh they give steps that are needlessly short. */
 #include "solver/analysis/stable_step.h"
 
+#include "base/threads.h"
 #include "solver/linear/tridiagonal.h"
 
 /* The estimate approaches the limit from above: within a few percent at first, then within a thousandth. */
@@ -43,7 +44,7 @@ Status gauge_open(const Dynamics *dynamics, const double masses[], StepGauge *ga
     double *noise = NULL;
     ALLOCATE(&scratch, scale, count);
     ALLOCATE(&scratch, noise, count);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int64_t i = 0; i < count; i++) {
         const int32_t node = problem->layout.mesh_node[i / 3];
         if (problem->model->hold_of[node][i % 3] == NOT_HELD) {

@@ -1,5 +1,6 @@
 #include "solver/analysis/terms.h"
 
+#include "base/threads.h"
 #include "solver/analysis/pressure_cells.h"
 #include "solver/model/loads.h"
 
@@ -179,7 +180,7 @@ Status terms_upload(const Problem *problem, const double masses[], const double 
 
     double *inverse_mass = NULL;
     ALLOCATE(&list.pool, inverse_mass, layout->node_count);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t n = 0; n < layout->node_count; n++)
         if (!never_moves(model, layout->mesh_node[n]))
             inverse_mass[n] = (list.first_term[n] == NO_TERM ? 1 : -1) / masses[layout->mesh_node[n]];

@@ -1,5 +1,6 @@
 #include "solver/assembly/stiffness_plan.h"
 
+#include "base/threads.h"
 #include "mesh/partition/coloring.h"
 
 #include <omp.h>
@@ -12,7 +13,7 @@ void stiffness_plan_release(StiffnessPlan *plan)
 
 static void copy_group(const Layout *layout, const Group *group, ElementBlock *block)
 {
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++) {
         const Patch *patch = &layout->patches[p];
         const int32_t first = block->count + patch->first_element - group->first_element;
@@ -74,7 +75,7 @@ static Status find_pattern(int32_t node_count, StiffnessPlan *plan, Error *err)
     rows->count = node_count;
     ALLOCATE(&scratch, seen, (int64_t)omp_get_max_threads() * node_count);
     ALLOCATE(&plan->pool, rows->start, node_count + 1);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t n = 0; n < node_count; n++)
         rows->start[n] = find_neighbours(plan, n, n + 1, seen + (int64_t)omp_get_thread_num() * node_count, NULL);
     const int64_t total = starts_from_lengths(rows->start, node_count);
@@ -82,7 +83,7 @@ static Status find_pattern(int32_t node_count, StiffnessPlan *plan, Error *err)
         return FAIL(err, STATUS_BAD_INPUT, "the matrix would have %lld blocks of 3 x 3; the limit is %d",
                     (long long)total, INT32_MAX);
     ALLOCATE(&plan->pool, rows->items, total);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t n = 0; n < node_count; n++) {
         int32_t *row = rows->items + rows->start[n];
         sort_integers(row, find_neighbours(plan, n, -n - 1, seen + (int64_t)omp_get_thread_num() * node_count, row));

@@ -1,6 +1,7 @@
 #include "solver/checks/difference.h"
 
 #include "base/clock.h"
+#include "base/threads.h"
 #include "solver/reference/reference.h"
 
 /* `expected` may be NULL for zero. */
@@ -46,7 +47,7 @@ Status force_trial_make(const Problem *problem, const double base[][3], ForceTri
     ALLOCATE(&trial->pool, trial->displacement, mesh->node_count);
     ALLOCATE(&trial->pool, trial->expected, mesh->node_count);
     ALLOCATE(&trial->pool, trial->found, mesh->node_count);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t n = 0; n < mesh->node_count; n++)
         for (int i = 0; i < 3; i++) {
             const double value = (base ? base[n][i] : 0) + size * hash_noise(i, n);

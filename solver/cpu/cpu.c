@@ -1,3 +1,4 @@
+#include "base/threads.h"
 #include "solver/cpu/machine.h"
 
 #include <omp.h>
@@ -67,7 +68,7 @@ static void copy(Backend *backend, void *to, const void *from, size_t bytes, Dir
 {
     (void)backend;
     (void)direction;
-#pragma omp parallel if (bytes >= LEAST_THREADED_BYTES)
+#pragma omp parallel num_threads(team_size()) if (bytes >= LEAST_THREADED_BYTES)
     {
         const size_t first = bytes * omp_get_thread_num() / omp_get_num_threads();
         const size_t end = bytes * (omp_get_thread_num() + 1) / omp_get_num_threads();
@@ -88,7 +89,7 @@ static double run(Backend *backend, Kernel kernel, int64_t count, const void *ar
     const KernelRange *rows = vector_sets[((const Cpu *)backend)->vectors].ranges;
     const int64_t pieces = MIN(MOST_PIECES, DIVIDE_UP(count, LEAST_PIECE));
     double values[MOST_PIECES];
-#pragma omp parallel for schedule(dynamic) if (pieces > 1)
+#pragma omp parallel for num_threads(team_size()) schedule(dynamic) if (pieces > 1)
     for (int64_t p = 0; p < pieces; p++)
         values[p] = rows[kernel].range(arguments, count * p / pieces, count * (p + 1) / pieces);
     double value = 0;
@@ -131,7 +132,7 @@ static void multiply(Product *product, const double *x, double *y)
     const BlockMatrix *matrix = &own->matrix;
     if (own->backend->status != STATUS_OK)
         return;
-#pragma omp parallel for schedule(static, 256)
+#pragma omp parallel for num_threads(team_size()) schedule(static, 256)
     for (int64_t row = 0; row < matrix->row_count; row++) {
         double sum[3] = {0};
         for (int32_t b = matrix->row_start[row]; b < matrix->row_start[row + 1]; b++) {

@@ -1,3 +1,4 @@
+#include "base/threads.h"
 #include "solver/cpu/machine.h"
 
 #include <omp.h>
@@ -26,7 +27,7 @@ static void run_pass(CpuForces *work, ForcePass pass)
 {
     if (work->arena.backend->status != STATUS_OK)
         return;
-#pragma omp parallel if (work->request.layout->patch_count > 1)
+#pragma omp parallel num_threads(team_size()) if (work->request.layout->patch_count > 1)
     work->kernels->pass_forces(work, &pass);
 }
 
@@ -61,7 +62,7 @@ static Status list_corners(CpuForces *work, Error *err)
     SCRATCH(scratch);
     int32_t *nodes = NULL;
     ALLOCATE(&scratch, nodes, layout->corner_count);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t p = 0; p < layout->patch_count; p++) {
         const Patch *patch = &layout->patches[p];
         for (int32_t k = patch->first_corner; k < patch->first_corner + layout_corner_count(layout, patch); k++)

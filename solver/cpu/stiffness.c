@@ -1,3 +1,4 @@
+#include "base/threads.h"
 #include "solver/cpu/machine.h"
 
 #include <stdlib.h>
@@ -9,7 +10,7 @@ static void assemble(StiffnessAssembly *assembly)
     if (work->arena.backend->status != STATUS_OK)
         return;
     backend_clear(work->arena.backend, matrix->values, (size_t)matrix->block_count * sizeof(double[9]));
-#pragma omp parallel
+#pragma omp parallel num_threads(team_size())
     for (int b = 0; b < work->request.plan->blocks.count; b++)
         work->kernels->add_stiffness(work, b);
 }

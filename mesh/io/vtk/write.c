@@ -1,5 +1,6 @@
 #include "mesh/io/vtk/write.h"
 
+#include "base/threads.h"
 #include "mesh/io/vtk/grid.h"
 
 #include <inttypes.h>
@@ -47,7 +48,7 @@ static Status pack(VtuGrid *grid, VtuField field, int64_t tuples, Error *err)
     array.header[1] = BLOCK_BYTES;
     array.header[2] = (uint64_t)bytes % BLOCK_BYTES;
     uint64_t *sizes = array.header + HEADER_WORDS;
-#pragma omp parallel for schedule(dynamic) if (array.block_count > 1)
+#pragma omp parallel for num_threads(team_size()) schedule(dynamic) if (array.block_count > 1)
     for (int64_t b = 0; b < array.block_count; b++)
         sizes[b] = pack_block(&field, b * BLOCK_BYTES, MIN(BLOCK_BYTES, bytes - b * BLOCK_BYTES),
                               array.blocks + b * BLOCK_ROOM);

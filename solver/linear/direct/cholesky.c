@@ -1,10 +1,10 @@
 #include "solver/linear/direct/cholesky.h"
 
 #include "base/blas.h"
+#include "base/threads.h"
 
 #include <cblas.h>
 #include <lapack.h>
-#include <omp.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,7 +25,7 @@ typedef struct {
 /* Ask before USING_BLAS, which may change OpenMP's count. */
 static int thread_count(const AssemblyTree *tree)
 {
-    return tree->entry_count < LEAST_THREADED_ENTRIES ? 1 : MIN(MOST_THREADS, omp_get_max_threads());
+    return tree->entry_count < LEAST_THREADED_ENTRIES ? 1 : MIN(MOST_THREADS, team_size());
 }
 
 /* Each thread starts from leaves, and the last child to finish goes on to its parent. */

@@ -1,6 +1,7 @@
 #include "solver/linear/direct/tree.h"
 
 #include "base/portable.h"
+#include "base/threads.h"
 
 /* The elimination tree. Arrays are by place. */
 typedef struct {
@@ -170,7 +171,7 @@ Status tree_build(const Lists *pattern, const int32_t order[], Pool *pool, Assem
     ALLOCATE(pool, tree->in_parent, tree->borders.count);
     for (int32_t f = 0; f < tree->fronts.count; f++)
         find_border(&work, f);
-#pragma omp parallel for schedule(dynamic, 256)
+#pragma omp parallel for num_threads(team_size()) schedule(dynamic, 256)
     for (int32_t f = 0; f < tree->fronts.count; f++) {
         const Front *front = &tree->fronts.items[f];
         for (int64_t k = front->first_border; k < front->first_border + front->border_count; k++)
