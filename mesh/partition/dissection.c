@@ -1,6 +1,7 @@
 #include "mesh/partition/dissection.h"
 
 #include "mesh/geometry.h"
+#include "mesh/partition/metis_guard.h"
 
 #include <metis.h>
 
@@ -23,9 +24,10 @@ Status dissection_order(const Lists *graph, int32_t places[], Error *err)
                 neighbours[start[v + 1]++] = graph->items[k];
     }
     int outcome = METIS_OK;
-    /* It draws on rand(), so two sessions must not be in it at once. */
-#pragma omp critical(metis)
-    outcome = METIS_NodeND(&count, start, neighbours, NULL, NULL, order, inverse);
+    {
+        USING_METIS;
+        outcome = METIS_NodeND(&count, start, neighbours, NULL, NULL, order, inverse);
+    }
     if (outcome != METIS_OK)
         return FAIL(err, STATUS_MACHINE, "METIS could not order the unknowns (code %d)", outcome);
     for (int32_t v = 0; v < count; v++)

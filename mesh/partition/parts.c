@@ -1,6 +1,8 @@
 #include "mesh/partition/parts.h"
 
 #include "base/hash.h"
+#include "base/threads.h"
+#include "mesh/partition/metis_guard.h"
 
 #include <metis.h>
 #include <stdatomic.h>
@@ -25,7 +27,7 @@ static Status assign_clusters(const Marker *markers, int32_t count, int32_t clus
     for (int32_t s = 0; s < sample_count; s++)
         sample[s] = markers[s * stride + (int32_t)(hash_mix(s) % (uint64_t)stride)];
     cut_tree_build(sample, sample_count, clusters, cuts);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t m = 0; m < count; m++)
         cluster[m] = cut_tree_leaf(cuts, clusters, &markers[m]);
     return STATUS_OK;
@@ -46,11 +48,11 @@ static Status count_contacts(const Mesh *mesh, const Marker *markers, int32_t co
     _Atomic int32_t *owner = NULL;
     ALLOCATE(&scratch, owner, mesh->node_count);
     const int corners = mesh_element_shape(mesh, markers[0].element)->corner_count;
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t m = 0; m < count; m++)
         for (int a = 0; a < corners; a++)
             raise_to(&owner[mesh_element_nodes(mesh, markers[m].element)[a]], cluster[m]);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t m = 0; m < count; m++)
         for (int a = 0; a < corners; a++) {
             const int32_t other = owner[mesh_element_nodes(mesh, markers[m].element)[a]];
@@ -111,13 +113,14 @@ Status parts_assign(const Mesh *mesh, const Marker *markers, int32_t count, int3
     idx_t *part_of_cluster = NULL;
     ALLOCATE(&scratch, part_of_cluster, graph.count);
     int outcome = METIS_OK;
-    /* It draws on rand(), so two sessions must not be in it at once. */
-#pragma omp critical(metis)
-    outcome = METIS_PartGraphRecursive(&graph.count, &constraints, graph.start, graph.neighbors, graph.weights, NULL,
-                                       graph.contacts, &parts, NULL, NULL, options, &cut, part_of_cluster);
+    {
+        USING_METIS;
+        outcome = METIS_PartGraphRecursive(&graph.count, &constraints, graph.start, graph.neighbors, graph.weights,
+                                           NULL, graph.contacts, &parts, NULL, NULL, options, &cut, part_of_cluster);
+    }
     if (outcome != METIS_OK)
         return FAIL(err, STATUS_MACHINE, "METIS could not partition the mesh (code %d)", outcome);
-#pragma omp parallel for
+#pragma omp parallel for num_threads(team_size())
     for (int32_t m = 0; m < count; m++)
         part[m] = part_of_cluster[cluster[m]];
     return STATUS_OK;
