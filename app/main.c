@@ -81,12 +81,13 @@ static Status execute(int argc, char **argv, valence *session, Error *err)
 int main(int argc, char **argv)
 {
     signal(SIGXFSZ, SIG_IGN); /* so that a file size limit is a failed write like any other */
+    signal(SIGPIPE, SIG_IGN); /* a run outlives the reader of its log */
     Error err = {"out of memory"};
     valence *session = valence_new();
     Status status = session ? execute(argc, argv, session, &err) : STATUS_MACHINE;
-    valence_free(session);
-    if ((fflush(stdout) != 0 || ferror(stdout)) && status == STATUS_OK)
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && status == STATUS_OK)
         status = FAIL(&err, STATUS_MACHINE, "cannot write to standard output: %s", strerror(errno));
+    valence_free(session);
     if (status != STATUS_OK)
         fprintf(stderr, "valence: %s%s\n", status == STATUS_STOPPED ? "" : "error: ", err.message);
     return status == STATUS_STOPPED ? 128 + console_signal() : (int)status;

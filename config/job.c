@@ -113,7 +113,10 @@ static Status load(const JobSource *source, const Log *log, Job *job, Error *err
     read_solver(item_member(root, "solver"), &job->settings.solver);
     read_assembly(item_member(root, "assembly"), &job->settings.assembly);
     TRY(read_output(root, source->path, &job->output, err));
-    TRY(meshing_build(root, source->path, log, &job->model.mesh, err));
+    const Item *file = source->mesh ? NULL : item_member(item_member(root, "mesh"), "file");
+    if (file)
+        TRY_AT(file, path_beside(source->path, config_setting_get_string(file), &job->mesh_file, err));
+    TRY(meshing_build(root, job->mesh_file.text, log, &job->model.mesh, err));
     return entries_build_model(root, log, &job->model, err);
 }
 

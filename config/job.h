@@ -17,6 +17,7 @@ typedef struct {
     Model model;
     Settings settings;
     OutputSettings output;
+    Path mesh_file;          /* empty for a box or arrays */
     const char *name, *text; /* of the config; the text ends with the overrides, as comments */
     uint64_t digests[DIGESTED_KEY_COUNT];
 } Job;

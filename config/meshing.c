@@ -1,6 +1,5 @@
 #include "config/meshing.h"
 
-#include "base/file.h"
 #include "config/keys.h"
 #include "mesh/box.h"
 #include "mesh/io/read.h"
@@ -12,13 +11,6 @@ static Status check_elements(const Mesh *mesh, const Item *cause, Error *err)
     int32_t faulty = 0;
     const Status status = mesh_check_elements(mesh, &faulty, err);
     return item_locate(cause, error_locate(err, status, "after %s", key_of(cause)->path), err);
-}
-
-static Status read_file(const Item *file, const char *config_path, const Log *log, Mesh *mesh, Error *err)
-{
-    Path path;
-    TRY_AT(file, path_beside(config_path, config_setting_get_string(file), &path, err));
-    return item_locate(file, mesh_read(path.text, log, mesh, err), err);
 }
 
 static Status make_box(const Item *box, Mesh *mesh, Error *err)
@@ -66,12 +58,13 @@ static Status add_sets(const Item *list, Mesh *mesh, Error *err)
     return STATUS_OK;
 }
 
-Status meshing_build(const Item *root, const char *config_path, const Log *log, Mesh *mesh, Error *err)
+Status meshing_build(const Item *root, const char *path, const Log *log, Mesh *mesh, Error *err)
 {
     const Item *group = item_member(root, "mesh");
     const Item *file = item_member(group, "file");
     if (!mesh->element_count)
-        TRY(file ? read_file(file, config_path, log, mesh, err) : make_box(item_member(group, "box"), mesh, err));
+        TRY(file ? item_locate(file, mesh_read(path, log, mesh, err), err)
+                 : make_box(item_member(group, "box"), mesh, err));
     mesh_scale(mesh, item_number(group, "scale", 1));
     TRY(change_elements(item_member(group, "refine"), mesh_refine, mesh, err));
     TRY(change_elements(item_member(group, "order"), mesh_set_order, mesh, err));

@@ -42,14 +42,14 @@ static json_t *describe(const Layout *layout, const Comparison *comparison)
                      "strategies", rows);
 }
 
-static Status save_page(valence *session, Error *err)
+static Status save_page(valence *session, Folder *folder, Error *err)
 {
     SCOPED(gallery_release) Gallery gallery = {0};
     SCOPED(staging_release) Staging staging = {0};
     TRY(gallery_open(&session->job.model.mesh, 1, &gallery, err));
     TRY(page_stage(&(Page){&session->job, session->report, &session->journal, NULL, &gallery, &session->problem.layout},
                    &staging, err));
-    return staging_commit(&staging, err);
+    return folder_commit(folder, &staging, err);
 }
 
 static Status compare_strategies(valence *session, Error *err)
@@ -58,11 +58,12 @@ static Status compare_strategies(valence *session, Error *err)
     SCOPED(folder_close) Folder folder = {0};
     Comparison comparison;
     TRY(session_start(session, err));
-    TRY(folder_open(session->job.output.directory.text, 0, &folder, err));
+    TRY(folder_open(session->job.output.directory.text, session->job.mesh_file.text, 0, &folder, err));
+    TRY(folder_claim(&folder, REPORT_FILE, err));
     TRY(compare(problem, session->options.strategy == NOT_CHOSEN ? STRATEGY_AUTO : problem->settings.assembly.strategy,
                 &comparison, err));
     TRY(session_set_model_report(session, describe(&problem->layout, &comparison), err));
-    return save_page(session, err);
+    return save_page(session, &folder, err);
 }
 
 valence_status valence_compare(valence *session)

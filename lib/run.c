@@ -21,7 +21,7 @@ typedef struct {
 static void run_release(Run *run)
 {
     recorder_release(&run->recorder);
-    if (*run->set_aside.text && !run->recorder.frames.count && access(run->checkpoint.text, F_OK) != 0)
+    if (*run->set_aside.text && !run->folder.is_taken_over && access(run->checkpoint.text, F_OK) != 0)
         file_rename(run->set_aside.text, run->checkpoint.text, &(Error){0});
     folder_close(&run->folder);
 }
@@ -40,6 +40,7 @@ static Status save_checkpoint(Run *run, Error *err)
     SCOPED(archive_release) Archive archive = {0};
     TRY(recorder_wait(&run->recorder, err));
     TRY(exchange(run, &archive, err));
+    TRY(folder_claim(&run->folder, CHECKPOINT_FILE, err));
     TRY(checkpoint_write(run->checkpoint.text, &run->fingerprint, &archive, err));
     return run->recorder.frames.count ? recorder_publish(&run->recorder, err) : STATUS_OK;
 }
@@ -53,8 +54,12 @@ static Status open_stepper(Run *run, bool restart, Error *err)
     SCOPED(archive_release) Archive archive = {0};
     if (restart && exists)
         TRY(checkpoint_read(path, &run->fingerprint, &archive, err));
+    else
+        TRY(folder_claim(&run->folder, CHECKPOINT_FILE, err));
+    if (exists && !restart)
+        TRY(folder_claim(&run->folder, OLD_CHECKPOINT_FILE, err));
     TRY(stepper_open(&session->problem, &session->stepper, err));
-    TRY(recorder_open(&session->problem, &session->job.output, session->stepper, &run->recorder, err));
+    TRY(recorder_open(&session->problem, &session->job.output, &run->folder, session->stepper, &run->recorder, err));
     run->recorder.cautions = &session->cautions;
     if (restart && exists) {
         const Status status = exchange(run, &archive, err);
@@ -67,7 +72,7 @@ static Status open_stepper(Run *run, bool restart, Error *err)
         log_warning(&session->log, "there is no checkpoint in %s, so the run starts from the beginning",
                     run->folder.path);
     if (exists) {
-        TRY(path_format(&run->set_aside, err, "%s.old", path));
+        TRY(path_join(run->folder.path, OLD_CHECKPOINT_FILE, &run->set_aside, err));
         log_warning(&session->log,
                     "starting from the beginning, since no restart was asked for; the checkpoint is moved to %s",
                     run->set_aside.text);
@@ -100,14 +105,16 @@ static Status analyse(Run *run, bool restart, Error *err)
     valence *session = run->session;
     if (analysis_is_linear(session->job.model.analysis.type)) {
         TRY(solve(&session->problem, &session->solution, err));
-        return recorder_open(&session->problem, &session->job.output, NULL, &run->recorder, err);
+        return recorder_open(&session->problem, &session->job.output, &run->folder, NULL, &run->recorder, err);
     }
     run->fingerprint = fingerprint_of(&session->job);
     TRY(open_stepper(run, restart, err));
     const Status status = take_steps(run, err);
     /* What led up to a failure is worth a look. */
-    if (status == STATUS_FAILED && recorder_wait(&run->recorder, &(Error){0}) == STATUS_OK)
-        recorder_publish(&run->recorder, &(Error){0});
+    Error ignored;
+    if (status == STATUS_FAILED && !session->stepper->stuck && recorder_wait(&run->recorder, &ignored) == STATUS_OK &&
+        recorder_publish(&run->recorder, &ignored) == STATUS_OK && run->folder.is_taken_over)
+        recorder_remove_stale_files(&run->recorder, &ignored);
     return stepper_conclude(session->stepper, status, &session->solution, err);
 }
 
@@ -129,12 +136,11 @@ static Status save_results(Run *run, double begun, Error *err)
     const Page page = {&session->job, session->report, &session->journal, &run->recorder.series,
                        .gallery = &run->recorder.gallery};
     TRY(page_stage(&page, &staging, err));
-    TRY(path_join(run->folder.path, "summary.json", &summary, err));
+    TRY(path_join(run->folder.path, SUMMARY_FILE, &summary, err));
     TRY(report_stage(session->report, summary.text, &staging, err));
-    TRY(staging_commit(&staging, err));
+    TRY(folder_commit(&run->folder, &staging, err));
     *run->set_aside.text = '\0';
-    recorder_remove_stale_files(&run->recorder);
-    return STATUS_OK;
+    return recorder_remove_stale_files(&run->recorder, err);
 }
 
 static Status run_model(valence *session, bool restart, Error *err)
@@ -143,9 +149,12 @@ static Status run_model(valence *session, bool restart, Error *err)
     const Job *job = &session->job;
     SCOPED(run_release) Run run = {.session = session};
     TRY(session_require_model(session, err));
-    TRY(folder_open(job->output.directory.text, job->output.fields ? 24.0 * job->model.mesh.node_count : 0, &run.folder,
-                    err));
-    TRY(path_join(run.folder.path, "checkpoint.bin", &run.checkpoint, err));
+    TRY(folder_open(job->output.directory.text, job->mesh_file.text,
+                    job->output.fields ? 24.0 * job->model.mesh.node_count : 0, &run.folder, err));
+    TRY(path_join(run.folder.path, CHECKPOINT_FILE, &run.checkpoint, err));
+    TRY(folder_claim(&run.folder, SUMMARY_FILE, err));
+    TRY(folder_claim(&run.folder, REPORT_FILE, err));
+    TRY(recorder_claim_files(&job->model, &job->output, &run.folder, err));
     TRY(session_start(session, err));
     session->started = true;
     session_forget_state(session);

@@ -64,6 +64,11 @@ Fingerprint fingerprint_of(const Job *job)
     return fingerprint;
 }
 
+bool file_is_checkpoint(const char *path)
+{
+    return file_starts_with(path, model_header.magic);
+}
+
 static void put(FILE *stream, const void *bytes, size_t size, uLong *checksum)
 {
     *checksum = crc32_z(*checksum, bytes, size);

@@ -13,6 +13,9 @@ typedef struct {
 
 Fingerprint fingerprint_of(const Job *job);
 
+/* By its first bytes. */
+bool file_is_checkpoint(const char *path);
+
 Status checkpoint_write(const char *path, const Fingerprint *fingerprint, Archive *archive, Error *err);
 
 /* Refuses a file that is damaged, from a later release or from another model. */

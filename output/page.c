@@ -1,5 +1,7 @@
 #include "output/page.h"
 
+#include "output/names.h"
+
 #include "base/embedded.h"
 #include "output/fields.h"
 
@@ -177,6 +179,6 @@ Status page_stage(const Page *page, Staging *staging, Error *err)
     json_auto_t *data = NULL;
     Path path;
     TRY(describe(page, &data, err));
-    TRY(path_join(page->job->output.directory.text, "report.html", &path, err));
+    TRY(path_join(page->job->output.directory.text, REPORT_FILE, &path, err));
     return file_stage(staging, path.text, fill_page, data, err);
 }

@@ -1,16 +1,10 @@
 #include "output/recorder.h"
 
 #include "base/clock.h"
-#include "output/folder.h"
 
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define FRAME_NAME "frame_%04lld.vtu"
-static const char result_name[] = "result.vtu";
-static const char list_name[] = "result.pvd";
-static const char series_name[] = "history.csv";
 
 /* A sample takes a pass over the elements on the host, so a large mesh gets fewer unless they are asked for. */
 static int64_t count_samples(const Problem *problem, const OutputSettings *output)
@@ -21,8 +15,20 @@ static int64_t count_samples(const Problem *problem, const OutputSettings *outpu
     return output->samples ? output->samples : usual;
 }
 
-Status recorder_open(const Problem *problem, const OutputSettings *output, Stepper *stepper, Recorder *recorder,
-                     Error *err)
+Status recorder_claim_files(const Model *model, const OutputSettings *output, Folder *folder, Error *err)
+{
+    if (model->analysis.type != ANALYSIS_MODAL)
+        TRY(folder_claim(folder, SERIES_FILE, err));
+    if (!output->fields)
+        return STATUS_OK;
+    for (int64_t frame = 1; frame < output->frames && !analysis_is_linear(model->analysis.type); frame++)
+        TRY(folder_claim(folder, frame_name(frame).text, err));
+    TRY(folder_claim(folder, RESULT_FILE, err));
+    return folder_claim(folder, COLLECTION_FILE, err);
+}
+
+Status recorder_open(const Problem *problem, const OutputSettings *output, Folder *folder, Stepper *stepper,
+                     Recorder *recorder, Error *err)
 {
     const Model *model = problem->model;
     const int64_t frames = stepper ? output->frames : MAX(1, model->analysis.modes);
@@ -30,6 +36,8 @@ Status recorder_open(const Problem *problem, const OutputSettings *output, Stepp
     double start = clock_seconds();
     *recorder = (Recorder){.problem = problem,
                            .output = output,
+                           .folder = folder,
+                           .locale = uselocale((locale_t)0),
                            .stepper = stepper,
                            .samples_in_frame = DIVIDE_UP(count_samples(problem, output), frames),
                            .worker_count = MIN(MOST_SAMPLES_AT_ONCE, spare_threads)};
@@ -63,7 +71,6 @@ static Status work_on(Sample *sample, Error *err)
     const Recorder *recorder = sample->recorder;
     Results *results = &sample->results;
     SCOPED(staging_release) Staging staging = {0};
-    char name[64];
     TRY(stepper_complete(recorder->stepper, &sample->solution, err));
     TRY(results_compute(recorder->problem, &sample->solution, results, err));
     series_fill_row(&recorder->series, &sample->solution, results, sample->row);
@@ -71,14 +78,15 @@ static Status work_on(Sample *sample, Error *err)
         gallery_draw(&recorder->gallery, sample->solution.displacement, results, sample->picture);
     if (!sample->frame)
         return STATUS_OK;
-    snprintf(name, sizeof name, FRAME_NAME, (long long)sample->frame);
-    TRY(stage_fields(recorder, name, &sample->solution, results, VTU_ROUNDED_FLOAT32, &staging, err));
-    return staging_commit(&staging, err);
+    const FrameName name = frame_name(sample->frame);
+    TRY(stage_fields(recorder, name.text, &sample->solution, results, VTU_ROUNDED_FLOAT32, &staging, err));
+    return folder_commit_progress(recorder->folder, &staging, err);
 }
 
 static void *run_worker(void *context)
 {
     Sample *sample = context;
+    uselocale(sample->recorder->locale);
     omp_set_num_threads(sample->recorder->worker_threads);
     sample->status = work_on(sample, &sample->failure);
     return NULL;
@@ -163,11 +171,11 @@ static Status fill_collection(FILE *stream, const void *context, Error *err)
     (void)err;
     fputs("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n", stream);
     for (int64_t f = 0; f < recorder->frames.count; f++)
-        fprintf(stream, "<DataSet timestep=\"%.17g\" part=\"0\" file=\"" FRAME_NAME "\"/>\n",
-                recorder->frames.items[f].time, (long long)recorder->frames.items[f].number);
+        fprintf(stream, "<DataSet timestep=\"%.17g\" part=\"0\" file=\"%s\"/>\n", recorder->frames.items[f].time,
+                frame_name((int64_t)recorder->frames.items[f].number).text);
     if (collection->final)
         fprintf(stream, "<DataSet timestep=\"%.17g\" part=\"0\" file=\"%s\"/>\n", collection->final->schedule.end_time,
-                result_name);
+                RESULT_FILE);
     fputs("</Collection>\n</VTKFile>\n", stream);
     return STATUS_OK;
 }
@@ -176,10 +184,10 @@ static Status stage_lists(const Recorder *recorder, const Solution *final, Stagi
 {
     const char *folder = recorder->output->directory.text;
     Path path;
-    TRY(path_join(folder, series_name, &path, err));
+    TRY(path_join(folder, SERIES_FILE, &path, err));
     if (series_row_count(&recorder->series))
         TRY(series_stage_csv(&recorder->series, path.text, staging, err));
-    TRY(path_join(folder, list_name, &path, err));
+    TRY(path_join(folder, COLLECTION_FILE, &path, err));
     if (recorder->frames.count || (final && recorder->output->fields))
         TRY(file_stage(staging, path.text, fill_collection, &(Collection){recorder, final}, err));
     return STATUS_OK;
@@ -190,7 +198,7 @@ Status recorder_publish(Recorder *recorder, Error *err)
     SCOPED(staging_release) Staging staging = {0};
     recorder->published_at = clock_seconds();
     TRY(stage_lists(recorder, NULL, &staging, err));
-    return staging_commit(&staging, err);
+    return folder_commit_progress(recorder->folder, &staging, err);
 }
 
 Status recorder_wait(Recorder *recorder, Error *err)
@@ -258,13 +266,43 @@ Status recorder_follow(Recorder *recorder, Error *err)
     return STATUS_OK;
 }
 
+/* A frame that has gone since, or that another run has replaced, is no longer listed. */
+static Status exchange_frames(Recorder *recorder, Archive *archive, Error *err)
+{
+    EXCHANGE_LIST(archive, "frames", &recorder->pool, recorder->frames);
+    const int64_t count = recorder->frames.count;
+    uint64_t *digests = archive_lacks(archive, "frame digests")
+                            ? NULL
+                            : archive_record(archive, "frame digests", count * (int64_t)sizeof *digests);
+    TRY(archive_status(archive, err));
+    recorder->frames.count = 0;
+    for (int64_t f = 0; f < count; f++) {
+        const Frame frame = recorder->frames.items[f];
+        const FrameName name = frame_name((int64_t)frame.number);
+        Path path;
+        TRY(path_join(recorder->folder->path, name.text, &path, err));
+        const uint64_t digest =
+            archive->restores ? file_digest(path.text) : ledger_latest(&recorder->folder->ledger, name.text);
+        if (digests && !archive->restores)
+            digests[f] = digest;
+        if (!archive->restores || (digest && (!digests || digests[f] == digest)))
+            recorder->frames.items[recorder->frames.count++] = frame;
+    }
+    if (recorder->frames.count < count)
+        log_warning(
+            recorder->problem->log,
+            "%lld of the checkpoint's %lld frames are gone from %s or have been replaced, so they are not listed",
+            (long long)(count - recorder->frames.count), (long long)count, recorder->folder->path);
+    return STATUS_OK;
+}
+
 Status recorder_exchange(Recorder *recorder, Archive *archive, Error *err)
 {
     Gallery *gallery = &recorder->gallery;
     EXCHANGE(archive, "sample count", recorder->sample_count);
     EXCHANGE(archive, "samples in a frame", recorder->samples_in_frame);
     TRY(series_exchange(&recorder->series, archive, err));
-    EXCHANGE_LIST(archive, "frames", &recorder->pool, recorder->frames);
+    TRY(exchange_frames(recorder, archive, err));
     EXCHANGE_LIST(archive, "picture times", &gallery->surface.pool, gallery->labels);
     EXCHANGE_LIST(archive, "pictures", &gallery->surface.pool, gallery->values);
     if (!recorder->output->fields || gallery->values.count != gallery->labels.count * gallery_picture_size(gallery))
@@ -295,7 +333,7 @@ Status recorder_finish(Recorder *recorder, const Solution *solution, const Resul
     double *row = NULL;
     ALLOCATE(&scratch, row, recorder->series.columns.count);
     if (recorder->output->fields)
-        TRY(stage_fields(recorder, result_name, solution, results, VTU_FLOAT64, staging, err));
+        TRY(stage_fields(recorder, RESULT_FILE, solution, results, VTU_FLOAT64, staging, err));
     TRY(drain(recorder, 0, err));
     drop_after(recorder, solution->schedule.end_time, true);
     if (recorder->output->fields)
@@ -309,21 +347,19 @@ Status recorder_finish(Recorder *recorder, const Solution *solution, const Resul
 static bool is_stale(const char *name, const void *context)
 {
     const Recorder *recorder = context;
-    if (strcmp(name, result_name) == 0 || strcmp(name, list_name) == 0)
+    if (strcmp(name, RESULT_FILE) == 0 || strcmp(name, COLLECTION_FILE) == 0)
         return !recorder->output->fields;
-    if (strcmp(name, series_name) == 0)
+    if (strcmp(name, SERIES_FILE) == 0)
         return !series_row_count(&recorder->series);
-    char own[64];
     const long long number = strtoll(name + strcspn(name, "0123456789"), NULL, 10);
-    snprintf(own, sizeof own, FRAME_NAME, number);
-    bool listed = strcmp(name, own) != 0;
+    bool listed = strcmp(name, frame_name(number).text) != 0;
     for (int64_t f = MIN(number, recorder->frames.count);
          f-- > 0 && !listed && recorder->frames.items[f].number >= (double)number;)
         listed = recorder->frames.items[f].number == (double)number;
     return !listed;
 }
 
-void recorder_remove_stale_files(const Recorder *recorder)
+Status recorder_remove_stale_files(const Recorder *recorder, Error *err)
 {
-    folder_sweep(recorder->output->directory.text, is_stale, recorder);
+    return folder_sweep(recorder->folder, is_stale, recorder, err);
 }

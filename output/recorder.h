@@ -5,11 +5,13 @@
 
 #include "config/job.h"
 #include "output/fields.h"
+#include "output/folder.h"
 #include "output/gallery.h"
 #include "output/series.h"
 #include "solver/analysis/cautions.h"
 #include "solver/analysis/stepper.h"
 
+#include <locale.h>
 #include <pthread.h>
 
 typedef struct Recorder Recorder;
@@ -37,6 +39,8 @@ struct Recorder {
     Pool pool;
     const Problem *problem;
     const OutputSettings *output;
+    Folder *folder;
+    locale_t locale;    /* of the thread that opened it */
     Stepper *stepper;   /* NULL in a linear analysis */
     Cautions *cautions; /* the caller sets it before the first sample */
     int64_t sample_count, samples_in_frame;
@@ -52,8 +56,11 @@ struct Recorder {
     double seconds;      /* that the steps have waited */
 };
 
-Status recorder_open(const Problem *problem, const OutputSettings *output, Stepper *stepper, Recorder *recorder,
-                     Error *err);
+/* Refuses a run whose frames, result or history would take the place of a file that must be kept. */
+Status recorder_claim_files(const Model *model, const OutputSettings *output, Folder *folder, Error *err);
+
+Status recorder_open(const Problem *problem, const OutputSettings *output, Folder *folder, Stepper *stepper,
+                     Recorder *recorder, Error *err);
 void recorder_release(Recorder *recorder);
 
 /* A run starts with one of these. The second must follow the stepper's own exchange, and a wait when it saves. */
@@ -73,6 +80,6 @@ Status recorder_publish(Recorder *recorder, Error *err);
 Status recorder_finish(Recorder *recorder, const Solution *solution, const Results *results, Staging *staging,
                        Error *err);
 /* Those of an earlier run that this one has not replaced. */
-void recorder_remove_stale_files(const Recorder *recorder);
+Status recorder_remove_stale_files(const Recorder *recorder, Error *err);
 
 #endif
