@@ -2,7 +2,8 @@
  *
  * A session is given its options, loads one model, and then solves or steps it. The library never prints or exits:
  * a call that fails returns a status, and valence_error says why. Use a session from one thread at a time.
- * Arguments are copied. What a call hands out stays valid until the next call on that session. */
+ * Arguments are copied, and NULL is a bad input unless it is said to be allowed.
+ * What a call hands out stays valid until the next call on that session. */
 #ifndef VALENCE_H
 #define VALENCE_H
 
@@ -31,7 +32,7 @@ void valence_free(valence *session);
 const char *valence_error(const valence *session);
 
 /* Progress is reported many times a second. Returning other than 0 from it stops the call under way.
- * A listener must not call the session. */
+ * A listener must not call the session. It may be NULL. */
 typedef enum { VALENCE_NOTE, VALENCE_WARNING, VALENCE_PROGRESS } valence_event;
 typedef int (*valence_listener)(void *context, valence_event event, const char *text);
 void valence_listen(valence *session, valence_listener listener, void *context);
@@ -56,9 +57,12 @@ valence_status valence_load_text(valence *session, const char *config);
 /* Takes the analysis to its end, and writes no files. */
 valence_status valence_solve(valence *session);
 
-/* Takes so many time steps or increments, or as many as are left. */
+/* Takes so many time steps or increments, or as many as are left. Where none is left it warns, and valence_error says
+ * so. After a failure no more can be taken, and the last sound state can still be read. */
 valence_status valence_step(valence *session, int64_t count);
 double valence_time(const valence *session);
+/* Whether the analysis can go no further: it has reached its end, or failed. */
+int valence_ended(const valence *session);
 
 /* The constraints on a set, or an obstacle, move evenly to this displacement during the next valence_step, and stay
  * there. A constraint takes the components that it holds. */

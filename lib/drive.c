@@ -52,12 +52,23 @@ static void steer(valence *session, int64_t end)
                  (size_t)model->obstacles.count * sizeof(Obstacle), TO_BACKEND);
 }
 
+/* It is no failure, since a step has always meant as many as are left. */
+static void tell_of_end(valence *session, Error *err)
+{
+    error_format(err, "the analysis has ended at time %g, so no step is taken", stepper_time(session->stepper));
+    if (!session->told_of_end)
+        log_warning(&session->log, "%s", err->message);
+    session->told_of_end = true;
+}
+
 static Status step(valence *session, int64_t count, Error *err)
 {
     if (count < 0)
         return FAIL(err, STATUS_BAD_INPUT, "the number of steps cannot be negative");
     TRY(require_stepper(session, err));
     Stepper *stepper = session->stepper;
+    if (count && stepper_has_ended(stepper))
+        tell_of_end(session, err);
     if (!count || stepper_has_ended(stepper))
         return STATUS_OK;
     const int64_t end = *stepper->step + MIN(count, INT64_MAX / 2);
@@ -78,7 +89,7 @@ valence_status valence_step(valence *session, int64_t count)
 static Status solve_model(valence *session, Error *err)
 {
     if (session->problem.driven)
-        return step(session, INT64_MAX, err);
+        return step(session, valence_ended(session) ? 0 : INT64_MAX, err);
     TRY(session_start(session, err));
     session->started = true;
     session_forget_state(session);
@@ -98,8 +109,17 @@ valence_status valence_solve(valence *session)
 
 double valence_time(const valence *session)
 {
-    return session->stepper && !session->stepper->stuck ? stepper_time(session->stepper)
-                                                        : session->solution.schedule.end_time;
+    if (!session)
+        return NAN;
+    const Stepper *stepper = session->stepper;
+    return !stepper ? session->solution.schedule.end_time : stepper->stuck ? stepper->stuck_at : stepper_time(stepper);
+}
+
+int valence_ended(const valence *session)
+{
+    if (!session || session->failure != STATUS_OK)
+        return 1;
+    return session->stepper ? stepper_has_ended(session->stepper) : session->started;
 }
 
 static Status aim(Target *target, const double displacement[3], Error *err)
@@ -134,7 +154,7 @@ static Status move_constraint(valence *session, const char *set, const double di
 
 valence_status valence_move_constraint(valence *session, const char *set, const double displacement[3])
 {
-    SERVE(session, move_constraint(session, set, displacement, err));
+    SERVE_GIVEN(session, move_constraint(session, set, displacement, err), set, displacement);
 }
 
 static Status move_obstacle(valence *session, const char *name, const double displacement[3], Error *err)
@@ -148,5 +168,5 @@ static Status move_obstacle(valence *session, const char *name, const double dis
 
 valence_status valence_move_obstacle(valence *session, const char *name, const double displacement[3])
 {
-    SERVE(session, move_obstacle(session, name, displacement, err));
+    SERVE_GIVEN(session, move_obstacle(session, name, displacement, err), name, displacement);
 }

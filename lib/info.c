@@ -20,7 +20,7 @@ static Status describe_mesh(valence *session, const char *path, Error *err)
 
 valence_status valence_info(valence *session, const char *mesh_path)
 {
-    SERVE(session, describe_mesh(session, mesh_path, err));
+    SERVE_GIVEN(session, describe_mesh(session, mesh_path, err), mesh_path);
 }
 
 /* A GPU that is seen may still be too old to use, so the first is opened. */

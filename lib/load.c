@@ -84,7 +84,7 @@ static Status add_elements(valence *session, const char *name, int64_t count, co
 valence_status valence_add_elements(valence *session, const char *type, int64_t count, const int32_t *nodes,
                                     const char *set)
 {
-    SERVE(session, spoil_on_failure(session, add_elements(session, type, count, nodes, set, err)));
+    SERVE_GIVEN(session, spoil_on_failure(session, add_elements(session, type, count, nodes, set, err)), type);
 }
 
 static Status add_node_set(valence *session, const char *name, int64_t count, const int32_t *nodes, Error *err)
@@ -95,7 +95,7 @@ static Status add_node_set(valence *session, const char *name, int64_t count, co
 
 valence_status valence_add_node_set(valence *session, const char *name, int64_t count, const int32_t *nodes)
 {
-    SERVE(session, spoil_on_failure(session, add_node_set(session, name, count, nodes, err)));
+    SERVE_GIVEN(session, spoil_on_failure(session, add_node_set(session, name, count, nodes, err)), name);
 }
 
 /* Dropping a node would shift the results against the caller's arrays. */
@@ -186,17 +186,18 @@ static Status load(valence *session, JobSource source, Error *err)
 
 valence_status valence_load(valence *session, const char *path)
 {
-    SERVE(session, spoil_on_failure(session, load(session, (JobSource){.path = path}, err)));
+    SERVE_GIVEN(session, spoil_on_failure(session, load(session, (JobSource){.path = path}, err)), path);
 }
 
 valence_status valence_load_text(valence *session, const char *config)
 {
-    SERVE(session, spoil_on_failure(session, load(session, (JobSource){.path = "config", .text = config}, err)));
+    SERVE_GIVEN(session, spoil_on_failure(session, load(session, (JobSource){.path = "config", .text = config}, err)),
+                config);
 }
 
 const char *valence_folder(const valence *session)
 {
-    return session->job.output.directory.text;
+    return session ? session->job.output.directory.text : "";
 }
 
 static Status session_lay_out(valence *session, Error *err)

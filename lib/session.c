@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/threads.h"
 
 #include <omp.h>
 #include <stdarg.h>
@@ -15,7 +16,12 @@ _Static_assert((int)VALENCE_FAILED == STATUS_FAILED && (int)VALENCE_BAD_INPUT ==
 
 static int tell(const valence *session, valence_event event, const char *text)
 {
-    return session->listener ? session->listener(session->context, event, text) : 0;
+    if (!session->listener)
+        return 0;
+    uselocale(session->caller_locale);
+    const int answer = session->listener(session->context, event, text);
+    uselocale(session->locale);
+    return answer;
 }
 
 void session_note(const valence *session, const char *format, ...)
@@ -113,11 +119,13 @@ void valence_free(valence *session)
 
 const char *valence_error(const valence *session)
 {
-    return session->error.message;
+    return session ? session->error.message : "the session is NULL";
 }
 
 void valence_listen(valence *session, valence_listener listener, void *context)
 {
+    if (!session)
+        return;
     session->listener = listener;
     session->context = context;
 }
@@ -126,8 +134,8 @@ void valence_listen(valence *session, valence_listener listener, void *context)
 Caller session_enter(valence *session)
 {
     const Caller caller = {uselocale(session->locale), omp_get_max_threads()};
-    if (session->options.threads)
-        omp_set_num_threads(session->options.threads);
+    session->caller_locale = caller.locale;
+    omp_set_num_threads(session->options.threads ? session->options.threads : threads_by_default());
     if (session->backend)
         backend_finish(session->backend, &(Error){0});
     return caller;
@@ -137,6 +145,19 @@ void session_leave(const Caller *caller)
 {
     omp_set_num_threads(caller->threads);
     uselocale(caller->locale);
+}
+
+bool session_is_given(const char *function, const char *names, const void *const arguments[], Error *err)
+{
+    for (; *names; names += strspn(names, ", "), arguments++) {
+        const int length = (int)strcspn(names, ",");
+        if (!*arguments) {
+            error_format(err, "%s was given NULL for '%.*s'", function, length, names);
+            return false;
+        }
+        names += length;
+    }
+    return true;
 }
 
 static Status keep_text(valence *session, const char *text, const char **copy, Error *err)
@@ -182,7 +203,7 @@ static Status set_option(valence *session, const char *name, const char *value, 
 
 valence_status valence_option(valence *session, const char *name, const char *value)
 {
-    SERVE(session, set_option(session, name, value, err));
+    SERVE_GIVEN(session, set_option(session, name, value, err), name, value);
 }
 
 static Status add_override(valence *session, const char *assignment, Error *err)
@@ -195,7 +216,7 @@ static Status add_override(valence *session, const char *assignment, Error *err)
 
 valence_status valence_set(valence *session, const char *assignment)
 {
-    SERVE(session, add_override(session, assignment, err));
+    SERVE_GIVEN(session, add_override(session, assignment, err), assignment);
 }
 
 Status session_set_report(valence *session, json_t *report, Error *err)

@@ -38,7 +38,7 @@ typedef struct {
 struct valence {
     Pool pool;
     Error error;
-    locale_t locale;
+    locale_t locale, caller_locale;
     valence_listener listener;
     void *context;
     Log log;
@@ -56,6 +56,7 @@ struct valence {
     double read_seconds;
 
     Stepper *stepper;
+    bool told_of_end;
     Status failure; /* of a step or of loading, after which there can be no other */
     Target *hold_targets, *obstacle_targets;
     bool has_results; /* of the present state */
@@ -80,10 +81,21 @@ void session_leave(const Caller *caller);
 
 /* The body of a public function: `call` may use `err`. */
 #define SERVE(session, call)                                             \
+    if (!(session))                                                      \
+        return VALENCE_BAD_INPUT;                                        \
     SCOPED(session_leave) const Caller caller_ = session_enter(session); \
     (void)caller_;                                                       \
     Error *err = &(session)->error;                                      \
     return (valence_status)(call)
+
+/* The same, where the arguments that follow must not be NULL. */
+#define SERVE_GIVEN(session, call, ...)                                                              \
+    SERVE(session, session_is_given(__func__, #__VA_ARGS__, (const void *const[]){__VA_ARGS__}, err) \
+                       ? (call)                                                                      \
+                       : STATUS_BAD_INPUT)
+
+/* `names` has one for each argument, with commas between. */
+bool session_is_given(const char *function, const char *names, const void *const arguments[], Error *err);
 
 void session_note(const valence *session, const char *format, ...) PRINTF_LIKE(2);
 

@@ -78,7 +78,7 @@ static Status read_field(valence *session, const char *name, const double **valu
 
 valence_status valence_read(valence *session, const char *field, const double **values, int64_t *count)
 {
-    SERVE(session, read_field(session, field, values, count, err));
+    SERVE_GIVEN(session, read_field(session, field, values, count, err), field, values, count);
 }
 
 static Status read_obstacle_force(valence *session, const char *name, double force[3], Error *err)
@@ -98,7 +98,7 @@ static Status read_obstacle_force(valence *session, const char *name, double for
 
 valence_status valence_obstacle_force(valence *session, const char *name, double force[3])
 {
-    SERVE(session, read_obstacle_force(session, name, force, err));
+    SERVE_GIVEN(session, read_obstacle_force(session, name, force, err), name, force);
 }
 
 static Status read_reaction(valence *session, const char *set, double force[3], Error *err)
@@ -113,7 +113,7 @@ static Status read_reaction(valence *session, const char *set, double force[3], 
 
 valence_status valence_reaction(valence *session, const char *set, double force[3])
 {
-    SERVE(session, read_reaction(session, set, force, err));
+    SERVE_GIVEN(session, read_reaction(session, set, force, err), set, force);
 }
 
 Status session_summarize(valence *session, Error *err)
@@ -135,5 +135,5 @@ static Status give_report(valence *session, const char **json, Error *err)
 
 valence_status valence_report(valence *session, const char **json)
 {
-    SERVE(session, give_report(session, json, err));
+    SERVE_GIVEN(session, give_report(session, json, err), json);
 }

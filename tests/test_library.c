@@ -2,6 +2,12 @@
 #include "tests/support/models.h"
 #include "tests/support/support.h"
 
+#include <locale.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 #include <valence.h>
 
 static void close_session(valence **session)
@@ -157,16 +163,148 @@ TEST(an_obstacle_presses_and_lets_go)
     }
 }
 
-TEST(a_failed_step_ends_the_session_with_its_cause)
+TEST(a_failed_step_leaves_the_last_sound_state_to_read)
 {
     SESSION(session);
+    double before[3];
+    double after[3];
+    const char *json = NULL;
     DO(session,
        valence_set(session, "constraints[3]={on=\"zmax\";fix=\"z\";}") || valence_load_text(session, cube_on_rollers));
+    DO(session, valence_move_constraint(session, "zmax", (const double[]){0, 0, -0.01}) || valence_step(session, 4));
+    DO(session, valence_reaction(session, "zmin", before));
+    const double time = valence_time(session);
     DO(session, valence_move_constraint(session, "zmax", (const double[]){0, 0, -3}));
     assert_int_equal(valence_step(session, 4), VALENCE_FAILED);
     EXPECT_TEXT(valence_error(session), "inside out");
+    assert_true(valence_ended(session) && valence_time(session) == time);
+    EXPECT_NEAR(read_value(session, "displacement", -1), -0.01, 1e-15);
+    DO(session, valence_reaction(session, "zmin", after) || valence_report(session, &json));
+    assert_memory_equal(before, after, sizeof before);
+    EXPECT_TEXT(json, "\"complete\": false");
     assert_int_equal(valence_step(session, 1), VALENCE_FAILED);
 }
+
+static int keep_warning(void *context, valence_event event, const char *text)
+{
+    if (event == VALENCE_WARNING)
+        error_append(context, "%s", text);
+    return 0;
+}
+
+TEST(a_step_past_the_end_says_so)
+{
+    SESSION(session);
+    Error warnings = {0};
+    load_cube(session, 1, "loads=({on=\"zmax\";pressure=1e-3;})");
+    valence_listen(session, keep_warning, &warnings);
+    DO(session, valence_step(session, 3));
+    assert_false(valence_ended(session));
+    DO(session, valence_step(session, 3));
+    assert_true(valence_ended(session) && !*warnings.message);
+    DO(session, valence_step(session, 1));
+    EXPECT_TEXT(warnings.message, "has ended at time 1");
+    EXPECT_TEXT(valence_error(session), "has ended at time 1");
+}
+
+TEST(null_is_a_bad_input)
+{
+    SESSION(session);
+    const double *values = NULL;
+    const char *json = NULL;
+    int64_t count = 0;
+    double vector[3] = {0};
+    REFUSED(session, valence_option(session, "output", NULL), "valence_option was given NULL for 'value'");
+    REFUSED(session, valence_option(session, NULL, "cpu"), "NULL for 'name'");
+    REFUSED(session, valence_set(session, NULL), "NULL");
+    REFUSED(session, valence_add_elements(session, NULL, 1, nodes, NULL), "NULL");
+    REFUSED(session, valence_add_node_set(session, NULL, 1, nodes), "NULL");
+    REFUSED(session, valence_load(session, NULL), "NULL");
+    REFUSED(session, valence_load_text(session, NULL), "NULL");
+    REFUSED(session, valence_info(session, NULL), "NULL");
+    load_cube(session, 0, "obstacles=({name=\"lid\";shape=\"plane\";point=[0,0,2];normal=[0,0,-1];})");
+    DO(session, valence_step(session, 1));
+    for (int k = 0; k < 2; k++) {
+        REFUSED(session, valence_move_constraint(session, k ? "zmin" : NULL, k ? NULL : vector), "NULL");
+        REFUSED(session, valence_move_obstacle(session, k ? "lid" : NULL, k ? NULL : vector), "NULL");
+        REFUSED(session, valence_reaction(session, k ? "zmin" : NULL, k ? NULL : vector), "NULL");
+        REFUSED(session, valence_obstacle_force(session, k ? "lid" : NULL, k ? NULL : vector), "NULL");
+        REFUSED(session, valence_read(session, "stress", k ? &values : NULL, k ? NULL : &count), "NULL");
+    }
+    REFUSED(session, valence_read(session, NULL, &values, &count), "NULL");
+    REFUSED(session, valence_report(session, NULL), "NULL");
+    DO(session, valence_step(session, 1));
+    valence_listen(NULL, NULL, NULL);
+    REFUSED(NULL, valence_solve(NULL), "the session is NULL");
+    REFUSED(NULL, valence_report(NULL, &json), "the session is NULL");
+    assert_true(isnan(valence_time(NULL)) && valence_ended(NULL) && !*valence_folder(NULL));
+}
+
+/* A locale that has nothing but a decimal comma. glibc's own compiler makes it, so that none need be installed. */
+static void enter_comma_locale(void)
+{
+    const char *source = scratch_file(
+        "comma.def", "LC_NUMERIC\ndecimal_point \"<U002C>\"\nthousands_sep \"\"\ngrouping -1\nEND LC_NUMERIC\n");
+    const char *charmap = scratch_file(
+        "comma.map", "<code_set_name> ASCII\n<escape_char> /\nCHARMAP\n<U0000>..<U007F> /x00\nEND CHARMAP\n");
+    const char *const *words =
+        WORDS("localedef", "--force", "--quiet", "-f", charmap, "-i", source, scratch_path("comma"));
+    pid_t child = 0;
+    assert_int_equal(posix_spawnp(&child, words[0], NULL, NULL, (char **)words, environ), 0);
+    assert_int_equal(waitpid(child, NULL, 0), child);
+    assert_int_equal(setenv("LOCPATH", scratch_path(""), 1), 0);
+    EXPECT(setlocale(LC_NUMERIC, "comma"), "localedef has made no locale");
+    assert_int_equal(unsetenv("LOCPATH"), 0);
+}
+
+static int expect_comma(void *context, valence_event event, const char *text)
+{
+    (void)event;
+    (void)text;
+    *(bool *)context &= strtod("0,5", NULL) == 0.5;
+    return 0;
+}
+
+static void on_signal(int number, siginfo_t *facts, void *context)
+{
+    (void)number;
+    (void)facts;
+    (void)context;
+}
+
+// NOLINTBEGIN(cert-msc30-c,cert-msc32-c,cert-msc50-cpp,cert-msc51-cpp): the host's sequence is what is tested
+TEST(the_host_keeps_its_locale_signals_and_random_numbers)
+{
+    static const int signals[] = {SIGTERM, SIGABRT, SIGINT, SIGPIPE};
+    struct sigaction before[COUNT_OF(signals)];
+    bool kept_comma = true;
+    for (int k = 0; k < COUNT_OF(signals); k++)
+        sigaction(signals[k], &(struct sigaction){.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART},
+                  &before[k]);
+    enter_comma_locale();
+    srand(7);
+    const int expected = rand();
+    srand(7);
+    SESSION(session);
+    valence_listen(session, expect_comma, &kept_comma);
+    DO(session,
+       valence_option(session, "output", scratch_path("guest")) || valence_set(session, "solver.method=direct"));
+    DO(session, valence_load(session, "configs/bracket.cfg") || valence_run(session, 0));
+    assert_int_equal(rand(), expected);
+    assert_true(kept_comma && strtod("0,5", NULL) == 0.5);
+    setlocale(LC_NUMERIC, "C");
+    for (int k = 0; k < COUNT_OF(signals); k++) {
+        struct sigaction after;
+        sigaction(signals[k], &before[k], &after);
+        assert_true(after.sa_sigaction == on_signal);
+        assert_int_equal(after.sa_flags & (SA_SIGINFO | SA_RESTART | SA_RESETHAND), SA_SIGINFO | SA_RESTART);
+    }
+    json_auto_t *summary = json_load_file(scratch_path("guest/summary.json"), 0, NULL);
+    assert_true(number_at(summary, "results.max_displacement") > 0);
+    EXPECT_TEXT(read_text(scratch_path("guest/history.csv")),
+                format_text(",%.17g,", number_at(summary, "results.max_displacement")));
+}
+// NOLINTEND(cert-msc30-c,cert-msc32-c,cert-msc50-cpp,cert-msc51-cpp)
 
 int main(int argc, char **argv)
 {
@@ -177,7 +315,10 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_constraint_moves_evenly_and_then_stays),
         cmocka_unit_test(sets_that_hold_the_same_nodes_cannot_part),
         cmocka_unit_test(an_obstacle_presses_and_lets_go),
-        cmocka_unit_test(a_failed_step_ends_the_session_with_its_cause),
+        cmocka_unit_test(a_failed_step_leaves_the_last_sound_state_to_read),
+        cmocka_unit_test(a_step_past_the_end_says_so),
+        cmocka_unit_test(null_is_a_bad_input),
+        cmocka_unit_test(the_host_keeps_its_locale_signals_and_random_numbers),
     };
     return RUN_ON_BACKEND(tests, argc, argv);
 }

@@ -177,6 +177,44 @@ void dynamics_advance(Dynamics *dynamics, int64_t count)
     }
 }
 
+static void copy_state(Dynamics *dynamics, DynamicsState *state, bool restores)
+{
+    const ForceRequest *request = &dynamics->request;
+    const Collision *collision = &request->collision;
+    const size_t size = precision_size(request->settings.precision);
+    const size_t touching = sizeof(double[3]) * collision->contacts.count;
+    const struct {
+        void *values;
+        size_t bytes;
+    } arrays[COUNT_OF(state->arrays)] = {
+        {request->motion.displacement, 3 * size * request->layout->node_count},
+        {request->motion.velocity, 3 * size * request->layout->node_count},
+        {request->history, size * problem_history_count(dynamics->problem)},
+        {dynamics->assembly->tallies, sizeof(double[2]) * dynamics->assembly->tally_count},
+        {collision->work, touching},
+        {collision->contacts.forces, touching * collision->contacts.obstacle_count},
+        {collision->peaks, sizeof(double) * peak_count(collision)},
+    };
+    for (int k = 0; k < COUNT_OF(arrays); k++) {
+        if (!state->arrays[k])
+            state->arrays[k] = arena_allocate(&dynamics->arena, (int64_t)arrays[k].bytes, 1);
+        backend_copy(dynamics->arena.backend, restores ? arrays[k].values : state->arrays[k],
+                     restores ? state->arrays[k] : arrays[k].values, arrays[k].bytes, WITHIN_BACKEND);
+    }
+}
+
+void dynamics_keep(Dynamics *dynamics, DynamicsState *state)
+{
+    state->step = dynamics->step;
+    copy_state(dynamics, state, false);
+}
+
+void dynamics_restore(Dynamics *dynamics, DynamicsState *state)
+{
+    dynamics->step = state->step;
+    copy_state(dynamics, state, true);
+}
+
 static void describe_faults(const Dynamics *dynamics, Faults *faults, Error *err)
 {
     enum { MOST_NAMED = 12 };

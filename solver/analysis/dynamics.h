@@ -26,6 +26,15 @@ void dynamics_release(Dynamics *dynamics);
 /* Puts the body in its state at time 0. */
 Status dynamics_start(Dynamics *dynamics, Schedule schedule, Error *err);
 
+/* A copy of all that the steps change. Its arrays belong to the body. */
+typedef struct {
+    int64_t step;
+    void *arrays[7];
+} DynamicsState;
+
+void dynamics_keep(Dynamics *dynamics, DynamicsState *state);
+void dynamics_restore(Dynamics *dynamics, DynamicsState *state);
+
 /* Queues steps, without waiting for them. */
 void dynamics_advance(Dynamics *dynamics, int64_t count);
 

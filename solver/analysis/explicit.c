@@ -12,6 +12,12 @@ typedef struct {
     Stepper stepper;
     Dynamics dynamics;
     Pace pace;
+    /* What a driven run falls back on: the state at its caller's last pause, or at a check since. */
+    struct {
+        int64_t limit;
+        Account account;
+        DynamicsState state;
+    } sound;
 } Explicit;
 
 /* One sliver can cost a run a thousand times the steps, and mending it is easy once it is known. */
@@ -188,7 +194,21 @@ static Status exchange(Stepper *stepper, Archive *archive, Error *err)
 
 static Status advance(Stepper *stepper, int64_t limit, Error *err)
 {
-    return pace_advance(&((Explicit *)stepper)->pace, limit, err);
+    Explicit *own = (Explicit *)stepper;
+    const bool driven = stepper->problem->driven;
+    if (driven && (limit != own->sound.limit || own->dynamics.step == own->pace.step)) {
+        own->sound.limit = limit;
+        own->sound.account = own->pace.account;
+        dynamics_keep(&own->dynamics, &own->sound.state);
+    }
+    const Status status = pace_advance(&own->pace, limit, err);
+    if (driven && status == STATUS_FAILED) {
+        dynamics_restore(&own->dynamics, &own->sound.state);
+        own->pace.account = own->sound.account;
+        stepper->stuck = true;
+        stepper->stuck_at = stepper_time(stepper);
+    }
+    return status;
 }
 
 static void release(Stepper *stepper)

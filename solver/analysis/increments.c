@@ -108,6 +108,7 @@ static Part part_up_to(const March *march, int tick)
 static Status give_up(March *march, double duration, Error *err)
 {
     march->stepper.stuck = true;
+    march->stepper.stuck_at = march->time;
     if (march->hht.balance || !path_ends_at_limit(&march->path, &march->newton))
         return error_locate(err, STATUS_FAILED, "no balance is found beyond time %g, even in steps of %g", march->time,
                             duration);

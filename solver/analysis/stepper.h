@@ -26,7 +26,8 @@ struct Stepper {
     const int64_t *step;
     const void *displacement; /* in the back end, in the working precision */
     const Contacts *contacts;
-    bool stuck; /* it has failed, and still holds the last sound state */
+    bool stuck;      /* it has failed, and still holds the last sound state */
+    double stuck_at; /* the time of that state */
     Seconds seconds;
 };
 
