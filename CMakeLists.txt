@@ -72,7 +72,7 @@ include(cmake/Install.cmake)
 
 if(VALENCE_HAS_GPU)
   add_executable(bench_sparse bench/sparse.c)
-  target_link_libraries(bench_sparse PRIVATE valence_config valence_gpu)
+  target_link_libraries(bench_sparse PRIVATE valence_config valence_gpu CUDA::cusparse)
 endif()
 
 if(VALENCE_FUZZ)

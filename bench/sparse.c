@@ -103,11 +103,13 @@ static Status compare_products(Bench *bench, Error *err)
     SPARSE(cusparseCreateDnVec(&bench->x, 3 * (int64_t)pattern->row_count, bench->level->load, CUDA_R_32F));
     SPARSE(cusparseCreateDnVec(&bench->y, 3 * (int64_t)pattern->row_count, bench->level->solution, CUDA_R_32F));
     TRY(report("single-precision product, valence", own_product, bench, err));
+#if CUSPARSE_VERSION >= GENERIC_BLOCKS_VERSION
     SPARSE(cusparseCreateBsr(&bench->left, pattern->row_count, pattern->row_count, pattern->entry_count, 3, 3,
                              (void *)pattern->row_start, (void *)pattern->columns,
                              arena_allocate(&bench->arena, pattern->entry_count, sizeof(float[9])), CUSPARSE_INDEX_32I,
                              CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F, CUSPARSE_ORDER_ROW));
     TRY(report_library_product("single-precision product, cuSPARSE BSR", bench, err));
+#endif
     TRY(expand(bench, matrix, pattern->row_count, CUDA_R_32F, &bench->left, err));
     TRY(report_library_product("single-precision product, cuSPARSE CSR", bench, err));
     SPARSE(cusparseDestroyDnVec(bench->x));
@@ -191,6 +193,7 @@ static Status run(const JobSource *source, Error *err)
     SCOPED(backend_close) Backend *backend = NULL;
     TRY(job_load(source, &log, &job, err));
     TRY(gpu_open(&backend, err));
+    gpu_enter(gpu_of(backend)); /* for the calls to cuSPARSE */
     SCOPED(problem_release)
     Problem problem = {.model = &job.model, .backend = backend, .log = &log, .settings = job.settings};
     TRY(problem_lay_out(&problem, err));

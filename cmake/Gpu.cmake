@@ -23,7 +23,9 @@ file(GLOB_RECURSE kernel_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR
      solver/physics/*)
 list(APPEND kernel_sources base/hash.h base/portable.h base/real.h base/tensor.h
      mesh/elements/point_table.h mesh/elements/side_table.h)
-add_layer(gpu valence_solver CUDA::cudart_static CUDA::cusparse CUDA::nvrtc ${CMAKE_DL_LIBS})
-# CUDA::nvrtc brings in the driver's library, and a program that needed it would not start without a GPU.
-target_link_options(valence_gpu PUBLIC LINKER:--as-needed)
+# NVIDIA's libraries are loaded at run time, so only their headers are needed here.
+add_layer(gpu valence_solver ${CMAKE_DL_LIBS})
+target_include_directories(valence_gpu SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+get_filename_component(toolkit_folder ${CUDAToolkit_LIBRARY_DIR} DIRECTORY)
+target_compile_definitions(valence_gpu PRIVATE CUDA_TOOLKIT_FOLDER="${toolkit_folder}")
 embed_files(valence_gpu kernel_source ${kernel_sources})

@@ -1,8 +1,9 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-# The CUDA Toolkit's libraries are seldom on the loader's path.
-set_target_properties(valence libvalence PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+# OpenBLAS's build for OpenMP has a folder of its own. CMake would pad a path that it has to rewrite at installation
+# with empty entries, which the loader takes for the working folder.
+set_target_properties(valence libvalence PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON BUILD_WITH_INSTALL_RPATH ON)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/valence)
 install(TARGETS valence)
 install(TARGETS libvalence EXPORT valence INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})

@@ -4,7 +4,6 @@
 
 #include <assert.h>
 #include <inttypes.h>
-#include <nvrtc.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,43 +18,102 @@ void recipe_add(Recipe *recipe, const char *format, ...)
     assert(strlen(recipe->text) + 1 < sizeof recipe->text);
 }
 
-static Status check(nvrtcResult result, Error *err)
+#define NVRTC(compiler, function, ...) check(compiler, (compiler)->nvrtc.function(__VA_ARGS__), err)
+
+static Status check(const Compiler *compiler, nvrtcResult result, Error *err)
 {
-    return result == NVRTC_SUCCESS ? STATUS_OK
-                                   : FAIL(err, STATUS_MACHINE, "NVRTC failed: %s", nvrtcGetErrorString(result));
+    return result == NVRTC_SUCCESS
+               ? STATUS_OK
+               : FAIL(err, STATUS_MACHINE, "NVRTC failed: %s", compiler->nvrtc.nvrtcGetErrorString(result));
 }
 
-static Status build_program(nvrtcProgram program, const Recipe *recipe, int architecture, Pool *pool,
+static Status choose_target(const GpuFacts *facts, Compiler *compiler, Error *err)
+{
+    enum { OLDEST_ARCHITECTURE = 70 }; /* for __grid_constant__ */
+    SCRATCH(scratch);
+    int major = 0;
+    int minor = 0;
+    int count = 0;
+    int *known = NULL; /* in rising order */
+    TRY(NVRTC(compiler, nvrtcVersion, &major, &minor));
+    TRY(NVRTC(compiler, nvrtcGetNumSupportedArchs, &count));
+    ALLOCATE(&scratch, known, count);
+    TRY(NVRTC(compiler, nvrtcGetSupportedArchs, known));
+    const int oldest = MAX(OLDEST_ARCHITECTURE, known[0]);
+    if (facts->architecture < oldest)
+        return FAIL(err, STATUS_MACHINE,
+                    "the %s is too old: its compute capability is %.1f, and with CUDA %d.%d valence needs %.1f%s",
+                    facts->name, facts->architecture / 10.0, major, minor, oldest / 10.0,
+                    facts->architecture >= OLDEST_ARCHITECTURE ? "; it runs with CUDA 12" : "");
+    compiler->version = CUDA_RELEASE(major, minor);
+    for (int k = 0; k < count && known[k] <= facts->architecture; k++)
+        compiler->architecture = known[k];
+    compiler->gives_ptx = compiler->architecture != facts->architecture || facts->poses_as_older;
+    return STATUS_OK;
+}
+
+/* A driver runs the code of its own major version and of earlier ones. The cause of a failure is that of the newest
+ * NVRTC that is installed, or else the absence of the newest. */
+Status compiler_open(const GpuFacts *facts, Compiler *compiler, Error *err)
+{
+    const int newest = facts->driver_version / 1000;
+    bool installed = false;
+    Error later;
+    for (int major = newest; major >= OLDEST_CUDA; major--) {
+        *compiler = (Compiler){0};
+        if (nvrtc_load(major, &compiler->nvrtc, major == newest ? err : &later) != STATUS_OK)
+            continue;
+        if (choose_target(facts, compiler, installed ? &later : err) == STATUS_OK)
+            return STATUS_OK;
+        installed = true;
+    }
+    return STATUS_MACHINE;
+}
+
+static Status take_code(nvrtcProgram program, const Compiler *compiler, Pool *pool, FileContents *binary, Error *err)
+{
+    TRY(compiler->gives_ptx ? NVRTC(compiler, nvrtcGetPTXSize, program, &binary->size)
+                            : NVRTC(compiler, nvrtcGetCUBINSize, program, &binary->size));
+    ALLOCATE(pool, binary->bytes, binary->size + 1);
+    return compiler->gives_ptx ? NVRTC(compiler, nvrtcGetPTX, program, binary->bytes)
+                               : NVRTC(compiler, nvrtcGetCUBIN, program, binary->bytes);
+}
+
+static Status build_program(nvrtcProgram program, const Recipe *recipe, const Compiler *compiler, Pool *pool,
                             FileContents *binary, Error *err)
 {
     char target[32];
     char registers[32];
-    snprintf(target, sizeof target, "-arch=sm_%d", architecture);
+    snprintf(target, sizeof target, "-arch=%s_%d", compiler->gives_ptx ? "compute" : "sm", compiler->architecture);
     snprintf(registers, sizeof registers, "-maxrregcount=%d", recipe->max_registers);
-    const char *const options[] = {target, "-lineinfo", registers};
-    const nvrtcResult result = nvrtcCompileProgram(program, COUNT_OF(options) - !recipe->max_registers, options);
+    const char *options[4] = {target};
+    int option_count = 1;
+    if (compiler->version >= CUDA_RELEASE(13, 0)) /* for profilers; NVRTC 12.0 crashes on it in table.cu */
+        options[option_count++] = "-lineinfo";
+    if (recipe->max_registers)
+        options[option_count++] = registers;
+    if (compiler->verbose)
+        options[option_count++] = "--ptxas-options=-v";
+    const nvrtcResult result = compiler->nvrtc.nvrtcCompileProgram(program, option_count, options);
     size_t log_size = 0;
     char *log = NULL;
-    TRY(check(nvrtcGetProgramLogSize(program, &log_size), err));
+    TRY(NVRTC(compiler, nvrtcGetProgramLogSize, program, &log_size));
     ALLOCATE(pool, log, log_size + 1);
-    TRY(check(nvrtcGetProgramLog(program, log), err));
+    TRY(NVRTC(compiler, nvrtcGetProgramLog, program, log));
     if (result != NVRTC_SUCCESS)
-        return FAIL(err, STATUS_MACHINE, "cannot compile a kernel for %s: %s\n%s", target, nvrtcGetErrorString(result),
-                    log);
+        return FAIL(err, STATUS_MACHINE, "cannot compile a kernel for %s: %s\n%s", target,
+                    compiler->nvrtc.nvrtcGetErrorString(result), log);
     error_format(err, "%s", log);
-    TRY(check(nvrtcGetCUBINSize(program, &binary->size), err));
-    ALLOCATE(pool, binary->bytes, binary->size + 1);
-    return check(nvrtcGetCUBIN(program, binary->bytes), err);
+    return take_code(program, compiler, pool, binary, err);
 }
 
-Status recipe_compile(const Recipe *recipe, int architecture, Pool *pool, FileContents *binary, Error *err)
+Status recipe_compile(const Recipe *recipe, const Compiler *compiler, Pool *pool, FileContents *binary, Error *err)
 {
     nvrtcProgram program = NULL;
-    TRY(check(nvrtcCreateProgram(&program, recipe->text, "recipe.cu", kernel_source_count, kernel_source_texts,
-                                 kernel_source_names),
-              err));
-    const Status status = build_program(program, recipe, architecture, pool, binary, err);
-    const Status destroyed = check(nvrtcDestroyProgram(&program), err);
+    TRY(NVRTC(compiler, nvrtcCreateProgram, &program, recipe->text, "recipe.cu", kernel_source_count,
+              kernel_source_texts, kernel_source_names));
+    const Status status = build_program(program, recipe, compiler, pool, binary, err);
+    const Status destroyed = NVRTC(compiler, nvrtcDestroyProgram, &program);
     return status != STATUS_OK ? status : destroyed;
 }
 
@@ -73,16 +131,15 @@ static Status find_cache(Path *folder, Error *err)
 }
 
 /* The name covers everything that the binary depends on. */
-static Status find_entry(const Recipe *recipe, int architecture, Path *entry, Error *err)
+static Status find_entry(const Recipe *recipe, const Compiler *compiler, Path *entry, Error *err)
 {
-    int settings[] = {architecture, recipe->max_registers, 0, 0};
-    TRY(check(nvrtcVersion(&settings[2], &settings[3]), err));
+    const int settings[] = {compiler->architecture, compiler->gives_ptx, compiler->version, recipe->max_registers};
     uint64_t key = hash_bytes(hash_bytes(0, settings, sizeof settings), recipe->text, strlen(recipe->text));
     for (int s = 0; s < kernel_source_count; s++)
         key = hash_bytes(key, kernel_source_texts[s], strlen(kernel_source_texts[s]));
     char name[32];
     Path folder;
-    snprintf(name, sizeof name, "%016" PRIx64 ".cubin", key);
+    snprintf(name, sizeof name, "%016" PRIx64 ".%s", key, compiler->gives_ptx ? "ptx" : "cubin");
     TRY(find_cache(&folder, err));
     return path_join(folder.text, name, entry, err);
 }
@@ -108,14 +165,14 @@ static bool read_entry(const Path *entry, Pool *pool, FileContents *binary)
     return memcmp(&checksum, binary->bytes + binary->size, sizeof checksum) == 0;
 }
 
-Status recipe_fetch(const Recipe *recipe, int architecture, Pool *pool, FileContents *binary, Error *err)
+Status recipe_fetch(const Recipe *recipe, const Compiler *compiler, Pool *pool, FileContents *binary, Error *err)
 {
     Path entry;
     Error ignored;
-    const bool cached = find_entry(recipe, architecture, &entry, &ignored) == STATUS_OK;
+    const bool cached = find_entry(recipe, compiler, &entry, &ignored) == STATUS_OK;
     if (cached && read_entry(&entry, pool, binary))
         return STATUS_OK;
-    TRY(recipe_compile(recipe, architecture, pool, binary, err));
+    TRY(recipe_compile(recipe, compiler, pool, binary, err));
     if (cached)
         file_write(entry.text, write_entry, binary, &ignored);
     return STATUS_OK;

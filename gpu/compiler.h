@@ -4,6 +4,8 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "gpu/gpu.h"
+#include "gpu/libraries.h"
 
 DECLARE_EMBEDDED(kernel_source);
 
@@ -15,10 +17,21 @@ typedef struct {
 
 void recipe_add(Recipe *recipe, const char *format, ...) PRINTF_LIKE(2);
 
-/* `architecture` is the compute capability, as in 90. On success `err` holds any warnings. */
-Status recipe_compile(const Recipe *recipe, int architecture, Pool *pool, FileContents *binary, Error *err);
+typedef struct {
+    Nvrtc nvrtc;
+    int version;
+    int architecture; /* the device's, or the nearest below it that NVRTC knows */
+    bool gives_ptx;   /* for the driver to finish */
+    bool verbose;     /* it says how many registers each kernel takes, and what it spills */
+} Compiler;
+
+/* Takes the newest NVRTC that suits both the driver and the device. */
+Status compiler_open(const GpuFacts *facts, Compiler *compiler, Error *err);
+
+/* On success `err` holds any warnings. */
+Status recipe_compile(const Recipe *recipe, const Compiler *compiler, Pool *pool, FileContents *binary, Error *err);
 
 /* The same through the cache. A cache that cannot be read or written costs time and nothing else. */
-Status recipe_fetch(const Recipe *recipe, int architecture, Pool *pool, FileContents *binary, Error *err);
+Status recipe_fetch(const Recipe *recipe, const Compiler *compiler, Pool *pool, FileContents *binary, Error *err);
 
 #endif

@@ -2,30 +2,38 @@
 
 #include <string.h>
 
-bool gpu_check(Gpu *gpu, cudaError_t result, const char *call)
+bool gpu_check(Gpu *gpu, CUresult result, const char *call)
 {
-    if (result != cudaSuccess)
-        backend_fail(&gpu->backend, STATUS_MACHINE, "the GPU failed in %.*s: %s", (int)strcspn(call, "("), call,
-                     cudaGetErrorString(result));
+    if (result != CUDA_SUCCESS)
+        backend_fail(&gpu->backend, STATUS_MACHINE, "the GPU failed in %s: %s", call,
+                     driver_explain(&gpu->driver, result));
     return gpu->backend.status == STATUS_OK;
 }
 
-bool gpu_check_driver(Gpu *gpu, CUresult result, const char *call)
+bool gpu_enter(Gpu *gpu)
 {
-    const char *cause = NULL;
-    if (result != CUDA_SUCCESS)
-        backend_fail(&gpu->backend, STATUS_MACHINE, "the GPU failed in %s: %s", call,
-                     gpu->driver.cuGetErrorString(result, &cause) == CUDA_SUCCESS ? cause : "an unknown error");
-    return gpu->backend.status == STATUS_OK;
+    const CUresult result = gpu->driver.cuCtxPushCurrent(gpu->context);
+    gpu_check(gpu, result, "cuCtxPushCurrent");
+    return result == CUDA_SUCCESS;
+}
+
+CUresult gpu_leave(Gpu *gpu, CUresult result)
+{
+    CUcontext ours = NULL;
+    const CUresult left = gpu->driver.cuCtxPopCurrent(&ours);
+    return result != CUDA_SUCCESS ? result : left;
 }
 
 static Status load_program(Gpu *gpu, const Recipe *recipe, Error *err)
 {
     FileContents binary = {0};
     Program program = {.recipe = *recipe};
-    TRY(recipe_fetch(recipe, 10 * gpu->properties.major + gpu->properties.minor, &gpu->pool, &binary, err));
+    CUjit_option option = CU_JIT_MAX_REGISTERS;
+    DeviceMemory registers = {(CUdeviceptr)recipe->max_registers}; /* an option's value goes as a pointer */
+    TRY(recipe_fetch(recipe, &gpu->compiler, &gpu->pool, &binary, err));
     RESERVE(&gpu->pool, gpu->programs.items, gpu->programs.capacity, gpu->programs.count + 1);
-    if (DRIVER(gpu, cuModuleLoadData, &program.module, binary.bytes))
+    if (DRIVER(gpu, cuModuleLoadDataEx, &program.module, binary.bytes, gpu->compiler.gives_ptx && recipe->max_registers,
+               &option, &registers.pointer))
         gpu->programs.items[gpu->programs.count++] = program;
     return STATUS_OK;
 }
@@ -59,7 +67,7 @@ void gpu_bind(Gpu *gpu, const Recipe *recipe, const char *name, Launcher *launch
 {
     CUmodule module = gpu_program(gpu, recipe);
     DRIVER(gpu, cuModuleGetFunction, &launcher->kernel, module, name);
-    const size_t most_shared = gpu->properties.sharedMemPerBlockOptin -
+    const size_t most_shared = (size_t)gpu->facts.shared_per_block -
                                (size_t)kernel_attribute(gpu, launcher, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES);
     if (launcher->shared_bytes > most_shared)
         backend_fail(&gpu->backend, STATUS_BAD_INPUT,
@@ -85,8 +93,8 @@ void gpu_launch(Gpu *gpu, const Launcher *launcher, int64_t blocks, const void *
                                    .sharedMemBytes = (unsigned)launcher->shared_bytes,
                                    .hStream = gpu->stream,
                                    .attrs = &attribute,
-                                   .numAttrs =
-                                       launcher->cooperative || (launcher->overlaps && gpu->properties.major >= 9)};
+                                   .numAttrs = launcher->cooperative ||
+                                               (launcher->overlaps && gpu->features.overlapping_launches)};
     if (blocks)
         DRIVER(gpu, cuLaunchKernelEx, &config, launcher->kernel, (void *[]){(void *)arguments}, NULL);
 }
@@ -105,7 +113,7 @@ void gpu_describe_kernel(Gpu *gpu, const Launcher *launcher, AssemblyFacts *fact
     facts->block_size = launcher->block_size;
     facts->registers = kernel_attribute(gpu, launcher, CU_FUNC_ATTRIBUTE_NUM_REGS);
     facts->spill_bytes = kernel_attribute(gpu, launcher, CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES);
-    facts->occupancy = (double)blocks * launcher->block_size / gpu->properties.maxThreadsPerMultiProcessor;
+    facts->occupancy = (double)blocks * launcher->block_size / gpu->facts.threads_per_multiprocessor;
 }
 
 void gpu_upload_shapes(Gpu *gpu, const Recipe *recipe, ElementKind kind, Precision precision)
@@ -120,10 +128,7 @@ void gpu_upload_shapes(Gpu *gpu, const Recipe *recipe, ElementKind kind, Precisi
         for (int i = 0; i < 3; i++)
             values[count++] = table->rule.position[q][i];
     }
-    union {
-        CUdeviceptr address;
-        void *pointer;
-    } shapes = {0};
+    DeviceMemory shapes = {0};
     CUmodule module = gpu_program(gpu, recipe);
     DRIVER(gpu, cuModuleGetGlobal, &shapes.address, NULL, module, "shapes");
     upload_reals(&gpu->backend, precision, shapes.pointer, values, count);

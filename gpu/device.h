@@ -2,11 +2,9 @@
 #ifndef GPU_DEVICE_H
 #define GPU_DEVICE_H
 
-#include "gpu/driver.h"
+#include "gpu/facts.h"
 #include "gpu/recipes.h"
 #include "solver/backend.h"
-
-#include <cuda_runtime_api.h>
 
 typedef struct {
     Recipe recipe;
@@ -17,9 +15,13 @@ typedef struct {
     Backend backend;
     Pool pool;
     Driver driver;
-    struct cudaDeviceProp properties;
-    cudaStream_t stream;
-    cudaMemPool_t memory_pool;
+    Cusparse cusparse;
+    Compiler compiler;
+    GpuFacts facts;
+    GpuFeatures features;
+    CUcontext context;
+    CUstream stream;
+    CUmemoryPool memory_pool; /* NULL where the device has none */
     LIST(Program) programs;
     CUfunction table[KERNEL_COUNT];
     double *partial_results; /* of a reduction: host memory that the device can write */
@@ -31,17 +33,25 @@ static inline Gpu *gpu_of(Backend *backend)
 }
 
 /* Records a failure in the back end. Returns whether there has been none. */
-bool gpu_check(Gpu *gpu, cudaError_t result, const char *call);
+bool gpu_check(Gpu *gpu, CUresult result, const char *call);
+
+/* The context is current only during a call, so that any thread may make it, and the thread keeps its own device. */
+bool gpu_enter(Gpu *gpu);
+CUresult gpu_leave(Gpu *gpu, CUresult result);
+#define DRIVER_RESULT(gpu, function, ...) \
+    (gpu_enter(gpu) ? gpu_leave(gpu, (gpu)->driver.function(__VA_ARGS__)) : CUDA_ERROR_INVALID_CONTEXT)
 
 /* The first is skipped after a failure; the second, for cleaning up, never is. */
-#define CUDA(gpu, call) gpu_check(gpu, (gpu)->backend.status == STATUS_OK ? (call) : cudaSuccess, #call)
-#define CUDA_ALWAYS(gpu, call) gpu_check(gpu, call, #call)
+#define DRIVER(gpu, function, ...)                                                                                \
+    gpu_check(gpu, (gpu)->backend.status == STATUS_OK ? DRIVER_RESULT(gpu, function, __VA_ARGS__) : CUDA_SUCCESS, \
+              #function)
+#define DRIVER_ALWAYS(gpu, function, ...) gpu_check(gpu, DRIVER_RESULT(gpu, function, __VA_ARGS__), #function)
 
-/* Likewise for the driver's functions. */
-bool gpu_check_driver(Gpu *gpu, CUresult result, const char *call);
-#define DRIVER(gpu, function, ...)                                                                                 \
-    gpu_check_driver(gpu, (gpu)->backend.status == STATUS_OK ? (gpu)->driver.function(__VA_ARGS__) : CUDA_SUCCESS, \
-                     #function)
+/* The driver has integers for what the kernels know as pointers. */
+typedef union {
+    CUdeviceptr address;
+    void *pointer;
+} DeviceMemory;
 
 /* A kernel that takes one structure, and the shape of its blocks. */
 typedef struct {

@@ -8,16 +8,18 @@
 static void *allocate(Backend *backend, size_t bytes)
 {
     Gpu *gpu = gpu_of(backend);
-    void *memory = NULL;
-    const cudaError_t result = cudaMallocFromPoolAsync(&memory, bytes, gpu->memory_pool, gpu->stream);
-    if (result == cudaErrorMemoryAllocation)
+    DeviceMemory memory = {0};
+    const CUresult result = gpu->memory_pool ? DRIVER_RESULT(gpu, cuMemAllocFromPoolAsync, &memory.address, bytes,
+                                                             gpu->memory_pool, gpu->stream)
+                                             : DRIVER_RESULT(gpu, cuMemAlloc, &memory.address, bytes);
+    if (result == CUDA_ERROR_OUT_OF_MEMORY)
         backend_fail(backend, STATUS_MACHINE,
                      "the GPU is out of memory: %.2f GB more are needed beside %.2f GB, and it has %.2f GB in all",
-                     (double)bytes / 1e9, (double)backend->bytes / 1e9, (double)gpu->properties.totalGlobalMem / 1e9);
-    if (!gpu_check(gpu, result, "cudaMallocFromPoolAsync"))
+                     (double)bytes / 1e9, (double)backend->bytes / 1e9, (double)gpu->facts.bytes / 1e9);
+    if (!gpu_check(gpu, result, "allocating memory"))
         return NULL;
-    backend_clear(backend, memory, bytes);
-    return memory;
+    backend_clear(backend, memory.pointer, bytes);
+    return memory.pointer;
 }
 
 /* What the pool has kept from earlier work is free to us too. */
@@ -26,9 +28,10 @@ static Status require(Backend *backend, double bytes, Error *err)
     Gpu *gpu = gpu_of(backend);
     size_t free_bytes = 0;
     size_t total = 0;
-    uint64_t kept = 0;
-    CUDA(gpu, cudaMemGetInfo(&free_bytes, &total));
-    CUDA(gpu, cudaMemPoolGetAttribute(gpu->memory_pool, cudaMemPoolAttrReservedMemCurrent, &kept));
+    cuuint64_t kept = (cuuint64_t)backend->bytes;
+    DRIVER(gpu, cuMemGetInfo, &free_bytes, &total);
+    if (gpu->memory_pool)
+        DRIVER(gpu, cuMemPoolGetAttribute, gpu->memory_pool, CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT, &kept);
     TRY(backend_finish(backend, err));
     const double available = (double)free_bytes + (double)kept - (double)backend->bytes;
     if (bytes <= available)
@@ -41,28 +44,35 @@ static Status require(Backend *backend, double bytes, Error *err)
 
 static void release(Backend *backend, void *memory)
 {
-    CUDA_ALWAYS(gpu_of(backend), cudaFreeAsync(memory, gpu_of(backend)->stream));
+    Gpu *gpu = gpu_of(backend);
+    if (gpu->memory_pool) {
+        DRIVER_ALWAYS(gpu, cuMemFreeAsync, (CUdeviceptr)memory, gpu->stream);
+        return;
+    }
+    DRIVER_ALWAYS(gpu, cuStreamSynchronize, gpu->stream);
+    DRIVER_ALWAYS(gpu, cuMemFree, (CUdeviceptr)memory);
 }
 
 static void wait_for_work(Backend *backend)
 {
-    CUDA(gpu_of(backend), cudaStreamSynchronize(gpu_of(backend)->stream));
+    DRIVER(gpu_of(backend), cuStreamSynchronize, gpu_of(backend)->stream);
 }
 
 /* A copy from pageable memory has read its source by the time the call returns. */
 static void copy(Backend *backend, void *to, const void *from, size_t bytes, Direction direction)
 {
-    static const enum cudaMemcpyKind kinds[] = {[TO_BACKEND] = cudaMemcpyHostToDevice,
-                                                [TO_HOST] = cudaMemcpyDeviceToHost,
-                                                [WITHIN_BACKEND] = cudaMemcpyDeviceToDevice};
-    CUDA(gpu_of(backend), cudaMemcpyAsync(to, from, bytes, kinds[direction], gpu_of(backend)->stream));
-    if (direction == TO_HOST)
+    Gpu *gpu = gpu_of(backend);
+    if (direction == TO_BACKEND)
+        DRIVER(gpu, cuMemcpyHtoDAsync, (CUdeviceptr)to, from, bytes, gpu->stream);
+    else if (direction == WITHIN_BACKEND)
+        DRIVER(gpu, cuMemcpyDtoDAsync, (CUdeviceptr)to, (CUdeviceptr)from, bytes, gpu->stream);
+    else if (DRIVER(gpu, cuMemcpyDtoHAsync, to, (CUdeviceptr)from, bytes, gpu->stream))
         wait_for_work(backend);
 }
 
 static void clear(Backend *backend, void *memory, size_t bytes)
 {
-    CUDA(gpu_of(backend), cudaMemsetAsync(memory, 0, bytes, gpu_of(backend)->stream));
+    DRIVER(gpu_of(backend), cuMemsetD8Async, (CUdeviceptr)memory, 0, bytes, gpu_of(backend)->stream);
 }
 
 #define MAP_ROW(name, Arguments) {#name "_kernel", false, REDUCE_SUM},
@@ -114,15 +124,15 @@ static void close_backend(Backend *backend)
 {
     Gpu *gpu = gpu_of(backend);
     if (gpu->stream) {
-        CUDA_ALWAYS(gpu, cudaStreamSynchronize(gpu->stream));
-        CUDA_ALWAYS(gpu, cudaStreamDestroy(gpu->stream));
+        DRIVER_ALWAYS(gpu, cuStreamSynchronize, gpu->stream);
+        DRIVER_ALWAYS(gpu, cuStreamDestroy, gpu->stream);
     }
-    for (int64_t p = 0; p < gpu->programs.count; p++)
-        gpu_check_driver(gpu, gpu->driver.cuModuleUnload(gpu->programs.items[p].module), "cuModuleUnload");
+    FOR_EACH (const Program, program, gpu->programs)
+        DRIVER_ALWAYS(gpu, cuModuleUnload, program->module);
     if (gpu->memory_pool)
-        CUDA_ALWAYS(gpu, cudaMemPoolDestroy(gpu->memory_pool));
+        DRIVER_ALWAYS(gpu, cuMemPoolDestroy, gpu->memory_pool);
     if (gpu->partial_results)
-        CUDA_ALWAYS(gpu, cudaFreeHost(gpu->partial_results));
+        DRIVER_ALWAYS(gpu, cuMemFreeHost, gpu->partial_results);
     pool_release(&gpu->pool);
     free(gpu);
 }
@@ -144,57 +154,61 @@ static const BackendOperations operations = {
     .close = close_backend,
 };
 
+static Status load_libraries(Gpu *gpu, Error *err)
+{
+    TRY(compiler_open(&gpu->facts, &gpu->compiler, err));
+    TRY(cusparse_load(&gpu->cusparse, err));
+    TRY(driver_load_queries(&gpu->driver, err));
+    return driver_load_work(&gpu->driver, err);
+}
+
+/* The context is the one that the CUDA runtime would use. It is kept to the end, since waking it is slow. */
 static void start_device(Gpu *gpu)
 {
-    uint64_t keep_all = UINT64_MAX; /* handing memory back at every wait would make temporaries dear */
-    gpu->backend.status = driver_load(&gpu->driver, &gpu->backend.failure);
-    CUDA(gpu, cudaSetDevice(0));
-    CUDA(gpu, cudaGetDeviceProperties(&gpu->properties, 0));
-    CUDA(gpu, cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking));
-    CUDA(gpu,
-         cudaMemPoolCreate(&gpu->memory_pool, &(struct cudaMemPoolProps){.allocType = cudaMemAllocationTypePinned,
-                                                                         .location.type = cudaMemLocationTypeDevice}));
-    CUDA(gpu, cudaMemPoolSetAttribute(gpu->memory_pool, cudaMemPoolAttrReleaseThreshold, &keep_all));
-    CUDA(gpu, cudaMallocHost((void **)&gpu->partial_results, REDUCTION_BLOCKS * sizeof(double)));
+    CUdevice device = 0;
+    if (!gpu_check(gpu, gpu->driver.cuDeviceGet(&device, 0), "cuDeviceGet") ||
+        !gpu_check(gpu, gpu->driver.cuDevicePrimaryCtxRetain(&gpu->context, device), "cuDevicePrimaryCtxRetain"))
+        return;
+    DRIVER(gpu, cuStreamCreate, &gpu->stream, CU_STREAM_NON_BLOCKING);
+    if (gpu->facts.has_memory_pools) {
+        const CUmemPoolProps pool = {.allocType = CU_MEM_ALLOCATION_TYPE_PINNED,
+                                     .location = {CU_MEM_LOCATION_TYPE_DEVICE, device}};
+        cuuint64_t keep_all = UINT64_MAX; /* handing memory back at every wait would make temporaries dear */
+        DRIVER(gpu, cuMemPoolCreate, &gpu->memory_pool, &pool);
+        DRIVER(gpu, cuMemPoolSetAttribute, gpu->memory_pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep_all);
+    }
+    DRIVER(gpu, cuMemAllocHost, (void **)&gpu->partial_results, REDUCTION_BLOCKS * sizeof(double));
     load_kernels(&gpu->backend, KERNELS_COMMON);
-    snprintf(gpu->backend.description, sizeof gpu->backend.description, "%s", gpu->properties.name);
 }
 
-Status gpu_count(int *count, Error *err)
+static Status prepare(Gpu *gpu, Error *err)
 {
-    const cudaError_t result = cudaGetDeviceCount(count);
-    if (result == cudaErrorInsufficientDriver)
-        return FAIL(err, STATUS_MACHINE,
-                    "no GPU can be used: the NVIDIA driver is missing, or older than CUDA %d needs",
-                    CUDART_VERSION / 1000);
-    if (result != cudaSuccess || *count == 0)
-        return FAIL(err, STATUS_MACHINE, "no GPU can be used: %s", cudaGetErrorString(result));
-    return STATUS_OK;
-}
-
-Status gpu_describe(int index, GpuFacts *facts, Error *err)
-{
-    struct cudaDeviceProp properties;
-    const cudaError_t result = cudaGetDeviceProperties(&properties, index);
-    if (result != cudaSuccess)
-        return FAIL(err, STATUS_MACHINE, "GPU %d does not answer: %s", index, cudaGetErrorString(result));
-    *facts = (GpuFacts){properties.major, properties.minor, properties.multiProcessorCount,
-                        .bytes = (int64_t)properties.totalGlobalMem};
-    snprintf(facts->name, sizeof facts->name, "%s", properties.name);
-    return STATUS_OK;
+    int count = 0;
+    Error cause;
+    TRY(gpu_count(&count, err));
+    TRY(gpu_describe(0, &gpu->facts, err));
+    if (load_libraries(gpu, &cause) != STATUS_OK)
+        return FAIL(err, STATUS_MACHINE, NO_GPU "%s", cause.message);
+    gpu->features = facts_features(&gpu->facts, &gpu->compiler);
+    gpu->backend.double_slowdown = gpu->facts.double_slowdown;
+    snprintf(gpu->backend.description, sizeof gpu->backend.description, "%s", gpu->facts.name);
+    start_device(gpu);
+    return backend_finish(&gpu->backend, err);
 }
 
 Status gpu_open(Backend **backend, Error *err)
 {
-    int count = 0;
-    *backend = NULL;
-    TRY(gpu_count(&count, err));
     Gpu *gpu = NULL;
+    *backend = NULL;
     CREATE(gpu, .backend = {.operations = &operations, .name = "gpu"});
-    start_device(gpu);
     *backend = &gpu->backend;
-    const Status status = backend_finish(*backend, err);
+    const Status status = prepare(gpu, err);
     if (status != STATUS_OK)
         backend_close(backend);
     return status;
+}
+
+bool gpu_has_resident_kernel(const Backend *backend)
+{
+    return !backend->on_host && ((const Gpu *)backend)->features.resident_kernel;
 }

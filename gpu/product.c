@@ -1,9 +1,7 @@
 /* The product of a block matrix and a vector, by cuSPARSE. */
 #include "gpu/device.h"
 
-#include <cusparse.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const double one = 1;
 static const double zero = 0;
@@ -19,7 +17,8 @@ typedef struct {
     void *buffer;
 } Slab;
 
-typedef struct {
+typedef struct SparseProduct SparseProduct;
+struct SparseProduct {
     Product product;
     Arena arena;
     Pool pool;
@@ -28,20 +27,42 @@ typedef struct {
     cusparseDnVecDescr_t x;
     cusparseMatDescr_t plain;
     LIST(Slab) slabs;
-} SparseProduct;
+    void (*multiply_slab)(SparseProduct *own, const Slab *slab, const double *x, double *y);
+};
 
-static void check(SparseProduct *own, cusparseStatus_t result, const char *call)
+static Gpu *gpu_of_product(const SparseProduct *own)
 {
-    if (result != CUSPARSE_STATUS_SUCCESS)
-        backend_fail(own->arena.backend, STATUS_MACHINE, "the GPU failed in %.*s: %s", (int)strcspn(call, "("), call,
-                     cusparseGetErrorString(result));
+    return gpu_of(own->arena.backend);
 }
 
-#define SPARSE(own, call) ((own)->arena.backend->status == STATUS_OK ? check(own, call, #call) : (void)0)
-#define DESTROY(own, destroy, object) ((object) ? check(own, destroy(object), #destroy) : (void)0)
+static void leave(SparseProduct *own, cusparseStatus_t result, const char *call)
+{
+    Gpu *gpu = gpu_of_product(own);
+    if (result != CUSPARSE_STATUS_SUCCESS)
+        backend_fail(&gpu->backend, STATUS_MACHINE, "the GPU failed in %s: %s", call,
+                     gpu->cusparse.cusparseGetErrorString(result));
+    gpu_check(gpu, gpu_leave(gpu, CUDA_SUCCESS), "cuCtxPopCurrent");
+}
 
-/* The generic product takes block matrices from CUDA 13.0 Update 1 on. Before that they have a routine of their own. */
-#if CUSPARSE_VERSION >= 12603
+#define SPARSE_IF(condition, own, function, ...)                                      \
+    ((condition) && gpu_enter(gpu_of_product(own))                                    \
+         ? leave(own, gpu_of_product(own)->cusparse.function(__VA_ARGS__), #function) \
+         : (void)0)
+#define SPARSE(own, function, ...) SPARSE_IF((own)->arena.backend->status == STATUS_OK, own, function, __VA_ARGS__)
+#define DESTROY(own, function, object) SPARSE_IF(object, own, function, object)
+
+/* The routine that block matrices have to themselves, for libraries whose generic product does not take them. */
+static void multiply_by_own_routine(SparseProduct *own, const Slab *slab, const double *x, double *y)
+{
+    const BlockMatrix *rows = &slab->rows;
+    if (!own->plain)
+        SPARSE(own, cusparseCreateMatDescr, &own->plain);
+    SPARSE(own, cusparseDbsrmv, own->handle, CUSPARSE_DIRECTION_ROW, CUSPARSE_OPERATION_NON_TRANSPOSE, rows->row_count,
+           own->column_count, rows->block_count, &one, own->plain, rows->values, rows->row_start, rows->columns, 3, x,
+           &zero, y);
+}
+
+#if CUSPARSE_VERSION >= GENERIC_BLOCKS_VERSION
 /* Gives the same bits on every run. */
 static const cusparseSpMVAlg_t algorithm = CUSPARSE_SPMV_BSR_ALG1;
 
@@ -50,39 +71,34 @@ static void describe_slab(SparseProduct *own, Slab *slab, double *x, double *y)
     const BlockMatrix *rows = &slab->rows;
     size_t buffer_size = 0;
     if (!own->x)
-        SPARSE(own, cusparseCreateDnVec(&own->x, 3 * (int64_t)own->column_count, x, CUDA_R_64F));
-    SPARSE(own, cusparseCreateBsr(&slab->matrix, rows->row_count, own->column_count, rows->block_count, 3, 3,
-                                  (void *)rows->row_start, (void *)rows->columns, rows->values, CUSPARSE_INDEX_32I,
-                                  CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F, CUSPARSE_ORDER_ROW));
-    SPARSE(own, cusparseCreateDnVec(&slab->y, 3 * (int64_t)rows->row_count, y, CUDA_R_64F));
-    SPARSE(own, cusparseSpMV_bufferSize(own->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, slab->matrix, own->x,
-                                        &zero, slab->y, CUDA_R_64F, algorithm, &buffer_size));
+        SPARSE(own, cusparseCreateDnVec, &own->x, 3 * (int64_t)own->column_count, x, CUDA_R_64F);
+    SPARSE(own, cusparseCreateBsr, &slab->matrix, rows->row_count, own->column_count, rows->block_count, 3, 3,
+           (void *)rows->row_start, (void *)rows->columns, rows->values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
+           CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F, CUSPARSE_ORDER_ROW);
+    SPARSE(own, cusparseCreateDnVec, &slab->y, 3 * (int64_t)rows->row_count, y, CUDA_R_64F);
+    SPARSE(own, cusparseSpMV_bufferSize, own->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, slab->matrix, own->x,
+           &zero, slab->y, CUDA_R_64F, algorithm, &buffer_size);
     slab->buffer = arena_allocate(&own->arena, (int64_t)buffer_size, 1);
 }
 
-static void multiply_slab(SparseProduct *own, const Slab *slab, const double *x, double *y)
+static void multiply_generically(SparseProduct *own, const Slab *slab, const double *x, double *y)
 {
-    SPARSE(own, cusparseDnVecSetValues(own->x, (double *)x));
-    SPARSE(own, cusparseDnVecSetValues(slab->y, y));
-    SPARSE(own, cusparseSpMV(own->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, slab->matrix, own->x, &zero, slab->y,
-                             CUDA_R_64F, algorithm, slab->buffer));
-}
-#else
-static void describe_slab(SparseProduct *own, Slab *slab, double *x, double *y)
-{
-    (void)slab;
-    (void)x;
-    (void)y;
-    if (!own->plain)
-        SPARSE(own, cusparseCreateMatDescr(&own->plain));
+    SPARSE(own, cusparseDnVecSetValues, own->x, (double *)x);
+    SPARSE(own, cusparseDnVecSetValues, slab->y, y);
+    SPARSE(own, cusparseSpMV, own->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, slab->matrix, own->x, &zero, slab->y,
+           CUDA_R_64F, algorithm, slab->buffer);
 }
 
-static void multiply_slab(SparseProduct *own, const Slab *slab, const double *x, double *y)
+/* The library at hand may be older than the one that this was built against. */
+static void prefer_generic_product(SparseProduct *own, double *x, double *y)
 {
-    const BlockMatrix *rows = &slab->rows;
-    SPARSE(own, cusparseDbsrmv(own->handle, CUSPARSE_DIRECTION_ROW, CUSPARSE_OPERATION_NON_TRANSPOSE, rows->row_count,
-                               own->column_count, rows->block_count, &one, own->plain, rows->values, rows->row_start,
-                               rows->columns, 3, x, &zero, y));
+    int version = 0;
+    SPARSE(own, cusparseGetVersion, own->handle, &version);
+    if (version < GENERIC_BLOCKS_VERSION || gpu_of_product(own)->facts.driver_version < CUDA_RELEASE(13, 0))
+        return;
+    FOR_EACH (Slab, slab, own->slabs)
+        describe_slab(own, slab, x, y);
+    own->multiply_slab = multiply_generically;
 }
 #endif
 
@@ -90,7 +106,7 @@ static void multiply(Product *product, const double *x, double *y)
 {
     SparseProduct *own = (SparseProduct *)product;
     FOR_EACH (const Slab, slab, own->slabs)
-        multiply_slab(own, slab, x, y + 3 * slab->first_row);
+        own->multiply_slab(own, slab, x, y + 3 * slab->first_row);
 }
 
 static void release(Product *product)
@@ -137,20 +153,22 @@ static Status cut_slabs(SparseProduct *own, const BlockMatrix *matrix, Error *er
 Status gpu_plan_product(Backend *backend, const BlockMatrix *matrix, Product **product, Error *err)
 {
     SparseProduct *own = NULL;
-    CREATE(own, .product = {multiply, release}, .arena.backend = backend, .column_count = matrix->row_count);
+    CREATE(own, .product = {multiply, release}, .arena.backend = backend, .column_count = matrix->row_count,
+           .multiply_slab = multiply_by_own_routine);
     *product = &own->product;
     const int64_t size = 3 * (int64_t)matrix->row_count;
     ARENA(scratch, backend);
     double *x = arena_allocate(&scratch, size, sizeof *x);
     double *y = arena_allocate(&scratch, size, sizeof *y);
-    SPARSE(own, cusparseCreate(&own->handle));
-    SPARSE(own, cusparseSetStream(own->handle, gpu_of(backend)->stream));
+    SPARSE(own, cusparseCreate, &own->handle);
+    SPARSE(own, cusparseSetStream, own->handle, gpu_of(backend)->stream);
     if (matrix->block_count <= MOST_BLOCKS_IN_SLAB)
         APPEND(&own->pool, own->slabs, (Slab){.rows = *matrix});
     else
         TRY(cut_slabs(own, matrix, err));
-    for (int64_t s = 0; s < own->slabs.count; s++)
-        describe_slab(own, &own->slabs.items[s], x, y);
+#if CUSPARSE_VERSION >= GENERIC_BLOCKS_VERSION
+    prefer_generic_product(own, x, y);
+#endif
     multiply(*product, x, y); /* loads the library's kernels */
     return backend_finish(backend, err);
 }

@@ -32,9 +32,10 @@ static Status list_gpus(json_t **gpus, Error *err)
     for (int index = 0; index < count; index++) {
         GpuFacts facts;
         TRY(gpu_describe(index, &facts, err));
-        report_append(gpus, json_pack("{ss so si sI}", "name", facts.name, "capability",
-                                      json_sprintf("%d.%d", facts.major, facts.minor), "multiprocessors",
-                                      facts.multiprocessors, "bytes", (json_int_t)facts.bytes));
+        report_append(gpus, json_pack("{ss so si sI si}", "name", facts.name, "capability",
+                                      json_sprintf("%d.%d", facts.architecture / 10, facts.architecture % 10),
+                                      "multiprocessors", facts.multiprocessors, "bytes", (json_int_t)facts.bytes,
+                                      "double_slowdown", facts.double_slowdown));
     }
     return gpu_open(&backend, err);
 }

@@ -46,7 +46,8 @@ struct Backend {
     const BackendOperations *operations;
     const char *name; /* "cpu" or "gpu" */
     char description[320];
-    bool on_host; /* its memory is the host's */
+    bool on_host;        /* its memory is the host's */
+    int double_slowdown; /* of its arithmetic in double precision against single, where it is known */
     int64_t bytes, peak_bytes;
     Status status;
     Error failure;

@@ -6,8 +6,15 @@ folder=$(mktemp -d)
 trap 'rm -rf "$folder"' EXIT
 cd "$folder"
 
+# A program must start without CUDA, and take no library from the working folder.
+expect_plain_loading() {
+    if readelf --dynamic "$1" | grep -E 'NEEDED.*lib(cu|nv)|PATH.*\[([^/]|.*:[^/])'; then exit 1; fi
+}
+
 use() {
     prefix=$1
+    expect_plain_loading "$prefix/bin/valence"
+    expect_plain_loading "$(find "$prefix" -name libvalence.so)"
     "$prefix/bin/valence" run "$prefix/share/valence/configs/bracket.cfg" --backend cpu --output results
     test -s "$prefix/share/man/man1/valence.1"
     bash -c ". '$prefix/share/bash-completion/completions/valence'; COMP_WORDS=(valence val) COMP_CWORD=1; _valence;
@@ -24,6 +31,8 @@ use() {
     LD_LIBRARY_PATH=$(pkg-config --variable=libdir valence) ./palpate 4 1
 }
 
+expect_plain_loading "$build/valence"
+expect_plain_loading "$build/libvalence.so"
 cmake --install "$build" --prefix "$folder/installed" >/dev/null
 use "$folder/installed"
 if command -v dpkg-shlibdeps >/dev/null; then

@@ -1,4 +1,5 @@
 /* What can be known of the GPU back end without a GPU: its kernels compile, and their input is sound. */
+#include "gpu/facts.h"
 #include "gpu/forces/encoding.h"
 #include "gpu/recipes.h"
 #include "solver/cpu/cpu.h"
@@ -11,11 +12,20 @@
 
 enum { TURING = 75, HOPPER = 90, BLACKWELL = 120 };
 
+/* The NVRTC of the toolkit that this was built with. */
+static Compiler compiler_for(int architecture)
+{
+    Compiler compiler;
+    OK(compiler_open(&(GpuFacts){architecture, .driver_version = CUDA_VERSION}, &compiler, &test_error));
+    return compiler;
+}
+
 static void expect_clean_compile(Recipe recipe, int architecture)
 {
     SCRATCH(scratch);
     FileContents binary = {0};
-    OK(recipe_compile(&recipe, architecture, &scratch, &binary, &test_error));
+    const Compiler compiler = compiler_for(architecture);
+    OK(recipe_compile(&recipe, &compiler, &scratch, &binary, &test_error));
     EXPECT(binary.size > 0 && !test_error.message[0], "%s\n%s", recipe.text, test_error.message);
 }
 
@@ -46,24 +56,85 @@ TEST(other_kernels_compile)
     expect_clean_compile(node_recipe(PRECISION_SINGLE), TURING);
     for (KernelGroup group = 0; group < KERNEL_GROUP_COUNT; group++)
         expect_clean_compile(table_recipe(group), HOPPER);
+}
+
+TEST(resident_kernels_compile)
+{
+    const GpuFacts facts = {.driver_version = CUDA_VERSION, .has_cooperative_launch = true};
+    const Compiler compiler = compiler_for(HOPPER);
+    if (!facts_features(&facts, &compiler).resident_kernel)
+        skip();
     const AssemblySettings resident = {.strategy = STRATEGY_PARTITION};
     expect_clean_compile(resident_recipe(ELEMENT_TET4, (Behaviour){.law = LAW_NEO_HOOKEAN}, &resident), HOPPER);
     expect_clean_compile(resident_recipe(ELEMENT_HEX8, (Behaviour){.law = LAW_J2_PLASTICITY}, &resident), TURING);
+}
+
+TEST(a_gpu_newer_than_nvrtc_gets_ptx)
+{
+    SCRATCH(scratch);
+    FileContents code = {0};
+    const Recipe recipe = node_recipe(PRECISION_SINGLE);
+    const Compiler compiler = compiler_for(990);
+    assert_true(compiler.gives_ptx && compiler.architecture >= HOPPER && !compiler_for(HOPPER).gives_ptx);
+    OK(recipe_compile(&recipe, &compiler, &scratch, &code, &test_error));
+    EXPECT_TEXT(code.bytes, format_text(".target sm_%d", compiler.architecture));
+}
+
+/* The number before `unit` in what the assembler says. */
+static long count_in_log(const char *unit)
+{
+    const char *at = strstr(test_error.message, unit);
+    EXPECT(at, "no '%s' in: %s", unit, test_error.message);
+    while (at > test_error.message && at[-1] != ' ')
+        at--;
+    return strtol(at, NULL, 10);
+}
+
+/* More registers would leave room for fewer blocks, and spills go to memory. */
+TEST(hot_kernels_keep_to_their_registers)
+{
+    static const struct {
+        ElementKind kind;
+        Formulation formulation;
+        Precision precision;
+        long registers, spilled_bytes;
+    } caps[] = {
+        {ELEMENT_TET4, FORMULATION_STANDARD, PRECISION_DOUBLE, 128, 0},
+        {ELEMENT_TET4, FORMULATION_STANDARD, PRECISION_SINGLE, 72, 0},
+        {ELEMENT_HEX8, FORMULATION_STANDARD, PRECISION_DOUBLE, 168, 0},
+        {ELEMENT_HEX8, FORMULATION_STANDARD, PRECISION_SINGLE, 96, 0},
+        {ELEMENT_HEX8, FORMULATION_REDUCED, PRECISION_DOUBLE, 255, 0},
+        {ELEMENT_TET10, FORMULATION_STANDARD, PRECISION_DOUBLE, 168, 400},
+    };
+    SCRATCH(scratch);
+    Compiler compiler = compiler_for(HOPPER);
+    compiler.verbose = true;
+    for (int k = 0; k < COUNT_OF(caps); k++) {
+        const AssemblySettings settings = {.strategy = STRATEGY_PARTITION, .precision = caps[k].precision};
+        const Recipe recipe =
+            force_recipe(caps[k].kind, (Behaviour){LAW_NEO_HOOKEAN, caps[k].formulation, false}, &settings);
+        FileContents binary = {0};
+        OK(recipe_compile(&recipe, &compiler, &scratch, &binary, &test_error));
+        EXPECT(count_in_log(" registers") <= caps[k].registers &&
+                   count_in_log(" bytes spill stores") <= caps[k].spilled_bytes,
+               "%s%s", recipe.text, test_error.message);
+    }
 }
 
 TEST(a_damaged_cache_entry_is_compiled_again)
 {
     SCRATCH(scratch);
     const Recipe recipe = node_recipe(PRECISION_SINGLE);
+    const Compiler compiler = compiler_for(HOPPER);
     FileContents first = {0};
     FileContents second = {0};
     glob_t entries;
     assert_int_equal(setenv("XDG_CACHE_HOME", scratch_path("cache"), 1), 0);
-    OK(recipe_fetch(&recipe, HOPPER, &scratch, &first, &test_error));
+    OK(recipe_fetch(&recipe, &compiler, &scratch, &first, &test_error));
     assert_int_equal(glob(scratch_path("cache/valence/*"), 0, NULL, &entries), 0);
     assert_int_equal(truncate(entries.gl_pathv[0], 1000), 0);
     globfree(&entries);
-    OK(recipe_fetch(&recipe, HOPPER, &scratch, &second, &test_error));
+    OK(recipe_fetch(&recipe, &compiler, &scratch, &second, &test_error));
     assert_int_equal(first.size, second.size);
     assert_memory_equal(first.bytes, second.bytes, first.size);
 }
@@ -184,15 +255,19 @@ TEST(items_of_one_color_share_no_node)
     on_each_patch(STRATEGY_COLOR, check_colors);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(force_kernels_compile),
         cmocka_unit_test(other_kernels_compile),
+        cmocka_unit_test(resident_kernels_compile),
+        cmocka_unit_test(a_gpu_newer_than_nvrtc_gets_ptx),
+        cmocka_unit_test(hot_kernels_keep_to_their_registers),
         cmocka_unit_test(a_damaged_cache_entry_is_compiled_again),
         cmocka_unit_test(fans_hold_every_tetrahedron_the_right_way_out),
         cmocka_unit_test(every_slot_is_written_once_and_read_by_its_node),
         cmocka_unit_test(items_of_one_color_share_no_node),
     };
+    cmocka_set_test_filter(argc > 1 ? argv[1] : NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

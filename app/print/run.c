@@ -181,8 +181,10 @@ void print_devices(const json_t *report)
     const json_t *gpu = NULL;
     size_t index = 0;
     json_array_foreach (member(report, "gpus"), index, gpu)
-        printf("gpu %-14zu %s, compute capability %s, %.0f multiprocessors, %.1f GB\n", index, text(gpu, "name"),
-               text(gpu, "capability"), number(gpu, "multiprocessors"), number(gpu, "bytes") / 1e9);
+        printf("gpu %-14zu %s, compute capability %s, %.0f multiprocessors, %.1f GB, double precision at 1/%.0f of the "
+               "speed of single\n",
+               index, text(gpu, "name"), text(gpu, "capability"), number(gpu, "multiprocessors"),
+               number(gpu, "bytes") / 1e9, number(gpu, "double_slowdown"));
     if (*text(report, "reason"))
         printf(LABEL "%s\n", "gpu", text(report, "reason"));
     printf(LABEL "%s\n", "cpu", text(report, "cpu"));

@@ -26,9 +26,9 @@ typedef struct {
     NodeArguments nodes;
     void *deposits;
     FaultList *faults;
-    void *steps;           /* [STEP_BATCH] */
-    cudaGraphExec_t batch; /* a whole batch of steps, which saves launching each kernel */
-    Resident resident;     /* takes its place for a small mesh */
+    void *steps;       /* [STEP_BATCH] */
+    CUgraphExec batch; /* a whole batch of steps, which saves launching each kernel */
+    Resident resident; /* takes its place for a small mesh */
 } GpuForces;
 
 static Gpu *gpu_of_work(const GpuForces *work)
@@ -87,7 +87,7 @@ static void advance(ForceAssembly *assembly, const void *steps, int count)
     if (work->resident.patch_count)
         resident_advance(gpu, &work->resident, work->steps, count);
     else if (count == STEP_BATCH)
-        CUDA(gpu, cudaGraphLaunch(work->batch, gpu->stream));
+        DRIVER(gpu, cuGraphLaunch, work->batch, gpu->stream);
     else
         launch_steps(work, count);
 }
@@ -95,15 +95,15 @@ static void advance(ForceAssembly *assembly, const void *steps, int count)
 static void record_batch(GpuForces *work)
 {
     Gpu *gpu = gpu_of_work(work);
-    cudaGraph_t graph = NULL;
-    if (!CUDA(gpu, cudaStreamBeginCapture(gpu->stream, cudaStreamCaptureModeThreadLocal)))
+    CUgraph graph = NULL;
+    if (!DRIVER(gpu, cuStreamBeginCapture, gpu->stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL))
         return;
     launch_steps(work, STEP_BATCH);
-    CUDA_ALWAYS(gpu, cudaStreamEndCapture(gpu->stream, &graph));
-    CUDA(gpu, cudaGraphInstantiate(&work->batch, graph, 0));
-    CUDA(gpu, cudaGraphUpload(work->batch, gpu->stream));
+    DRIVER_ALWAYS(gpu, cuStreamEndCapture, gpu->stream, &graph);
+    DRIVER(gpu, cuGraphInstantiateWithFlags, &work->batch, graph, 0);
+    DRIVER(gpu, cuGraphUpload, work->batch, gpu->stream);
     if (graph)
-        CUDA_ALWAYS(gpu, cudaGraphDestroy(graph));
+        DRIVER_ALWAYS(gpu, cuGraphDestroy, graph);
 }
 
 static void clear_faults(const GpuForces *work)
@@ -146,7 +146,7 @@ static void release(ForceAssembly *assembly)
 {
     GpuForces *work = (GpuForces *)assembly;
     if (work->batch)
-        CUDA_ALWAYS(gpu_of_work(work), cudaGraphExecDestroy(work->batch));
+        DRIVER_ALWAYS(gpu_of_work(work), cuGraphExecDestroy, work->batch);
     arena_release(&work->arena);
     pool_release(&work->pool);
     free(work);
@@ -163,7 +163,7 @@ static Wave plan_group(const GpuForces *work, const Encoding *encoding, const Pa
         lane_count = MAX(lane_count, encoding->headers[p].lane_count);
     }
     AssemblySettings settings = work->request.settings;
-    if (!settings.block_size && group->patch_count <= gpu_of_work(work)->properties.multiProcessorCount)
+    if (!settings.block_size && group->patch_count <= gpu_of_work(work)->facts.multiprocessors)
         settings.block_size = lone_block_size(group->kind, material.behaviour, settings.precision, lane_count);
     const Recipe recipe = force_recipe(group->kind, material.behaviour, &settings);
     Wave wave = {.arguments = *common, .patch_count = group->patch_count};

@@ -1,23 +1,15 @@
 #include "gpu/forces/resident.h"
 
 #include "gpu/forces/room.h"
-#include "gpu/gpu.h"
 
 #include <string.h>
-
-/* The 128-bit loads that carry letters came with CUDA 12.3. */
-bool gpu_has_resident_kernel(const Backend *backend)
-{
-    return CUDART_VERSION >= 12030 && !backend->on_host && ((const Gpu *)backend)->properties.cooperativeLaunch;
-}
 
 /* Each extra and each group has a kernel of its own. */
 static bool may_suit(const Gpu *gpu, const ForceRequest *request)
 {
-    const struct cudaDeviceProp *properties = &gpu->properties;
-    return gpu_has_resident_kernel(&gpu->backend) && request->settings.strategy == STRATEGY_PARTITION &&
+    return gpu->features.resident_kernel && request->settings.strategy == STRATEGY_PARTITION &&
            request->layout->groups.count == 1 && !request_has_extras(request) &&
-           request->layout->patch_count <= properties->multiProcessorCount * properties->maxBlocksPerMultiProcessor;
+           request->layout->patch_count <= gpu->facts.multiprocessors * gpu->facts.blocks_per_multiprocessor;
 }
 
 static Status list_senders(const Layout *layout, Pool *pool, Lists *senders, Error *err)
@@ -52,7 +44,7 @@ Status resident_plan(const ForceRequest *request, const PatchArguments *patches,
     arguments->patch.pass.motion = request->motion;
     arguments->patch.pass.displacement = request->motion.displacement;
     room_add_resident(layout, &senders, request->settings.precision, &arguments->patch.room);
-    if ((size_t)arguments->patch.room.end > gpu->properties.sharedMemPerBlockOptin)
+    if (arguments->patch.room.end > gpu->facts.shared_per_block)
         return STATUS_OK;
 
     const Behaviour behaviour = model_material(request->model, group->region, group->kind).behaviour;
@@ -61,7 +53,7 @@ Status resident_plan(const ForceRequest *request, const PatchArguments *patches,
                                     .shared_bytes = (size_t)arguments->patch.room.end,
                                     .cooperative = true};
     gpu_bind(gpu, &recipe, "resident_steps", &resident->launcher);
-    if (layout->patch_count > gpu_blocks_at_once(gpu, &resident->launcher) * gpu->properties.multiProcessorCount)
+    if (layout->patch_count > gpu_blocks_at_once(gpu, &resident->launcher) * gpu->facts.multiprocessors)
         return STATUS_OK;
     if (item_shape(group->kind, behaviour.formulation)->tabulated)
         gpu_upload_shapes(gpu, &recipe, group->kind, request->settings.precision);

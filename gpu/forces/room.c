@@ -42,13 +42,13 @@ void room_add_resident(const Layout *layout, const Lists *senders, Precision pre
 
 bool gpu_patches_fit(const Backend *backend, const Layout *layout, Precision precision)
 {
-    const struct cudaDeviceProp *properties = &((const Gpu *)backend)->properties;
+    const GpuFacts *facts = &((const Gpu *)backend)->facts;
     FOR_EACH (const Group, group, layout->groups) {
         int32_t slots = 0;
         for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++)
             slots = MAX(slots, most_slots(layout_corner_count(layout, &layout->patches[p])));
-        if (slots >= MAX_SLOTS || (size_t)room_plan(layout, group, STRATEGY_PARTITION, precision, slots).end >
-                                      properties->sharedMemPerBlockOptin)
+        if (slots >= MAX_SLOTS ||
+            room_plan(layout, group, STRATEGY_PARTITION, precision, slots).end > facts->shared_per_block)
             return false;
     }
     return true;
@@ -58,15 +58,17 @@ bool gpu_patches_fit(const Backend *backend, const Layout *layout, Precision pre
  * still gets one patch for each multiprocessor, since a second one there would hold up all the others. */
 int32_t gpu_patch_size(const Backend *backend, ElementKind kind, int32_t element_count, Precision precision)
 {
-    enum { BLOCKS_AT_ONCE = 4 };
+    enum { BLOCKS_AT_ONCE = 4, TUNED_SHARED_BYTES = 228 << 10 }; /* with less, fewer rounds keep as many blocks */
     static const double fan_fill = 0.977;
     static const double busy_share = 0.9; /* leaves room for the patches that METIS's parts round up to */
     const ItemShape *shape = item_shape(kind, FORMULATION_STANDARD);
     const double fill = shape->elements > 1 ? fan_fill : 1;
     const int32_t round = (int32_t)(fill * shape->block_size / shape->lanes * shape->elements);
-    const int32_t processors = ((const Gpu *)backend)->properties.multiProcessorCount;
+    const GpuFacts *facts = &((const Gpu *)backend)->facts;
+    const int32_t processors = facts->multiprocessors;
+    const int rounds = MAX(1, shape->rounds[precision] * facts->shared_per_multiprocessor / TUNED_SHARED_BYTES);
     const int32_t share = (int32_t)ceil(element_count / (busy_share * processors));
     if (share <= WIDEST_BLOCK_FACTOR * round)
         return MAX(share, round / 2);
-    return element_count > processors * BLOCKS_AT_ONCE * round ? shape->rounds[precision] * round : round;
+    return element_count > processors * BLOCKS_AT_ONCE * round ? rounds * round : round;
 }
