@@ -1,4 +1,6 @@
 /* Plans and launches the kernels of gpu/kernels/stiffness.cu. */
+#include "gpu/stiffness.h"
+
 #include "gpu/device.h"
 #include "gpu/kernels/arguments.h"
 
@@ -55,15 +57,19 @@ static void release(StiffnessAssembly *assembly)
     free(work);
 }
 
-static int32_t choose_tile_capacity(const Lists *rows, int teams)
+StiffnessMemory stiffness_memory(const GpuFacts *facts, ElementKind kind, const AssemblySettings *settings,
+                                 const Lists *rows)
 {
-    int32_t capacity = 0;
-    for (int32_t row = 0; row < rows->count; row += teams) {
-        const int32_t blocks = rows->start[MIN(row + teams, rows->count)] - rows->start[row];
-        if (blocks * sizeof(double[9]) <= MOST_TILE_BYTES)
-            capacity = MAX(capacity, blocks);
+    const int team_size = team_room_size(element_type(kind)->node_count, element_table(kind)->stress.rule.count);
+    StiffnessMemory memory = {.teams = stiffness_block_size(settings) / stiffness_team_size(kind)};
+    memory.team_bytes = precision_size(settings->precision) * team_size * memory.teams;
+    const int64_t most_bytes = MIN(MOST_TILE_BYTES, facts->shared_per_block - (int64_t)memory.team_bytes);
+    for (int32_t row = 0; row < rows->count; row += memory.teams) {
+        const int32_t blocks = rows->start[MIN(row + memory.teams, rows->count)] - rows->start[row];
+        if (blocks * (int64_t)sizeof(double[9]) <= most_bytes)
+            memory.tile_capacity = MAX(memory.tile_capacity, blocks);
     }
-    return capacity;
+    return memory;
 }
 
 static void bind_kernels(Gpu *gpu, const StiffnessRequest *request, ElementKind kind, Stage *stage)
@@ -76,12 +82,10 @@ static void bind_kernels(Gpu *gpu, const StiffnessRequest *request, ElementKind 
     };
     const AssemblySettings *settings = &request->settings;
     const Recipe recipe = stiffness_recipe(kind, settings);
-    const int block_size = stiffness_block_size(settings);
-    const int room = team_room_size(element_type(kind)->node_count, element_table(kind)->stress.rule.count);
-    stage->teams = block_size / stiffness_team_size(kind);
-    stage->arguments.tile_capacity = choose_tile_capacity(&request->plan->neighbours, stage->teams);
-    stage->by_element =
-        (Launcher){.block_size = block_size, .shared_bytes = precision_size(settings->precision) * room * stage->teams};
+    const StiffnessMemory memory = stiffness_memory(&gpu->facts, kind, settings, &request->plan->neighbours);
+    stage->teams = memory.teams;
+    stage->arguments.tile_capacity = memory.tile_capacity;
+    stage->by_element = (Launcher){.block_size = stiffness_block_size(settings), .shared_bytes = memory.team_bytes};
     stage->by_row = stage->by_element;
     stage->by_row.shared_bytes += stage->arguments.tile_capacity * sizeof(double[9]);
     if (names[settings->strategy][0])

@@ -181,6 +181,12 @@ static Status load(valence *session, JobSource source, Error *err)
     session->problem =
         (Problem){.model = &job->model, .backend = session->backend, .log = &session->log, .settings = job->settings};
     session->loaded = true;
+    const int gain = problem_single_precision_gain(&session->problem);
+    if (gain)
+        session_note(session,
+                     "this GPU is slow in double precision: with --precision single the steps may be up to %d times "
+                     "faster, and 'valence validate --precision single' shows what is lost",
+                     gain);
     return STATUS_OK;
 }
 

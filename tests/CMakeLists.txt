@@ -17,12 +17,24 @@ endfunction()
 
 set(host_tests command_line config folder machine mesh partition physics readers)
 if(VALENCE_HAS_GPU)
-  list(APPEND host_tests kernels)
+  list(APPEND host_tests devices kernels)
 endif()
 foreach(name ${host_tests})
   add_program(${name})
   add_run(${name} test_${name})
 endforeach()
+if(VALENCE_HAS_GPU)
+  add_library(mock_driver SHARED mock_driver/driver.c)
+  target_include_directories(mock_driver SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 C_VISIBILITY_PRESET default
+                        LIBRARY_OUTPUT_DIRECTORY mock_driver)
+  target_compile_definitions(test_devices PRIVATE MOCK_DRIVER_FOLDER="$<TARGET_FILE_DIR:mock_driver>")
+  add_dependencies(test_devices mock_driver)
+  find_program(LOADER ld.so)
+endif()
+if(LOADER)
+  add_run(toolkit_off_the_path ${LOADER} --inhibit-cache $<TARGET_FILE:test_kernels> a_gpu_newer*)
+endif()
 
 # One body for both back ends.
 foreach(name analyses assembly cases contact convergence curves direct explicit formulations library linear materials modal
@@ -30,8 +42,32 @@ foreach(name analyses assembly cases contact convergence curves direct explicit 
   add_program(${name})
   add_run(${name}_cpu test_${name} cpu)
   add_run(${name}_gpu test_${name} gpu)
-  set_tests_properties(${name}_gpu PROPERTIES LABELS gpu RESOURCE_LOCK gpu)
+  set_tests_properties(${name}_gpu PROPERTIES LABELS gpu)
 endforeach()
+
+# Only scripts/test-gpu asks for these.
+function(add_thorough_run name)
+  add_run(${name} ${ARGN} CONFIGURATIONS Thorough)
+  set_tests_properties(${name} PROPERTIES LABELS gpu)
+endfunction()
+
+set(sanitizer compute-sanitizer --error-exitcode 1 --tool)
+foreach(name assembly contact linear materials)
+  add_thorough_run(${name}_memcheck ${sanitizer} memcheck $<TARGET_FILE:test_${name}> gpu)
+endforeach()
+foreach(test one_element separate_bodies inverted) # racecheck is slow, so it gets the smallest meshes
+  add_thorough_run(${test}_racecheck ${sanitizer} racecheck $<TARGET_FILE:test_assembly> gpu ${test}*)
+endforeach()
+
+set(t4 architecture=75,driver=12000,multiprocessors=40,shared=65536,memory_pools=0)
+set(rtx3060 architecture=86,driver=12020,multiprocessors=28,shared=101376)
+set(a100 architecture=80,multiprocessors=108,shared=166912)
+set(rtx5090 shared=101376)
+foreach(card t4 rtx3060 a100 rtx5090)
+  add_thorough_run(assembly_as_${card} env VALENCE_GPU_LIMITS=${${card}} $<TARGET_FILE:test_assembly> gpu large_meshes*)
+endforeach()
+add_thorough_run(linear_as_t4 env VALENCE_GPU_LIMITS=${t4} $<TARGET_FILE:test_linear> gpu)
+add_thorough_run(explicit_as_t4 env VALENCE_GPU_LIMITS=${t4} $<TARGET_FILE:test_explicit> gpu)
 
 # These need VTK's Python module and Chromium, and are skipped without them.
 find_program(PYTHON python3)

@@ -103,6 +103,18 @@ TEST(separate_bodies_of_mixed_kinds_and_materials)
     }
 }
 
+/* Patches of the full size and long rows, which is where a lesser GPU runs out of shared memory. */
+TEST(large_meshes_and_unstructured_hexahedra)
+{
+    if (!test_backend->on_host) {
+        expect_reference_forces(loaded_box, WORDS(box_of(ELEMENT_TET4), "mesh.box.cells=[36,36,30]"));
+        expect_reference_forces(loaded_box, WORDS(box_of(ELEMENT_HEX8), "mesh.box.cells=[40,36,30]"));
+    }
+    for (int count = 5; count < 60; count *= 3)
+        expect_both_targets(star_mesh(count), "mesh.refine=2");
+    expect_reference_forces(bare_body, WORDS(star_mesh(12), "mesh.order=2", STATIC));
+}
+
 TEST(any_block_and_patch_size_gives_the_same_forces)
 {
     expect_reference_forces(loaded_box, WORDS(box_of(ELEMENT_TET4), "assembly.patch_size=1"));
@@ -248,6 +260,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(thousands_of_elements_meet_at_one_node),
         cmocka_unit_test(one_element_and_partial_warps),
         cmocka_unit_test(separate_bodies_of_mixed_kinds_and_materials),
+        cmocka_unit_test(large_meshes_and_unstructured_hexahedra),
         cmocka_unit_test(any_block_and_patch_size_gives_the_same_forces),
         cmocka_unit_test(whole_runs_match_the_reference),
         cmocka_unit_test(runs_without_pressure_match_the_reference),

@@ -69,6 +69,15 @@ Status problem_lay_out(Problem *problem, Error *err)
     return STATUS_OK;
 }
 
+/* Only explicit steps are bound by arithmetic. A linear solve waits for memory, on any card. */
+int problem_single_precision_gain(const Problem *problem)
+{
+    enum { WORTH_TELLING = 8 };
+    const bool applies =
+        problem_target(problem) == ASSEMBLE_FORCES && problem->settings.assembly.precision == PRECISION_DOUBLE;
+    return applies && problem->backend->double_slowdown >= WORTH_TELLING ? problem->backend->double_slowdown : 0;
+}
+
 void problem_release(Problem *problem)
 {
     layout_release(&problem->layout);

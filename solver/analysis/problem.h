@@ -27,6 +27,9 @@ typedef struct {
 Status problem_lay_out(Problem *problem, Error *err);
 void problem_release(Problem *problem);
 
+/* The most that single precision could speed the run up by, where that is much; otherwise 0. */
+int problem_single_precision_gain(const Problem *problem);
+
 AssemblyTarget problem_target(const Problem *problem);
 /* The values of material history, over all elements. */
 int64_t problem_history_count(const Problem *problem);

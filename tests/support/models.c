@@ -51,6 +51,28 @@ const char *fan_mesh(int count)
     return finish_mesh(stream, "fan.msh");
 }
 
+const char *star_mesh(int count)
+{
+    const int rim = 2 * count;
+    const int layer = rim + 1;
+    FILE *stream = start_mesh("star.msh", 3 * layer);
+    for (int n = 0; n < 3 * layer; n++) {
+        const int k = n % layer;
+        const double radius = k == rim ? 0 : 1 + 0.2 * (k % 2);
+        fprintf(stream, "%d %.17g %.17g %d\n", n + 1, radius * cos(2 * M_PI * k / rim),
+                radius * sin(2 * M_PI * k / rim), n / layer);
+    }
+    fprintf(stream, "$EndNodes\n$Elements\n%d\n", 2 * count);
+    for (int e = 0; e < 2 * count; e++) {
+        const int first = 2 * (e % count);
+        const int corners[4] = {rim, first, first + 1, (first + 2) % rim};
+        fprintf(stream, "%d 5 0", e + 1);
+        for (int a = 0; a < 8; a++)
+            fprintf(stream, " %d%s", 1 + corners[a % 4] + layer * (e / count + a / 4), a == 7 ? "\n" : "");
+    }
+    return finish_mesh(stream, "star.msh");
+}
+
 const char *cubes_mesh(const int cubes[][4], int count)
 {
     enum { SIDE = 8 };

@@ -24,6 +24,9 @@ const char *mesh_file(const char *path);
 /* Tetrahedra round one edge, all of which meet at its two nodes. */
 const char *fan_mesh(int count);
 
+/* Two layers of hexahedra round one line, each of whose nodes so has many neighbours. */
+const char *star_mesh(int count);
+
 /* Unit cubes at the given corners; those that touch share nodes. Each is one hex8, or six tet4 if its fourth
  * number is 1. */
 const char *cubes_mesh(const int cubes[][4], int count);
