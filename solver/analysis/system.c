@@ -46,10 +46,11 @@ bool system_can_turn(System *system, double cycles)
     return system->may_turn && direct_seconds(system, system->factorization) <= seconds;
 }
 
-/* A forecast may be too hopeful again and again, so what has been spent counts too. */
+/* A forecast may be too hopeful again and again, so what has been spent counts too, though for less: a solve that is
+ * about to end should be let end. */
 static bool is_too_slow(LinearSystem *linear, double spent, double foreseen)
 {
-    return system_can_turn((System *)linear, fmax(spent, foreseen));
+    return system_can_turn((System *)linear, fmax(spent / 3, foreseen));
 }
 
 void system_turn_direct(System *system)
