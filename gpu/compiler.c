@@ -56,7 +56,7 @@ static Status choose_target(const GpuFacts *facts, Compiler *compiler, Error *er
  * NVRTC that is installed, or else the absence of the newest. */
 Status compiler_open(const GpuFacts *facts, Compiler *compiler, Error *err)
 {
-    const int newest = facts->driver_version / 1000;
+    const int newest = facts->runs_cuda;
     bool installed = false;
     Error later;
     for (int major = newest; major >= OLDEST_CUDA; major--) {

@@ -61,6 +61,7 @@ static Status query_device(int index, GpuFacts *facts, Error *err)
     for (int k = 0; k < COUNT_OF(queries); k++)
         QUERY(&driver, cuDeviceGetAttribute, queries[k].value, queries[k].attribute, device);
     facts->architecture = 10 * major + minor;
+    facts->runs_cuda = facts->driver_version / 1000;
     facts->bytes = (int64_t)bytes;
     const char *limits = getenv("VALENCE_GPU_LIMITS");
     return limits ? facts_limit(facts, limits, err) : STATUS_OK;

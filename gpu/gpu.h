@@ -17,6 +17,7 @@ typedef struct {
     int double_slowdown; /* of arithmetic in double precision, against single */
     int has_memory_pools, has_cooperative_launch;
     bool poses_as_older; /* its true architecture is a later one */
+    int runs_cuda;       /* the major version of the true driver */
     int64_t bytes;
     char name[256];
 } GpuFacts;

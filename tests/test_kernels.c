@@ -16,7 +16,7 @@ enum { TURING = 75, HOPPER = 90, BLACKWELL = 120 };
 static Compiler compiler_for(int architecture)
 {
     Compiler compiler;
-    OK(compiler_open(&(GpuFacts){architecture, .driver_version = CUDA_VERSION}, &compiler, &test_error));
+    OK(compiler_open(&(GpuFacts){architecture, .runs_cuda = CUDA_VERSION / 1000}, &compiler, &test_error));
     return compiler;
 }
 
