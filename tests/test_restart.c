@@ -188,7 +188,7 @@ TEST(every_history_survives_a_change_of_back_end)
         for (int way = 0; way < 2; way++) {
             const char *moved = format_text("history-%d-%d", k, way);
             const char *const backends[] = {test_backend->name, "cpu"};
-            assert_int_equal(run_until(config, backends[way], moved, way ? on_cpu : changes, procedure ? 2 : 6),
+            assert_int_equal(run_until(config, backends[way], moved, way ? on_cpu : changes, 2 + !procedure),
                              VALENCE_STOPPED);
             OK((Status)run_until(config, backends[!way], moved, way ? changes : on_cpu, -1));
             for (const char *const *name = WORDS("strain_energy", "hourglass_energy", "plastic_work", "max_von_mises");
@@ -233,6 +233,20 @@ static void expect_no_restart(const char *change, const char *cause)
     EXPECT_TEXT(test_error.message, cause);
 }
 
+/* Release 0.1 lost some of this history between the back ends. The work is that of its unbroken run. */
+TEST(reduced_elements_of_format_1_keep_their_history_from_either_back_end)
+{
+    for (const char *const *name = WORDS("reduced-cpu", "reduced-gpu"); *name; name++) {
+        OK(folder_create(scratch_path(*name), &test_error));
+        write_bytes(within(*name, "checkpoint.bin"), read_bytes(format_text("tests/checkpoints/%s-1.bin", *name)));
+        RUN_WHOLE(config_of("reduced"), *name, NULL);
+        json_auto_t *summary = summary_in(*name);
+        EXPECT_NEAR(number_at(summary, "restarted_at"), 600, 0);
+        EXPECT_NEAR(result_in(*name, "plastic_work"), 0.0251510212, 1e-9);
+        EXPECT_NEAR(result_in(*name, "strain_energy"), 0.0671603118, 1e-9);
+    }
+}
+
 TEST(a_checkpoint_that_is_damaged_or_of_another_model_is_refused)
 {
     const char *path = within("refused", "checkpoint.bin");
@@ -263,6 +277,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_checkpoint_resumes_on_the_cpu_with_other_patches),
         cmocka_unit_test(every_history_survives_a_change_of_back_end),
         cmocka_unit_test(checkpoints_of_format_1_still_open),
+        cmocka_unit_test(reduced_elements_of_format_1_keep_their_history_from_either_back_end),
         cmocka_unit_test(a_checkpoint_that_is_damaged_or_of_another_model_is_refused),
     };
     return RUN_ON_BACKEND(tests, argc, argv);
