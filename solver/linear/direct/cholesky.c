@@ -178,10 +178,10 @@ static void factorize_front(Sweep *sweep, int32_t index)
         return;
     }
     const Dense dense = dense_of(cholesky, index);
-    const int tiles = tile_count(&dense);
+    const size_t tiles = (size_t)tile_count(&dense);
 #pragma omp taskloop grainsize(1) if (tiles > 2)
-    for (int tile = 0; tile < tiles; tile++)
-        assemble_tile(sweep, index, &dense, tile);
+    for (size_t tile = 0; tile < tiles; tile++)
+        assemble_tile(sweep, index, &dense, (int)tile);
     for (int32_t c = children->start[index]; c < children->start[index + 1]; c++) {
         free(cholesky->updates[children->items[c]]);
         cholesky->updates[children->items[c]] = NULL;
