@@ -1,10 +1,10 @@
 /* Times the sparse operations of the multigrid solver's finest level beside cuSPARSE's, on the same patterns.
  * Usage: bench_sparse CONFIG [PATH=VALUE...] */
 #include "base/clock.h"
-#include "config/job.h"
 #include "gpu/device.h"
 #include "gpu/gpu.h"
-#include "solver/analysis/system.h"
+#include "input/config/job.h"
+#include "solver/discrete/system.h"
 #include "solver/linear/multigrid/level.h"
 #include "solver/linear/multigrid/patterns.h"
 

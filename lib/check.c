@@ -1,9 +1,9 @@
 /* What can be told of a model without solving it. */
 #include "lib/session.h"
-#include "solver/analysis/stable_step.h"
 #include "solver/cpu/cpu.h"
 #include "solver/model/freedom.h"
 #include "solver/model/loads.h"
+#include "solver/procedures/explicit/critical_step.h"
 
 typedef struct {
     double mass;    /* of the materials that have a density */

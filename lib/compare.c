@@ -1,4 +1,4 @@
-#include "solver/checks/compare.h"
+#include "solver/verify/compare.h"
 #include "lib/session.h"
 #include "output/folder.h"
 

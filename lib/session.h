@@ -5,8 +5,8 @@
 #include "mesh/io/builder.h"
 #include "output/fields.h"
 #include "output/page.h"
-#include "solver/analysis/cautions.h"
-#include "solver/analysis/stepper.h"
+#include "solver/procedures/procedure.h"
+#include "solver/results/diagnostics.h"
 
 #include <locale.h>
 #include <valence.h>

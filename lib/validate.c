@@ -1,4 +1,4 @@
-#include "solver/checks/validate.h"
+#include "solver/verify/validate.h"
 #include "lib/session.h"
 
 static json_t *describe(const Problem *problem, const Validation *validation)

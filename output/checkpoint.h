@@ -3,7 +3,7 @@
 #define OUTPUT_CHECKPOINT_H
 
 #include "base/archive.h"
-#include "config/job.h"
+#include "input/config/job.h"
 
 /* A digest for each part of a model, so that a refusal can name the one that differs. */
 typedef struct {

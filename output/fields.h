@@ -3,7 +3,7 @@
 #define OUTPUT_FIELDS_H
 
 #include "mesh/io/vtk/write.h"
-#include "solver/analysis/results.h"
+#include "solver/results/results.h"
 
 typedef LIST(VtuField) FieldList;
 

@@ -3,7 +3,7 @@
 #define OUTPUT_GALLERY_H
 
 #include "mesh/surface.h"
-#include "solver/analysis/results.h"
+#include "solver/results/results.h"
 
 /* A picture holds each of these for every vertex, one after another. */
 enum { PICTURE_MOVES, PICTURE_VON_MISES = 3, PICTURE_HIGHEST, PICTURE_LOWEST, PICTURE_PLASTIC, PICTURE_LAYERS };

@@ -2,7 +2,7 @@
 #ifndef OUTPUT_PAGE_H
 #define OUTPUT_PAGE_H
 
-#include "config/job.h"
+#include "input/config/job.h"
 #include "output/gallery.h"
 #include "output/journal.h"
 #include "output/json.h"

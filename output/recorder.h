@@ -3,13 +3,13 @@
 #ifndef OUTPUT_RECORDER_H
 #define OUTPUT_RECORDER_H
 
-#include "config/job.h"
+#include "input/config/job.h"
 #include "output/fields.h"
 #include "output/folder.h"
 #include "output/gallery.h"
 #include "output/series.h"
-#include "solver/analysis/cautions.h"
-#include "solver/analysis/stepper.h"
+#include "solver/procedures/procedure.h"
+#include "solver/results/diagnostics.h"
 
 #include <locale.h>
 #include <pthread.h>

@@ -4,7 +4,7 @@
 
 #include "base/archive.h"
 #include "base/file.h"
-#include "solver/analysis/results.h"
+#include "solver/results/results.h"
 
 enum { COLUMN_STEP, COLUMN_TIME };
 

@@ -1,5 +1,5 @@
 /* The analyses against closed forms, and their failures, on one back end. */
-#include "solver/checks/validate.h"
+#include "solver/verify/validate.h"
 #include "tests/support/runs.h"
 
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* Every strategy against the reference, on one back end. */
 #include "gpu/gpu.h"
-#include "solver/analysis/dynamics.h"
-#include "solver/analysis/stiffness.h"
-#include "solver/checks/validate.h"
 #include "solver/cpu/cpu.h"
+#include "solver/discrete/stiffness.h"
+#include "solver/procedures/explicit/dynamics.h"
+#include "solver/verify/validate.h"
 #include "tests/support/models.h"
 #include "tests/support/support.h"
 

@@ -1,5 +1,5 @@
 /* Config files as people write them, and the messages for their mistakes. */
-#include "config/reference.h"
+#include "input/config/reference.h"
 #include "tests/support/models.h"
 #include "tests/support/support.h"
 

@@ -1,6 +1,6 @@
 /* GPUs that are not at hand: planning within their limits, and what is said of those that cannot be used. */
 #include "gpu/forces/encoding.h"
-#include "gpu/forces/room.h"
+#include "gpu/forces/shared_memory.h"
 #include "gpu/stiffness.h"
 #include "tests/support/models.h"
 #include "tests/support/support.h"

@@ -1,5 +1,5 @@
 /* The direct solver, the choice of it, and the measure of a solve's error. */
-#include "solver/analysis/system.h"
+#include "solver/discrete/system.h"
 #include "tests/support/runs.h"
 
 #include <omp.h>

@@ -1,5 +1,5 @@
 /* What watches over an explicit run: its energy, its step, its masses and its end. */
-#include "solver/analysis/dynamics.h"
+#include "solver/procedures/explicit/dynamics.h"
 #include "tests/support/runs.h"
 
 TEST(the_energy_balances_with_every_strategy)

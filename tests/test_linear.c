@@ -1,10 +1,10 @@
 /* The multigrid solver and the search for free motions, on one back end. */
-#include "solver/analysis/solution.h"
-#include "solver/analysis/space.h"
-#include "solver/analysis/stiffness.h"
-#include "solver/checks/validate.h"
+#include "solver/discrete/space.h"
+#include "solver/discrete/stiffness.h"
 #include "solver/linear/multigrid/patterns.h"
 #include "solver/model/freedom.h"
+#include "solver/results/solution.h"
+#include "solver/verify/validate.h"
 #include "tests/support/models.h"
 #include "tests/support/support.h"
 

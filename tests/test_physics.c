@@ -1,5 +1,5 @@
 /* Material laws and elements, against their own energies and closed forms. */
-#include "solver/model/recovery.h"
+#include "solver/results/recovery.h"
 #include "tests/support/support.h"
 
 static const double step = 1e-6;

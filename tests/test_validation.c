@@ -1,5 +1,5 @@
 /* The validation of each analysis can fail. */
-#include "solver/checks/validators.h"
+#include "solver/verify/validators.h"
 #include "tests/support/runs.h"
 
 #define IMPLICIT "analysis={type=\"implicit\";end_time=0.3;time_step=0.1;}"

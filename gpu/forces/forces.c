@@ -1,7 +1,7 @@
 /* Plans and launches the force kernels: patches first, then nodes. */
 #include "gpu/forces/encoding.h"
 #include "gpu/forces/resident.h"
-#include "gpu/forces/room.h"
+#include "gpu/forces/shared_memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "gpu/forces/resident.h"
 
-#include "gpu/forces/room.h"
+#include "gpu/forces/shared_memory.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #define GPU_KERNELS_ARGUMENTS_H
 
 #include "solver/kernels/block_matrix.h"
+#include "solver/physics/laws/parameters.h"
 #include "solver/physics/motion.h"
-#include "solver/physics/parameters.h"
 
 enum { WARP_SIZE = 32, TABLE_BLOCK_SIZE = 256, REDUCTION_BLOCKS = 1024, NODE_BLOCK_SIZE = 256 };
 

@@ -7,8 +7,8 @@
 #include "solver/assembly/stiffness_plan.h"
 #include "solver/kernels/block_matrix.h"
 #include "solver/kernels/contact.h"
+#include "solver/kernels/follower_loads.h"
 #include "solver/kernels/nodal_pressure.h"
-#include "solver/kernels/pressure.h"
 #include "solver/settings.h"
 
 typedef enum { ASSEMBLE_FORCES, ASSEMBLE_STIFFNESS } AssemblyTarget;

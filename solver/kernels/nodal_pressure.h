@@ -3,8 +3,8 @@
 #define SOLVER_KERNELS_NODAL_PRESSURE_H
 
 #include "solver/kernels/vectors.h"
+#include "solver/physics/formulations/tetrahedron.h"
 #include "solver/physics/motion.h"
-#include "solver/physics/tetrahedron.h"
 
 typedef struct {
     double stiffness; /* the bulk modulus over the volume of its elements */

@@ -4,7 +4,7 @@
 #define SOLVER_KERNELS_TABLE_H
 
 #include "solver/kernels/contact.h"
-#include "solver/kernels/equilibrium.h"
+#include "solver/kernels/follower_loads.h"
 #include "solver/kernels/lanczos.h"
 #include "solver/kernels/matrix.h"
 #include "solver/kernels/multigrid/coarsest.h"
@@ -12,7 +12,7 @@
 #include "solver/kernels/multigrid/prolongation.h"
 #include "solver/kernels/multigrid/triples.h"
 #include "solver/kernels/nodal_pressure.h"
-#include "solver/kernels/pressure.h"
+#include "solver/kernels/residual.h"
 #include "solver/kernels/solids.h"
 #include "solver/kernels/subspace.h"
 #include "solver/kernels/vectors.h"

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "mesh/elements/element.h"
-#include "solver/physics/hourglass.h"
+#include "solver/physics/formulations/reduced/hourglass.h"
 
 typedef struct {
     Behaviour behaviour;

@@ -1,6 +1,6 @@
 #include "solver/model/nodal_pressure.h"
 
-#include "solver/physics/tetrahedron.h"
+#include "solver/physics/formulations/tetrahedron.h"
 
 bool element_has_nodal_pressure(const Model *model, int32_t element)
 {

@@ -3,8 +3,8 @@
 #ifndef SOLVER_PHYSICS_POINT_H
 #define SOLVER_PHYSICS_POINT_H
 
-#include "solver/physics/mixed.h"
-#include "solver/physics/response.h"
+#include "solver/physics/formulations/mixed.h"
+#include "solver/physics/laws/response.h"
 
 /* Gives H and the cofactor of dx. Returns the determinant of dx. */
 PORTABLE real point_gradient(const real dx[9], const real du[9], real cofactor[9], real h[9])

@@ -4,8 +4,8 @@
 #define SOLVER_PHYSICS_SOLID_H
 
 #include "mesh/elements/point_table.h"
+#include "solver/physics/formulations/reduced/tangent.h"
 #include "solver/physics/point.h"
-#include "solver/physics/reduced_tangent.h"
 
 typedef struct {
     Behaviour behaviour;

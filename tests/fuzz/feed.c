@@ -1,6 +1,6 @@
 #include "tests/fuzz/feed.h"
 
-#include "config/job.h"
+#include "input/config/job.h"
 #include "mesh/io/read.h"
 #include "mesh/refine.h"
 #include "mesh/survey.h"

@@ -1,7 +1,7 @@
 #include "tests/support/runs.h"
 
-#include "solver/analysis/cautions.h"
-#include "solver/checks/validate.h"
+#include "solver/results/diagnostics.h"
+#include "solver/verify/validate.h"
 
 void run_release(Run *run)
 {

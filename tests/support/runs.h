@@ -2,7 +2,7 @@
 #ifndef TESTS_SUPPORT_RUNS_H
 #define TESTS_SUPPORT_RUNS_H
 
-#include "solver/analysis/results.h"
+#include "solver/results/results.h"
 #include "tests/support/models.h"
 #include "tests/support/support.h"
 

@@ -2,8 +2,8 @@
 #ifndef TESTS_SUPPORT_SUPPORT_H
 #define TESTS_SUPPORT_SUPPORT_H
 
-#include "config/job.h"
-#include "solver/analysis/problem.h"
+#include "input/config/job.h"
+#include "solver/discrete/problem.h"
 
 #include <jansson.h>
 #include <setjmp.h>

@@ -1,5 +1,5 @@
 /* A one-point hexahedron. */
-#include "solver/physics/reduced.h"
+#include "solver/physics/formulations/reduced/reduced.h"
 
 PORTABLE unsigned item_forces(const PatchWork *work, Carry *carry)
 {

@@ -3,7 +3,7 @@
 #define SOLVER_CPU_LANES_BATCH_H
 
 #include "solver/cpu/lanes/triples.h"
-#include "solver/physics/reduced.h"
+#include "solver/physics/formulations/reduced/reduced.h"
 
 #include <string.h>
 

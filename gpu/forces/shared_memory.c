@@ -1,0 +1,74 @@
+#include "gpu/forces/shared_memory.h"
+
+#include "gpu/forces/slots.h"
+
+static int32_t reserve(int32_t *end, int32_t count, size_t size)
+{
+    enum { ALIGNMENT = 16 };
+    const int32_t start = *end;
+    *end += DIVIDE_UP(count * (int32_t)size, ALIGNMENT) * ALIGNMENT;
+    return start;
+}
+
+static int32_t most_copies(const Layout *layout, const Group *group)
+{
+    int32_t copies = 0;
+    for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++)
+        copies = MAX(copies, layout->patches[p].copy_count);
+    return copies;
+}
+
+RoomPlan room_plan(const Layout *layout, const Group *group, Strategy strategy, Precision precision, int32_t slot_count)
+{
+    const size_t size = precision_size(precision);
+    const bool summing = strategy == STRATEGY_COLOR || strategy == STRATEGY_TAGGED || strategy == STRATEGY_PARTITION;
+    const int32_t copies = most_copies(layout, group);
+    RoomPlan room = {0};
+    reserve(&room.end, copies, 6 * size);
+    room.sums = reserve(&room.end, strategy == STRATEGY_PARTITION ? slot_count : summing ? copies : 0, 3 * size);
+    room.copy_words = reserve(&room.end, copies, sizeof(int32_t));
+    return room;
+}
+
+void room_add_resident(const Layout *layout, const Lists *senders, Precision precision, RoomPlan *room)
+{
+    int32_t most = 0;
+    for (const Patch *patch = layout->patches; patch < layout->patches + layout->patch_count; patch++)
+        most = MAX(most, senders->start[patch->first_copy + patch->copy_count] - senders->start[patch->first_copy]);
+    room->states = reserve(&room->end, most_copies(layout, layout->groups.items), sizeof(CopyState));
+    room->senders = reserve(&room->end, most, sizeof(int32_t));
+    room->received = reserve(&room->end, most, 3 * precision_size(precision));
+}
+
+bool gpu_patches_fit(const Backend *backend, const Layout *layout, Precision precision)
+{
+    const GpuFacts *facts = &((const Gpu *)backend)->facts;
+    FOR_EACH (const Group, group, layout->groups) {
+        int32_t slots = 0;
+        for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++)
+            slots = MAX(slots, most_slots(layout_corner_count(layout, &layout->patches[p])));
+        if (slots >= MAX_SLOTS ||
+            room_plan(layout, group, STRATEGY_PARTITION, precision, slots).end > facts->shared_per_block)
+            return false;
+    }
+    return true;
+}
+
+/* A patch fills several rounds of a block, or one where that leaves multiprocessors idle. A mesh that is smaller
+ * still gets one patch for each multiprocessor, since a second one there would hold up all the others. */
+int32_t gpu_patch_size(const Backend *backend, ElementKind kind, int32_t element_count, Precision precision)
+{
+    enum { BLOCKS_AT_ONCE = 4, TUNED_SHARED_BYTES = 228 << 10 }; /* with less, fewer rounds keep as many blocks */
+    static const double fan_fill = 0.977;
+    static const double busy_share = 0.9; /* leaves room for the patches that METIS's parts round up to */
+    const ItemShape *shape = item_shape(kind, FORMULATION_STANDARD);
+    const double fill = shape->elements > 1 ? fan_fill : 1;
+    const int32_t round = (int32_t)(fill * shape->block_size / shape->lanes * shape->elements);
+    const GpuFacts *facts = &((const Gpu *)backend)->facts;
+    const int32_t processors = facts->multiprocessors;
+    const int rounds = MAX(1, shape->rounds[precision] * facts->shared_per_multiprocessor / TUNED_SHARED_BYTES);
+    const int32_t share = (int32_t)ceil(element_count / (busy_share * processors));
+    if (share <= WIDEST_BLOCK_FACTOR * round)
+        return MAX(share, round / 2);
+    return element_count > processors * BLOCKS_AT_ONCE * round ? rounds * round : round;
+}

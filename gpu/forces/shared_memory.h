@@ -1,0 +1,15 @@
+/* Sizing patches, and the shared memory that they take. */
+#ifndef GPU_FORCES_SHARED_MEMORY_H
+#define GPU_FORCES_SHARED_MEMORY_H
+
+#include "gpu/device.h"
+#include "gpu/kernels/arguments.h"
+
+/* Room for the largest patch of a group. Only `partition` needs the slots. */
+RoomPlan room_plan(const Layout *layout, const Group *group, Strategy strategy, Precision precision,
+                   int32_t slot_count);
+
+/* Adds what a resident block keeps. `senders` has a list for each copy. */
+void room_add_resident(const Layout *layout, const Lists *senders, Precision precision, RoomPlan *room);
+
+#endif

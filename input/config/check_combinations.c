@@ -1,0 +1,162 @@
+#include "base/names.h"
+#include "input/config/check.h"
+#include "input/config/combination.h"
+#include "input/config/entries.h"
+#include "input/config/keys.h"
+#include "input/config/materials.h"
+#include "input/config/obstacles.h"
+
+#include <string.h>
+
+static Status check_suits_analysis(const Item *item, AnalysisType analysis, Error *err)
+{
+    const Key *key = key_of(item);
+    if (!key_suits_analysis(key, analysis))
+        return REFUSE(item, "%s has no meaning in the %s analysis", key->path, analysis_names[analysis]);
+    for (int k = 0; (key->type == KEY_GROUP || key->type == KEY_ENTRIES) && k < item_count(item); k++)
+        TRY(check_suits_analysis(item_at(item, k), analysis, err));
+    return STATUS_OK;
+}
+
+static Status check_set(const Item *entry, Error *err)
+{
+    const Item *box = item_member(entry, "box");
+    double ends[6];
+    item_numbers(box, ends);
+    for (int i = 0; i < 3; i++)
+        if (ends[i] > ends[3 + i])
+            return REFUSE(box, "sets.box is xmin, ymin, zmin, xmax, ymax, zmax, but %c runs from %g down to %g",
+                          "xyz"[i], ends[i], ends[3 + i]);
+    return STATUS_OK;
+}
+
+static Status check_materials(const Item *list, AnalysisType analysis, Error *err)
+{
+    Material material;
+    for (int k = 0; k < item_count(list); k++)
+        TRY(entry_material(item_at(list, k), analysis, &material, err));
+    return STATUS_OK;
+}
+
+static Status check_obstacle(const Item *entry, Error *err)
+{
+    Obstacle obstacle;
+    return entry_obstacle(entry, &obstacle, err);
+}
+
+static Status check_analysis(const Item *group, AnalysisType type, Error *err)
+{
+    static const char *const durations[] = {"end_time", "steps"};
+    static const char *const needed[ANALYSIS_COUNT] = {[ANALYSIS_IMPLICIT] = "time_step", [ANALYSIS_MODAL] = "modes"};
+    if (analysis_is_transient(type))
+        TRY(require_one(group, durations, COUNT_OF(durations), err));
+    if (needed[type] && !item_member(group, needed[type]))
+        return REFUSE(group, "the %s analysis needs '%s'", analysis_names[type], needed[type]);
+    if (item_flag(group, "mass_scaling", false))
+        TRY(require_beside(group, "mass_scaling", "time_step", err));
+    if (item_member(group, "rest_tolerance") && item_number(group, "damping", 0) == 0)
+        return REFUSE(item_member(group, "rest_tolerance"), "a body comes to rest only with analysis.damping");
+    return STATUS_OK;
+}
+
+static Status check_constraint(const Item *entry, Error *err)
+{
+    const Item *displacement = item_member(entry, "displacement");
+    if (displacement && !item_count(displacement))
+        return REFUSE(displacement, "constraints.displacement holds nothing; give it 'x', 'y' or 'z'");
+    if (!displacement && !item_member(entry, "fix"))
+        return REFUSE(entry, "the constraint holds nothing; give it 'fix' or 'displacement'");
+    for (int k = 0; k < item_count(displacement); k++) {
+        const char *axis = config_setting_name(item_at(displacement, k));
+        if (strcasestr(item_text(entry, "fix", ""), axis))
+            return REFUSE(item_at(displacement, k), "'fix' and 'displacement' conflict: both hold %s", axis);
+    }
+    return require_beside(entry, "curve", "displacement", err);
+}
+
+static Status check_load(const Item *entry, Error *err)
+{
+    TRY(require_one(entry, load_keys, COUNT_OF(load_keys), err));
+    TRY(require_beside(entry, "spread", "force", err));
+    const Item *on = item_member(entry, "on");
+    if (!item_member(entry, "gravity"))
+        return on ? STATUS_OK : REFUSE(entry, "the load needs 'on', the set that it acts on");
+    return on ? REFUSE(on, "gravity acts on the whole body and takes no 'on'") : STATUS_OK;
+}
+
+static Status check_each(const Item *list, Status (*check)(const Item *entry, Error *err), Error *err)
+{
+    for (int k = 0; k < item_count(list); k++)
+        TRY(check(item_at(list, k), err));
+    return STATUS_OK;
+}
+
+static Status check_names_differ(const Item *list, Error *err)
+{
+    SCOPED(names_release) Names taken = {.matching = NAMES_ANY_CASE};
+    for (int k = 0; k < item_count(list); k++) {
+        const char *name = item_text(item_at(list, k), "name", NULL);
+        if (names_find(&taken, name) != NO_NAME)
+            return REFUSE(item_member(item_at(list, k), "name"), "there are two %s named '%s'",
+                          config_setting_name(list), name);
+        TRY(names_add(&taken, name, k, err));
+    }
+    return STATUS_OK;
+}
+
+static Status check_densities(const Item *root, AnalysisType analysis, Error *err)
+{
+    const Item *loads = item_member(root, "loads");
+    const Item *materials = item_member(root, "materials");
+    const char *reason = analysis_has_inertia(analysis) ? "a dynamic analysis" : NULL;
+    for (int k = 0; k < item_count(loads); k++)
+        if (item_member(item_at(loads, k), "gravity"))
+            reason = "gravity";
+    for (int k = 0; reason && k < item_count(materials); k++)
+        if (!item_member(item_at(materials, k), "density"))
+            return REFUSE(item_at(materials, k), "this material has no density, which %s needs", reason);
+    return STATUS_OK;
+}
+
+static Status check_curve_names(const Model *model, const Item *list, Error *err)
+{
+    int32_t curve = 0;
+    for (int k = 0; k < item_count(list); k++)
+        TRY(entry_curve(item_at(list, k), model, &curve, err));
+    return STATUS_OK;
+}
+
+/* Curves need no mesh, so a model without one can try them. */
+static Status check_curves(const Item *root, Error *err)
+{
+    SCOPED(model_release) Model trial = {0};
+    TRY(model_begin(&trial, err));
+    TRY(entries_add_curves(root, &trial, err));
+    TRY(check_curve_names(&trial, item_member(root, "constraints"), err));
+    TRY(check_curve_names(&trial, item_member(root, "obstacles"), err));
+    return check_curve_names(&trial, item_member(root, "loads"), err);
+}
+
+Status check_combinations(const Item *root, bool has_mesh, Error *err)
+{
+    static const char *const mesh_sources[] = {"file", "box"};
+    const Item *analysis = item_member(root, "analysis");
+    const AnalysisType type = key_choice(analysis, "type", ANALYSIS_STATIC);
+    const Item *mesh = item_member(root, "mesh");
+    if (has_mesh && (item_member(mesh, "file") || item_member(mesh, "box")))
+        return REFUSE(mesh, "the mesh is given as arrays, so the config takes no 'file' or 'box'");
+    if (!has_mesh)
+        TRY(require_one(mesh, mesh_sources, COUNT_OF(mesh_sources), err));
+    TRY(check_suits_analysis(root, type, err));
+    TRY(check_analysis(analysis, type, err));
+    TRY(check_each(item_member(root, "sets"), check_set, err));
+    TRY(check_materials(item_member(root, "materials"), type, err));
+    TRY(check_each(item_member(root, "obstacles"), check_obstacle, err));
+    TRY(check_names_differ(item_member(root, "obstacles"), err));
+    TRY(check_each(item_member(root, "constraints"), check_constraint, err));
+    TRY(check_each(item_member(root, "loads"), check_load, err));
+    TRY(check_names_differ(item_member(root, "sets"), err));
+    TRY(check_names_differ(item_member(item_member(root, "output"), "probes"), err));
+    TRY(check_densities(root, type, err));
+    return check_curves(root, err);
+}

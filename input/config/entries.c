@@ -1,0 +1,175 @@
+#include "input/config/entries.h"
+
+#include "base/text.h"
+#include "input/config/keys.h"
+#include "input/config/materials.h"
+#include "input/config/obstacles.h"
+#include "input/config/warnings.h"
+#include "mesh/topology.h"
+#include "solver/model/suitability.h"
+
+#include <string.h>
+
+const char *const load_keys[LOAD_GRAVITY + 1] = {
+    [LOAD_PRESSURE] = "pressure",
+    [LOAD_TRACTION] = "traction",
+    [LOAD_FORCE] = "force",
+    [LOAD_GRAVITY] = "gravity",
+};
+
+typedef struct {
+    Model *model;
+    const Item *whole_mesh; /* the first item to name the set "all" */
+} Builder;
+
+static Status find_set(Builder *builder, const Item *name, const MeshSet **set, Error *err)
+{
+    TRY_AT(name, mesh_find_set(&builder->model->mesh, config_setting_get_string(name), set, err));
+    if (!*set && !builder->whole_mesh)
+        builder->whole_mesh = name;
+    return STATUS_OK;
+}
+
+static void warn_of_hidden_set(const Builder *builder, const Log *log)
+{
+    const Mesh *mesh = &builder->model->mesh;
+    for (int64_t s = 0; builder->whole_mesh && s < mesh->sets.count; s++) {
+        const MeshSet *set = &mesh->sets.items[s];
+        const bool whole =
+            set->elements.count ? set->elements.count == mesh->element_count : set->nodes.count == mesh->node_count;
+        if (whole || !text_same_name(set->name, set_name(NULL)))
+            continue;
+        warn_at(builder->whole_mesh, log,
+                "'all' means the whole mesh, not the mesh file's smaller set '%s'; rename that set to use it",
+                set->name);
+    }
+}
+
+static Status add_material(Builder *builder, const Item *entry, Error *err)
+{
+    const Item *name = item_member(entry, "region");
+    const MeshSet *region = NULL;
+    Material material;
+    TRY(entry_material(entry, builder->model->analysis.type, &material, err));
+    TRY(find_set(builder, name, &region, err));
+    return item_locate(name, model_add_material(builder->model, region, &material, err), err);
+}
+
+static Status add_curve(Builder *builder, const Item *entry, Error *err)
+{
+    SCRATCH(scratch);
+    const Item *list = item_member(entry, "points");
+    double(*points)[2] = NULL;
+    ALLOCATE(&scratch, points, item_count(list));
+    for (int k = 0; k < item_count(list); k++)
+        item_numbers(item_at(list, k), points[k]);
+    const char *name = item_text(entry, "name", NULL);
+    return item_locate(list, model_add_curve(builder->model, name, points, item_count(list), err), err);
+}
+
+Status entry_curve(const Item *entry, const Model *model, int32_t *curve, Error *err)
+{
+    const Item *name = item_member(entry, "curve");
+    *curve = CONSTANT_CURVE;
+    if (name)
+        TRY_AT(name, model_find_curve(model, config_setting_get_string(name), curve, err));
+    return STATUS_OK;
+}
+
+static Status add_constraint(Builder *builder, const Item *entry, Error *err)
+{
+    static const char *const axes[] = {"x", "y", "z"};
+    const Item *displacement = item_member(entry, "displacement");
+    const MeshSet *set = NULL;
+    int32_t curve = 0;
+    TRY(find_set(builder, item_member(entry, "on"), &set, err));
+    TRY(entry_curve(entry, builder->model, &curve, err));
+    for (int axis = 0; axis < 3; axis++) {
+        const bool fixed = strcasestr(item_text(entry, "fix", ""), axes[axis]);
+        const Item *hold = fixed ? item_member(entry, "fix") : item_member(displacement, axes[axis]);
+        if (hold)
+            TRY_AT(hold, model_add_constraint(builder->model, item_text(entry, "on", NULL), set, axis,
+                                              item_number(displacement, axes[axis], 0), curve, err));
+    }
+    return STATUS_OK;
+}
+
+static Status add_load(Builder *builder, const Item *entry, Error *err)
+{
+    Load load = {.spread = key_choice(entry, "spread", SPREAD_UNSAID), .value = {item_number(entry, "pressure", 0)}};
+    while (!item_member(entry, load_keys[load.kind]))
+        load.kind++;
+    item_numbers(item_member(entry, load_keys[load.kind]), load.value);
+    TRY(entry_curve(entry, builder->model, &load.curve, err));
+    const Item *on = item_member(entry, "on");
+    const MeshSet *set = NULL;
+    if (on)
+        TRY(find_set(builder, on, &set, err));
+    return item_locate(on ? on : entry, model_add_load(builder->model, set, load, err), err);
+}
+
+static Status add_obstacle(Builder *builder, const Item *entry, Error *err)
+{
+    Obstacle obstacle;
+    TRY(entry_obstacle(entry, &obstacle, err));
+    TRY(entry_curve(entry, builder->model, &obstacle.curve, err));
+    return item_locate(entry, model_add_obstacle(builder->model, item_text(entry, "name", NULL), &obstacle, err), err);
+}
+
+static Status add_probes(Model *model, const Item *list, Error *err)
+{
+    const int count = item_count(list);
+    if (!count)
+        return STATUS_OK;
+    SCRATCH(scratch);
+    const char **names = NULL;
+    double(*points)[3] = NULL;
+    ALLOCATE(&scratch, names, count);
+    ALLOCATE(&scratch, points, count);
+    for (int p = 0; p < count; p++) {
+        names[p] = item_text(item_at(list, p), "name", NULL);
+        item_numbers(item_member(item_at(list, p), "point"), points[p]);
+    }
+    int faulty = 0;
+    const Status status = model_add_probes(model, names, points, count, &faulty, err);
+    return item_locate(item_member(item_at(list, faulty), "point"), status, err);
+}
+
+typedef Status (*EntryAdder)(Builder *builder, const Item *entry, Error *err);
+
+static Status add_each(Builder *builder, const Item *list, EntryAdder add, Error *err)
+{
+    for (int k = 0; k < item_count(list); k++)
+        TRY(add(builder, item_at(list, k), err));
+    return STATUS_OK;
+}
+
+Status entries_add_curves(const Item *root, Model *model, Error *err)
+{
+    return add_each(&(Builder){.model = model}, item_member(root, "curves"), add_curve, err);
+}
+
+Status entries_build_model(const Item *root, const Log *log, Model *model, Error *err)
+{
+    Builder builder = {.model = model};
+    SCOPED(adjacency_close) Adjacency adjacency = {0};
+    TRY(model_begin(model, err));
+    TRY(adjacency_open(&model->mesh,
+                       item_count(item_member(root, "materials")) + item_count(item_member(root, "loads")), &adjacency,
+                       err));
+    TRY(entries_add_curves(root, model, err));
+    Status status = add_each(&builder, item_member(root, "materials"), add_material, err);
+    if (status == STATUS_OK)
+        status = add_each(&builder, item_member(root, "constraints"), add_constraint, err);
+    if (status == STATUS_OK)
+        status = add_each(&builder, item_member(root, "loads"), add_load, err);
+    /* Also after a failure, which the hidden set may well explain. */
+    warn_of_hidden_set(&builder, log);
+    TRY(status);
+    TRY(add_each(&builder, item_member(root, "obstacles"), add_obstacle, err));
+    TRY(add_probes(model, item_member(item_member(root, "output"), "probes"), err));
+    TRY_AT(item_member(root, "materials"), model_finish(model, err));
+    warn_of_entries(root, model, log);
+    model_warn_of_locking(model, log);
+    return STATUS_OK;
+}

@@ -1,0 +1,60 @@
+/* Every key that a config may hold. The checking and the table in docs/config.md are both made from this. */
+#ifndef INPUT_CONFIG_KEYS_H
+#define INPUT_CONFIG_KEYS_H
+
+#include "input/config/item.h"
+
+typedef enum {
+    KEY_GROUP,
+    KEY_ENTRIES, /* a list of groups */
+    KEY_FLAG,
+    KEY_PATH,
+    KEY_NAME,
+    KEY_AXES,
+    KEY_CHOICE,
+    KEY_NUMBER,
+    KEY_WHOLE,
+    KEY_PAIRS, /* a list of pairs of numbers */
+} KeyType;
+
+/* A zeroed range admits every number. */
+typedef struct {
+    double low, high;
+    bool open; /* the ends themselves are left out */
+    int multiple;
+} Range;
+
+typedef struct {
+    const char *const *names;
+    int count;
+} Choices;
+
+typedef struct {
+    const char *path; /* without the indices of lists, as in "materials.young" */
+    KeyType type;
+    int length; /* of a vector of numbers; 0 for a single one */
+    Range range;
+    Choices choices;
+    bool or_fewer;               /* than `length`, but at least one */
+    bool required;               /* wherever its group is present */
+    unsigned analyses;           /* one bit for each AnalysisType that takes it; 0 for all */
+    unsigned laws, laws_in_need; /* likewise for a material: the laws that take it, and those that must have it */
+    const char *fallback;        /* the default as a config would write it, if there is one */
+    const char *meaning;
+} Key;
+
+extern const Key keys[];
+extern const int key_count;
+
+/* The last part of the path, if the key is a member of the group; otherwise NULL. */
+const char *key_name_within(const Key *group, const Key *key);
+
+/* NULL for an unknown key. The items above this one must be known. */
+const Key *key_of(const Item *item);
+
+/* The index of a checked keyword among its key's choices. */
+int key_choice(const Item *group, const char *name, int fallback);
+
+bool key_suits_analysis(const Key *key, int analysis);
+
+#endif

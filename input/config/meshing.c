@@ -1,0 +1,72 @@
+#include "input/config/meshing.h"
+
+#include "input/config/keys.h"
+#include "mesh/box.h"
+#include "mesh/io/read.h"
+#include "mesh/refine.h"
+#include "mesh/sets.h"
+
+static Status check_elements(const Mesh *mesh, const Item *cause, Error *err)
+{
+    int32_t faulty = 0;
+    const Status status = mesh_check_elements(mesh, &faulty, err);
+    return item_locate(cause, error_locate(err, status, "after %s", key_of(cause)->path), err);
+}
+
+static Status make_box(const Item *box, Mesh *mesh, Error *err)
+{
+    BoxSpec spec = {
+        .kind = key_choice(box, "element", ELEMENT_HEX8),
+        .jitter = item_number(box, "jitter", 0),
+        .shuffle = item_flag(box, "shuffle", false),
+    };
+    double cells[3];
+    item_numbers(item_member(box, "size"), spec.size);
+    item_numbers(item_member(box, "cells"), cells);
+    for (int i = 0; i < 3; i++)
+        spec.cells[i] = (int32_t)cells[i];
+    TRY_AT(item_member(box, "cells"), mesh_make_box(&spec, mesh, err));
+    return spec.jitter > 0 ? check_elements(mesh, item_member(box, "jitter"), err) : STATUS_OK;
+}
+
+/* A change that is left out or zero is not made. */
+static Status change_elements(const Item *item, Status (*change)(Mesh *, int, Error *), Mesh *mesh, Error *err)
+{
+    const int amount = item ? (int)config_setting_get_float(item) : 0;
+    if (!amount)
+        return STATUS_OK;
+    TRY_AT(item, change(mesh, amount, err));
+    return check_elements(mesh, item, err);
+}
+
+static Status add_sets(const Item *list, Mesh *mesh, Error *err)
+{
+    enum { FEW_SETS = 16 }; /* for which sorting the nodes does not pay */
+    SCRATCH(scratch);
+    PointGrid nodes = {0};
+    const int count = item_count(list);
+    if (count)
+        TRY(point_grid_build(mesh->coords, mesh->node_count, count > FEW_SETS ? mesh->node_count : 1, &scratch, &nodes,
+                             err));
+    for (int k = 0; k < count; k++) {
+        const Item *entry = item_at(list, k);
+        double ends[6];
+        item_numbers(item_member(entry, "box"), ends);
+        const Bounds box = {{ends[0], ends[1], ends[2]}, {ends[3], ends[4], ends[5]}};
+        TRY_AT(item_member(entry, "box"), mesh_add_box_set(mesh, &nodes, item_text(entry, "name", NULL), &box, err));
+    }
+    return STATUS_OK;
+}
+
+Status meshing_build(const Item *root, const char *path, const Log *log, Mesh *mesh, Error *err)
+{
+    const Item *group = item_member(root, "mesh");
+    const Item *file = item_member(group, "file");
+    if (!mesh->element_count)
+        TRY(file ? item_locate(file, mesh_read(path, log, mesh, err), err)
+                 : make_box(item_member(group, "box"), mesh, err));
+    mesh_scale(mesh, item_number(group, "scale", 1));
+    TRY(change_elements(item_member(group, "refine"), mesh_refine, mesh, err));
+    TRY(change_elements(item_member(group, "order"), mesh_set_order, mesh, err));
+    return add_sets(item_member(root, "sets"), mesh, err);
+}

@@ -1,0 +1,82 @@
+#include "input/config/warnings.h"
+
+#include "input/config/entries.h"
+#include "solver/model/loads.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void warn_at(const Item *item, const Log *log, const char *format, ...)
+{
+    Error text;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(text.message, sizeof text.message, format, values);
+    va_end(values);
+    item_locate(item, STATUS_BAD_INPUT, &text);
+    log_warning(log, "%s", text.message);
+}
+
+static void warn_of_unsaid_spread(const Item *entry, const Model *model, const Load *load, const Log *log)
+{
+    const MeshSet *set = NULL;
+    Error ignored;
+    if (load->kind != LOAD_FORCE || load->spread != SPREAD_UNSAID ||
+        mesh_find_set(&model->mesh, item_text(entry, "on", NULL), &set, &ignored) != STATUS_OK)
+        return;
+    if (load->faces.count && (!set || (set->elements.count && !set->faces.count)))
+        warn_at(entry, log,
+                "this force on a volume acts on its outer faces alone; say spread = \"volume\" or \"area\"");
+    else if (load->nodes.count > 2)
+        warn_at(entry, log,
+                "this force is shared evenly by %lld nodes, which is no uniform load; say spread = \"length\", "
+                "\"volume\" or \"nodes\"",
+                (long long)load->nodes.count);
+}
+
+static void warn_of_ignored_curves(const Item *list, const Model *model, const Log *log)
+{
+    for (int k = 0; k < item_count(list); k++) {
+        int32_t index = CONSTANT_CURVE;
+        entry_curve(item_at(list, k), model, &index, &(Error){0});
+        const Curve *curve = &model->curves.items[index];
+        bool matters = false;
+        for (int32_t p = 0; p < curve->count; p++)
+            matters |= curve->points[p][1] != 1;
+        if (matters)
+            warn_at(
+                item_member(item_at(list, k), "curve"), log,
+                "the static analysis ignores the curve '%s' and applies this in full; nonlinear_static follows curves",
+                curve->name);
+    }
+}
+
+static void warn_of_curves_cut_short(const Item *list, const Model *model, const Log *log)
+{
+    const double end = model->analysis.end_time;
+    for (int k = 0; k < item_count(list); k++) {
+        const Curve *curve = &model->curves.items[CONSTANT_CURVE + 1 + k];
+        if (curve->last_corner > end * (1 + 1e-12))
+            warn_at(item_at(list, k), log,
+                    "the curve '%s' changes until time %g, but the analysis ends at %g; set analysis.end_time to "
+                    "follow all of it",
+                    curve->name, curve->last_corner, end);
+    }
+}
+
+void warn_of_entries(const Item *root, const Model *model, const Log *log)
+{
+    const Item *loads = item_member(root, "loads");
+    for (int k = 0; k < item_count(loads); k++) {
+        if (load_is_idle(model, &model->loads.items[k]))
+            warn_at(item_at(loads, k), log,
+                    "this load moves nothing: it is zero, or the constraints hold every node that it acts on");
+        warn_of_unsaid_spread(item_at(loads, k), model, &model->loads.items[k], log);
+    }
+    if (model->analysis.type == ANALYSIS_STATIC) {
+        warn_of_ignored_curves(item_member(root, "constraints"), model, log);
+        warn_of_ignored_curves(loads, model, log);
+    }
+    if (model->analysis.type == ANALYSIS_NONLINEAR_STATIC)
+        warn_of_curves_cut_short(item_member(root, "curves"), model, log);
+}

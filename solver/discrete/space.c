@@ -1,0 +1,71 @@
+#include "solver/discrete/space.h"
+
+#include "base/threads.h"
+
+#include <string.h>
+
+/* The corners that a node lies between. A corner lies between itself and itself. */
+typedef struct {
+    int32_t (*ends)[2];
+    const int32_t *node_of_mesh;
+} Edges;
+
+/* A node that is a corner of any element stays one. */
+static void note_edges(void *context, const ElementView *element)
+{
+    const Edges *edges = context;
+    const Shape *shape = element_type(element->kind)->shape;
+    for (int a = 0; a < element->node_count; a++) {
+        const int32_t node = edges->node_of_mesh[element->nodes[a]];
+        const int *ends = a < shape->corner_count ? (const int[]){a, a} : shape->edges[a - shape->corner_count];
+        if (edges->ends[node][0] == node)
+            continue;
+        const int32_t first = edges->node_of_mesh[element->nodes[ends[0]]];
+        const int32_t second = edges->node_of_mesh[element->nodes[ends[1]]];
+        edges->ends[node][0] = MIN(first, second);
+        edges->ends[node][1] = MAX(first, second);
+    }
+}
+
+static Status upload_corners(const Layout *layout, Arena *arena, Space *space, Error *err)
+{
+    const int32_t count = layout->node_count;
+    SCRATCH(scratch);
+    Edges edges = {.node_of_mesh = layout->node_of_mesh};
+    int32_t *numbers = NULL;
+    Lists corners = {0};
+    ALLOCATE(&scratch, edges.ends, count);
+    ALLOCATE(&scratch, numbers, count);
+    ALLOCATE(&scratch, corners.start, count + 1);
+    ALLOCATE(&scratch, corners.items, 2 * count);
+    memset(edges.ends, -1, (size_t)count * sizeof *edges.ends);
+    layout_visit_all(layout, note_edges, &edges);
+    for (int32_t n = 0; n < count; n++)
+        numbers[n] = edges.ends[n][0] == n ? space->corner_count++ : NO_AGGREGATE;
+    for (int32_t n = 0, total = 0; n < count; n++) {
+        corners.items[total++] = numbers[edges.ends[n][0]];
+        if (edges.ends[n][1] != edges.ends[n][0])
+            corners.items[total++] = numbers[edges.ends[n][1]];
+        corners.start[n + 1] = total;
+    }
+    space->corner_numbers = UPLOAD(arena, numbers, count);
+    space->corners_of_nodes = (Pattern){count, corners.start[count], UPLOAD(arena, corners.start, count + 1),
+                                        UPLOAD(arena, corners.items, corners.start[count])};
+    return STATUS_OK;
+}
+
+Status space_upload(const Problem *problem, Arena *arena, Space *space, Error *err)
+{
+    const Layout *layout = &problem->layout;
+    SCRATCH(scratch);
+    uint8_t *held = NULL;
+    ALLOCATE(&scratch, held, layout->node_count);
+#pragma omp parallel for num_threads(team_size())
+    for (int32_t n = 0; n < layout->node_count; n++)
+        held[n] = (uint8_t)model_held_axes(problem->model, layout->mesh_node[n]);
+    *space = (Space){.held = UPLOAD(arena, held, layout->node_count),
+                     .positions = SHARE(arena, layout->coords, layout->node_count)};
+    if (model_has_quadratic_elements(problem->model))
+        TRY(upload_corners(layout, arena, space, err));
+    return backend_finish(problem->backend, err);
+}

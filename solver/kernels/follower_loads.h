@@ -1,0 +1,49 @@
+/* Pressure that follows a moving surface. */
+#ifndef SOLVER_KERNELS_FOLLOWER_LOADS_H
+#define SOLVER_KERNELS_FOLLOWER_LOADS_H
+
+#include "solver/kernels/vectors.h"
+#include "solver/physics/motion.h"
+#include "solver/physics/surface.h"
+
+typedef struct {
+    int32_t nodes[MAX_SIDE_NODES];
+    double coords[MAX_SIDE_NODES][3];
+    double pressure;
+    int32_t table;
+} PressedFace;
+
+/* The first `count` terms of a Motion are the forces of these pressures. */
+typedef struct {
+    int32_t count;
+    bool single;
+    const int32_t *first_corner; /* [count + 1] */
+    const int32_t *corners;      /* face * MAX_SIDE_NODES + the node's place in it */
+    const PressedFace *faces;
+    const SideTable *tables;
+    const void *displacement;
+    Term *terms;
+} Pressures;
+
+PORTABLE void place_face(const Pressures *of, const PressedFace *face, double positions[][3])
+{
+    for (int a = 0; a < of->tables[face->table].node_count; a++)
+        for (int i = 0; i < 3; i++)
+            positions[a][i] = face->coords[a][i] + load_real(of->displacement, of->single, 3 * face->nodes[a] + i);
+}
+
+PORTABLE void follow_pressure(Pressures of, int64_t term)
+{
+    double force[3] = {0};
+    for (int32_t k = of.first_corner[term]; k < of.first_corner[term + 1]; k++) {
+        const PressedFace *face = &of.faces[of.corners[k] / MAX_SIDE_NODES];
+        const SideTable *table = &of.tables[face->table];
+        double positions[MAX_SIDE_NODES][3];
+        place_face(&of, face, positions);
+        surface_add_pressure(table, positions, of.corners[k] % MAX_SIDE_NODES, face->pressure, force);
+    }
+    for (int i = 0; i < 3; i++)
+        of.terms[term].value[i] = force[i];
+}
+
+#endif

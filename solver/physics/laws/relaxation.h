@@ -1,0 +1,131 @@
+/* Prony-series viscoelasticity of the isochoric stress (Simo, 1987). The law gives the instantaneous second
+ * Piola-Kirchhoff stress S, and of each term's share g a part has relaxed: time dR/dt = g S - R.
+ * That is integrated exactly for an S that changes linearly within a step. */
+#ifndef SOLVER_PHYSICS_LAWS_RELAXATION_H
+#define SOLVER_PHYSICS_LAWS_RELAXATION_H
+
+#include "solver/physics/kinematics.h"
+#include "solver/physics/laws/parameters.h"
+
+/* A point remembers S, then R of each term, and last the sum that gives its viscous loss. */
+PORTABLE int relaxation_history_size(int terms)
+{
+    return 6 * (1 + terms) + 1;
+}
+
+/* The new R is kept R + of_old S_old + of_new S. */
+typedef struct {
+    real kept, of_old, of_new;
+} Decay;
+
+PORTABLE Decay decay_of(const real parameters[], int term, real duration)
+{
+    const real share = parameters[PARAMETER_PRONY + 1 + 2 * term];
+    const real ratio = duration / parameters[PARAMETER_PRONY + 2 + 2 * term];
+    const real lost = -real_expm1(-ratio);
+    const real late =
+        ratio < (real)1e-3 ? ratio * ((real)0.5 - ratio * ((real)(1.0 / 6) - ratio / 24)) : 1 - lost / ratio;
+    const Decay decay = {1 - lost, share * (lost - late), share * late};
+    return decay;
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares the index
+#define FOR_PRONY_TERMS(index, parameters)                 \
+    UNROLL                                                 \
+    for (int index = 0; index < MOST_PRONY_TERMS; index++) \
+        if ((real)index < (parameters)[PARAMETER_PRONY])
+// NOLINTEND(bugprone-macro-parentheses)
+
+PORTABLE real recalled_stress(const Decay *decay, const real history[], int term, int k)
+{
+    return decay->kept * history[6 * (1 + term) + symmetric_place(k)] + decay->of_old * history[symmetric_place(k)];
+}
+
+/* The stress is kept S - recalled. */
+typedef struct {
+    real kept;
+    real recalled[9];
+} Relaxation;
+
+PORTABLE Relaxation relaxation_of(const real parameters[], const real history[], real duration)
+{
+    Relaxation of = {1, {0}};
+    FOR_PRONY_TERMS (t, parameters) {
+        const Decay decay = decay_of(parameters, t, duration);
+        of.kept -= decay.of_new;
+        UNROLL
+        for (int k = 0; k < 9; k++)
+            of.recalled[k] += recalled_stress(&decay, history, t, k);
+    }
+    return of;
+}
+
+/* The model has no exact stored energy at large strain. Each term is given that of its unrelaxed stress at the
+ * law's secant compliance, which is exact at small strain, at once, and after a long time. */
+PORTABLE real relaxation_energy(const real parameters[], const real second[9], real instant_energy,
+                                const real history[], real duration)
+{
+    const real shear = parameters[PARAMETER_SHEAR];
+    const real trace = (real)1e-12 * shear; /* decides the compliance where there is no strain */
+    const real compliance = (instant_energy + trace) / (tensor_contract(second, second) + 4 * shear * trace);
+    real energy = instant_energy;
+    FOR_PRONY_TERMS (t, parameters) {
+        const Decay decay = decay_of(parameters, t, duration);
+        const real share = parameters[PARAMETER_PRONY + 1 + 2 * t];
+        real unrelaxed[9];
+        for (int k = 0; k < 9; k++)
+            unrelaxed[k] = (share - decay.of_new) * second[k] - recalled_stress(&decay, history, t, k);
+        energy += compliance * tensor_contract(unrelaxed, unrelaxed) / share - share * instant_energy;
+    }
+    return energy;
+}
+
+PORTABLE int relaxation_sum_place(const real parameters[])
+{
+    return 6 * (1 + (int)parameters[PARAMETER_PRONY]);
+}
+
+/* The work done on a point is the integral of (S - R) : dE, or by parts W - R : E + the integral of E : dR, where W is
+ * the instantaneous energy. Of that last integral the history sums what is not an exact differential at small strain:
+ * (E - R / 2 g G) : dR, at the middle of the step. `change` is 2 E. */
+PORTABLE void relaxation_commit(const real parameters[], const real second[9], const real change[9], real duration,
+                                real history[])
+{
+    const real compliance = reciprocal(4 * parameters[PARAMETER_SHEAR]);
+    real sum = 0;
+    FOR_PRONY_TERMS (t, parameters) {
+        const Decay decay = decay_of(parameters, t, duration);
+        const real per_share = reciprocal(parameters[PARAMETER_PRONY + 1 + 2 * t]);
+        UNROLL
+        for (int k = 0; k < 9; k++) {
+            if (k / 3 > k % 3)
+                continue;
+            real *relaxed = &history[6 * (1 + t) + symmetric_place(k)];
+            const real next = recalled_stress(&decay, history, t, k) + decay.of_new * second[k];
+            const real strain =
+                change[k] / 2 - compliance * (second[k] - history[symmetric_place(k)] + per_share * (next + *relaxed));
+            sum += (k % 4 == 0 ? 1 : 2) * strain * (next - *relaxed);
+            *relaxed = next;
+        }
+    }
+    UNROLL
+    for (int k = 0; k < 9; k++)
+        if (k / 3 <= k % 3)
+            history[symmetric_place(k)] = second[k];
+    history[relaxation_sum_place(parameters)] += sum;
+}
+
+/* The work done on a point whose history is up to date, less its instantaneous energy. */
+PORTABLE real relaxation_work(const real parameters[], const real change[9], const real history[])
+{
+    real work = history[relaxation_sum_place(parameters)];
+    FOR_PRONY_TERMS (t, parameters)
+        for (int k = 0; k < 9; k++) {
+            const real relaxed = history[6 * (1 + t) + symmetric_place(k)];
+            work += relaxed * (relaxed / (4 * parameters[PARAMETER_SHEAR] * parameters[PARAMETER_PRONY + 1 + 2 * t]) -
+                               change[k] / 2);
+        }
+    return work;
+}
+
+#endif

@@ -1,0 +1,121 @@
+/* The stress at a point: its law, and what it remembers. */
+#ifndef SOLVER_PHYSICS_LAWS_RESPONSE_H
+#define SOLVER_PHYSICS_LAWS_RESPONSE_H
+
+#include "solver/physics/laws/laws.h"
+#include "solver/physics/laws/relaxation.h"
+
+typedef enum { FORMULATION_STANDARD, FORMULATION_MIXED, FORMULATION_REDUCED, FORMULATION_COUNT } Formulation;
+
+/* What decides the code. Where it is a constant, the choices cost nothing. */
+typedef struct {
+    Law law;
+    Formulation formulation;
+    bool viscous; /* then the pressure is found outside the law too */
+} Behaviour;
+
+/* A point's history, and the time since it was written. */
+typedef struct {
+    real *values;
+    real duration;
+    bool commits; /* finding the stress moves the history on */
+} Past;
+
+PORTABLE bool has_history(Behaviour behaviour)
+{
+    return behaviour.viscous || behaviour.law == LAW_J2_PLASTICITY;
+}
+
+PORTABLE real dilation_of(Law law, const real h[9])
+{
+    return law_is_finite_strain(law) ? deformation_of(h).dilation : tensor_trace(h);
+}
+
+/* The derivative of the dilation by H. */
+PORTABLE void find_dilation_slope(Law law, const real h[9], real slope[9])
+{
+    const Deformation of = deformation_of(h);
+    UNROLL
+    for (int k = 0; k < 9; k++)
+        slope[k] = law_is_finite_strain(law) ? of.cofactor[k] : (real)(k % 4 == 0);
+}
+
+/* The second Piola-Kirchhoff stress. */
+PORTABLE void instant_stress(Law law, const real parameters[], const real h[9], real gain, real second[9])
+{
+    const Deformation of = deformation_of(h);
+    real first[9];
+    law_stress(law, parameters, h, gain * reciprocal(of.volume), first);
+    tensor_transpose_times(of.cofactor, first, second);
+}
+
+/* `gain` multiplies the law's own stress, and `scale` what is left of it. */
+BULKY real viscous_stress(Law law, const real parameters[], const real h[9], Past past, real gain, real scale,
+                          real stress[9])
+{
+    const Deformation of = deformation_of(h);
+    const Relaxation relaxation = relaxation_of(parameters, past.values, past.duration);
+    real second[9];
+    instant_stress(law, parameters, h, gain, second);
+    if (past.commits) {
+        real change[9];
+        find_metric_change(h, false, change);
+        relaxation_commit(parameters, second, change, past.duration, past.values);
+    }
+    UNROLL
+    for (int k = 0; k < 9; k++)
+        second[k] = scale * (relaxation.kept * second[k] - relaxation.recalled[k]);
+    tensor_times(of.f, second, stress);
+    return of.volume;
+}
+
+/* As law_stress, with the history. */
+PORTABLE real material_stress(Behaviour behaviour, const real parameters[], const real h[9], Past past, real scale,
+                              real stress[9])
+{
+    if (behaviour.law == LAW_J2_PLASTICITY) {
+        const Flow flow = flow_of(parameters, h, past.values, 0);
+        if (past.commits)
+            flow_commit(&flow, past.values);
+        return linear_elastic_stress(parameters, flow.elastic, scale, stress);
+    }
+    if (!behaviour.viscous)
+        return law_stress(behaviour.law, parameters, h, scale, stress);
+    const Deformation of = deformation_of(h);
+    viscous_stress(behaviour.law, parameters, h, past, 1, scale, stress);
+    if (behaviour.formulation == FORMULATION_STANDARD)
+        tensor_add(stress, scale * parameters[PARAMETER_BULK_APART] * of.dilation, of.cofactor);
+    return of.volume;
+}
+
+/* The tangent of the law's stress times `gain`, as it relaxes, and without any pressure that is found apart. Returns
+ * the share of that stress which does not relax within the step. */
+BULKY real relaxed_tangent(Behaviour behaviour, const real parameters[], const real h[9], Past past, real gain,
+                           real scale, Tangent tangent)
+{
+    real kept = 1;
+    if (behaviour.viscous) {
+        const Relaxation relaxation = relaxation_of(parameters, past.values, past.duration);
+        kept = relaxation.kept;
+        tangent_add_carried(tangent, -scale, relaxation.recalled);
+    }
+    law_tangent(behaviour.law, parameters, h, kept * gain * scale, tangent);
+    return kept;
+}
+
+BULKY void material_tangent(Behaviour behaviour, const real parameters[], const real h[9], Past past, real scale,
+                            Tangent tangent)
+{
+    if (behaviour.law == LAW_J2_PLASTICITY) {
+        const Flow flow = flow_of(parameters, h, past.values, 0);
+        flow_tangent(parameters, &flow, scale, tangent);
+        return;
+    }
+    relaxed_tangent(behaviour, parameters, h, past, 1, scale, tangent);
+    if (behaviour.viscous && behaviour.formulation == FORMULATION_STANDARD) {
+        const Deformation of = deformation_of(h);
+        volume_tangent(&of, scale * parameters[PARAMETER_BULK_APART], tangent);
+    }
+}
+
+#endif

@@ -1,0 +1,173 @@
+/* The highest frequency comes from Lanczos iterations on the assembled forces. Bounds from single elements
+ * are cheaper, but on an unstructured mesh they give steps that are needlessly short. */
+#include "solver/procedures/explicit/critical_step.h"
+
+#include "base/threads.h"
+#include "solver/linear/tridiagonal.h"
+
+/* The estimate approaches the limit from above: within a few percent at first, then within a thousandth. */
+enum { QUICK_ITERATIONS = 30, CAREFUL_ITERATIONS = MOST_LANCZOS_ITERATIONS };
+static const double quick_margin = 0.9;
+static const double careful_margin = 0.995;
+/* Leaves room for a body that stiffens as it deforms. */
+static const double finite_strain_margin = 0.7;
+
+typedef struct {
+    Arena arena;
+    const Dynamics *dynamics;
+    int64_t count;
+    bool single;
+    const double *scale;
+    double *vector, *other;
+    const void *base; /* the displacement at which the stiffness is taken */
+    void *trial, *base_forces, *trial_forces;
+} Lanczos;
+
+static void lanczos_release(Lanczos *work)
+{
+    arena_release(&work->arena);
+}
+
+void gauge_release(StepGauge *gauge)
+{
+    arena_release(&gauge->arena);
+}
+
+/* The noise goes by the mesh's numbering, so every back end finds the same step. */
+Status gauge_open(const Dynamics *dynamics, const double masses[], StepGauge *gauge, Error *err)
+{
+    const Problem *problem = dynamics->problem;
+    const int64_t count = 3 * (int64_t)problem->layout.node_count;
+    *gauge = (StepGauge){.arena.backend = problem->backend, .dynamics = dynamics};
+    SCRATCH(scratch);
+    double *scale = NULL;
+    double *noise = NULL;
+    ALLOCATE(&scratch, scale, count);
+    ALLOCATE(&scratch, noise, count);
+#pragma omp parallel for num_threads(team_size())
+    for (int64_t i = 0; i < count; i++) {
+        const int32_t node = problem->layout.mesh_node[i / 3];
+        if (problem->model->hold_of[node][i % 3] == NOT_HELD) {
+            scale[i] = 1 / sqrt(masses[node]);
+            noise[i] = hash_noise((uint64_t)i % 3, (uint64_t)node);
+        }
+    }
+    gauge->scale = UPLOAD(&gauge->arena, scale, count);
+    gauge->noise = UPLOAD(&gauge->arena, noise, count);
+    return backend_finish(problem->backend, err);
+}
+
+static void lanczos_open(const StepGauge *gauge, Lanczos *work)
+{
+    const Problem *problem = gauge->dynamics->problem;
+    const Precision precision = problem->settings.assembly.precision;
+    *work = (Lanczos){.arena.backend = problem->backend,
+                      .dynamics = gauge->dynamics,
+                      .count = 3 * (int64_t)problem->layout.node_count,
+                      .single = precision == PRECISION_SINGLE,
+                      .scale = gauge->scale};
+    NEW_ARRAY(&work->arena, work->vector, work->count);
+    NEW_ARRAY(&work->arena, work->other, work->count);
+    backend_copy(problem->backend, work->vector, gauge->noise, (size_t)work->count * sizeof *work->vector,
+                 WITHIN_BACKEND);
+    work->trial = arena_allocate(&work->arena, work->count, precision_size(precision));
+    work->base_forces = arena_allocate(&work->arena, work->count, precision_size(precision));
+    work->trial_forces = arena_allocate(&work->arena, work->count, precision_size(precision));
+}
+
+/* No node is moved further than `nudge` to measure the stiffness. The limit is infinite if nothing can move. */
+static Status estimate_limit(Lanczos *work, double nudge, int iterations, double *limit, Error *err)
+{
+    Backend *backend = work->arena.backend;
+    Tridiagonal matrix = {0};
+    double least_length = 0;
+    double length = sqrt(RUN(backend, dot, work->count, work->vector, work->vector));
+    dynamics_evaluate(work->dynamics, work->base, work->base_forces);
+    for (int k = 0; k < iterations && length > least_length; k++) {
+        RUN(backend, combine, work->count, 0, work->vector, 1 / length, work->vector);
+        const double size = nudge / RUN(backend, largest_product, work->count, work->scale, work->vector);
+        RUN(backend, perturb, work->count, work->single, size, work->scale, work->vector, work->base, work->trial);
+        dynamics_evaluate(work->dynamics, work->trial, work->trial_forces);
+        matrix.beside[k] = k ? length : 0;
+        matrix.diagonal[k] = RUN(backend, difference_forces, work->count, work->single, size, matrix.beside[k],
+                                 work->scale, work->vector, work->base_forces, work->trial_forces, work->other);
+        matrix.size++;
+        length = sqrt(RUN(backend, combine_and_square, work->count, -matrix.diagonal[k], work->vector, 1, work->other));
+        least_length = 1e-4 * fabs(matrix.diagonal[0]); /* a tiny mesh runs out of directions */
+        double *next = work->other;
+        work->other = work->vector;
+        work->vector = next;
+    }
+    *limit = 2 / sqrt(tridiagonal_largest_eigenvalue(&matrix));
+    TRY(backend_finish(backend, err));
+    return isfinite(length) ? STATUS_OK
+                            : FAIL(err, STATUS_FAILED, "the stiffness over the mass is too large to compute with");
+}
+
+/* Yielding would soften it, so the nudge stays well below any yield strain. */
+static Status limit_at_rest(const StepGauge *gauge, int iterations, double *limit, Error *err)
+{
+    const Dynamics *dynamics = gauge->dynamics;
+    SCOPED(lanczos_release) Lanczos work = {0};
+    lanczos_open(gauge, &work);
+    work.base = arena_allocate(&work.arena, work.count, precision_size(dynamics->request.settings.precision));
+    return estimate_limit(&work, 1e-9 * dynamics->thickness.least, iterations, limit, err);
+}
+
+Status gauge_limit_at_rest(const StepGauge *gauge, double *limit, Error *err)
+{
+    return limit_at_rest(gauge, QUICK_ITERATIONS, limit, err);
+}
+
+Status gauge_limit_now(const StepGauge *gauge, double *limit, Error *err)
+{
+    const Dynamics *dynamics = gauge->dynamics;
+    SCOPED(lanczos_release) Lanczos work = {0};
+    lanczos_open(gauge, &work);
+    work.base = dynamics->request.motion.displacement;
+    /* The nudge must stand out from the rounding of the displacement, yet be a small strain. */
+    const double reach = RUN(work.arena.backend, largest_real, work.count, work.single, work.base);
+    const double nudge = fmax(1e-5 * dynamics->thickness.least, (work.single ? 1e-4 : 1e-11) * reach);
+    return nudge <= 2e-2 * dynamics->thickness.least ? estimate_limit(&work, nudge, QUICK_ITERATIONS, limit, err)
+                                                     : STATUS_OK;
+}
+
+/* Two digits hide the rounding in which back ends and strategies differ. */
+static double round_down(double value)
+{
+    const double unit = pow(10, floor(log10(value)) - 1);
+    return floor(value / unit * (1 + 1e-4)) * unit;
+}
+
+double stable_step_margin(const Model *model)
+{
+    return model_is_finite_strain(model) ? finite_strain_margin : quick_margin;
+}
+
+double stable_step_within(const Model *model, double limit)
+{
+    return round_down(limit * stable_step_margin(model));
+}
+
+Status stable_step_choose(const StepGauge *gauge, double *time_step, Error *err)
+{
+    const Model *model = gauge->dynamics->problem->model;
+    const Analysis *analysis = &model->analysis;
+    double limit = 0;
+    TRY(gauge_limit_at_rest(gauge, &limit, err));
+    *time_step = analysis->time_step;
+    if (*time_step == 0 && isinf(limit))
+        return FAIL(err, STATUS_BAD_INPUT,
+                    "every node is held, so no time step suggests itself; give analysis.time_step");
+    if (*time_step == 0)
+        *time_step = stable_step_within(model, limit);
+    if (analysis->time_step <= limit * quick_margin)
+        return STATUS_OK;
+    TRY(limit_at_rest(gauge, CAREFUL_ITERATIONS, &limit, err));
+    if (*time_step <= limit * careful_margin)
+        return STATUS_OK;
+    return FAIL(err, STATUS_BAD_INPUT,
+                "analysis.time_step is %g, but the longest stable time step of this mesh is %g; shorten it, "
+                "leave it out, or set analysis.mass_scaling",
+                *time_step, round_down(limit * careful_margin));
+}

@@ -1,0 +1,81 @@
+#include "solver/procedures/implicit/load_path.h"
+
+static bool is_perfectly_plastic(const Model *model)
+{
+    FOR_EACH (const Material, material, model->materials)
+        if (material->behaviour.law == LAW_J2_PLASTICITY && material->parameters[PARAMETER_HARDENING] == 0)
+            return true;
+    return false;
+}
+
+/* A long step can pass a bifurcation and land on the unstable branch, where short ones follow the stable one. Only a
+ * body without any imperfection stays unstable at the shortest. */
+static Status judge_stability(LoadPath *path, Newton *newton, const PathStep *step, Error *err)
+{
+    const Problem *problem = newton->balance->problem;
+    bool stable = true;
+    if (path->unstable || !model_is_finite_strain(problem->model) ||
+        !(newton->met_indefinite || path->suspect || step->is_last))
+        return STATUS_OK;
+    TRY(newton_check_stability(newton, &stable, err));
+    if (stable)
+        return STATUS_OK;
+    path->suspect = true;
+    if (step->may_shorten)
+        return FAIL(err, STATUS_FAILED, "the equilibrium is unstable");
+    path->unstable = true;
+    log_warning(problem->log,
+                "the equilibrium is unstable by time %.4g, so a real body would buckle; add a small side load or "
+                "imperfection to follow it",
+                step->time);
+    return STATUS_OK;
+}
+
+/* Elements keep a trace of stiffness beyond plastic collapse, and would find a balance at an absurd displacement. */
+static bool has_run_away(Newton *newton, double softening)
+{
+    static const double most_softening = 100;
+    static const double most_share_of_size = 0.1;
+    const Balance *balance = newton->balance;
+    const Model *model = balance->problem->model;
+    if (!(softening > most_softening) || model_is_finite_strain(model) || !is_perfectly_plastic(model))
+        return false;
+    const Bounds bounds = bounds_of(model->mesh.coords, model->mesh.node_count);
+    return RUN(balance->arena.backend, largest_real, balance->size, false, balance->displacement) >
+           most_share_of_size * bounds_size(&bounds);
+}
+
+Status path_judge(LoadPath *path, Newton *newton, const PathStep *step, Error *err)
+{
+    Balance *balance = newton->balance;
+    TRY(judge_stability(path, newton, step, err));
+    if (!(newton->load_step > 10 * balance->problem->settings.solver.tolerance * balance->scale))
+        return STATUS_OK;
+    COPY_VECTOR(balance, balance->spare, step->start);
+    const double moved =
+        RUN(balance->arena.backend, combine_and_square, balance->size, -1, balance->displacement, 1, balance->spare);
+    const double compliance = sqrt(moved) / newton->load_step;
+    if (path->least_compliance > 0 && has_run_away(newton, compliance / path->least_compliance))
+        return FAIL(err, STATUS_FAILED, "the displacement grows without bound");
+    path->least_compliance = path->least_compliance > 0 ? fmin(path->least_compliance, compliance) : compliance;
+    path->compliance = compliance;
+    return STATUS_OK;
+}
+
+/* A body under one uniform stress gives no warning before it yields all over. */
+bool path_ends_at_limit(const LoadPath *path, const Newton *newton)
+{
+    static const double least_softening = 10;
+    const Model *model = newton->balance->problem->model;
+    return newton->load_step > 0 && model->loads.count && path->compliance > 0 &&
+           (path->compliance > least_softening * path->least_compliance || newton->met_indefinite ||
+            is_perfectly_plastic(model));
+}
+
+void path_exchange(LoadPath *path, Archive *archive)
+{
+    EXCHANGE_IF_SAVED(archive, "least compliance", path->least_compliance);
+    EXCHANGE_IF_SAVED(archive, "compliance", path->compliance);
+    EXCHANGE_IF_SAVED(archive, "suspect", path->suspect);
+    EXCHANGE_IF_SAVED(archive, "unstable", path->unstable);
+}

@@ -1,0 +1,39 @@
+/* Newton's method with a line search, for one step of a nonlinear static or an implicit analysis. */
+#ifndef SOLVER_PROCEDURES_IMPLICIT_NEWTON_H
+#define SOLVER_PROCEDURES_IMPLICIT_NEWTON_H
+
+#include "solver/discrete/equations.h"
+
+typedef struct {
+    Balance *balance;
+    double *correction, *held_step, *load;
+    bool linear;                         /* the matrix depends on nothing but the inertia's factor */
+    double matrix_factor;                /* with which it was last made; NaN before that */
+    int32_t last_effort;                 /* the iterations of the last solve */
+    double largest_scale, largest_reach; /* of force and displacement, over the steps that have converged */
+    bool warned;
+    int32_t iterations, linear_iterations; /* over all steps */
+    double residual, error;                /* relative, of the last that converged */
+    /* Of the last call. */
+    bool met_indefinite;
+    double load_step; /* the norm of its first residual; 0 where it moved held unknowns */
+} Newton;
+
+/* Its vectors belong to the balance's arena. The multigrid keeps the coarsening of the matrix at this call, so a
+ * run that is restored finds the same one. */
+Status newton_open(Balance *balance, Newton *newton, Error *err);
+
+/* Moves the balance's displacement to equilibrium at its time. STATUS_FAILED names the cause; a shorter step may mend
+ * it. */
+Status newton_solve(Newton *newton, Error *err);
+
+/* Its balance is kept, so the errors of later ones are measured against it too. */
+void newton_accept(Newton *newton);
+
+/* After a solve: whether the tangent at its balance is positive definite. */
+Status newton_check_stability(Newton *newton, bool *stable, Error *err);
+
+/* Makes the matrix at the balance's state ready to solve with. */
+Status newton_refresh(Newton *newton, Error *err);
+
+#endif

@@ -1,0 +1,200 @@
+#include "solver/procedures/schedule.h"
+
+#include "solver/model/loads.h"
+
+/* Times that differ by this share of a step are the same but for rounding. */
+static const double rounding = 1e-9;
+
+static const Leg *find_leg(const Schedule *schedule, bool by_time, double value)
+{
+    const Leg *leg = schedule->legs.items;
+    for (int64_t length = schedule->legs.count; length > 1; length -= length / 2)
+        leg += (by_time ? leg[length / 2].start_time : leg[length / 2].first_step) <= value ? length / 2 : 0;
+    return leg;
+}
+
+double schedule_time(const Schedule *schedule, int64_t step)
+{
+    if (step == schedule->steps)
+        return schedule->end_time;
+    const Leg *leg = find_leg(schedule, false, (double)step);
+    return leg->start_time + ((double)step - leg->first_step) * leg->time_step;
+}
+
+double schedule_step_after(const Schedule *schedule, int64_t step)
+{
+    return step < schedule->steps ? find_leg(schedule, false, (double)step)->time_step : 0;
+}
+
+double schedule_step_before(const Schedule *schedule, int64_t step)
+{
+    return step > 0 ? schedule_step_after(schedule, step - 1) : 0;
+}
+
+static double steps_within(double length, double time_step)
+{
+    return ceil(length / time_step * (1 - 1e-12) - rounding);
+}
+
+int64_t schedule_step_at(const Schedule *schedule, double time)
+{
+    const Leg *leg = find_leg(schedule, true, time);
+    return (int64_t)fmin(leg->first_step + steps_within(time - leg->start_time, leg->time_step),
+                         (double)schedule->steps);
+}
+
+bool schedule_varies(const Schedule *schedule)
+{
+    FOR_EACH (const Leg, leg, schedule->legs)
+        if (fabs(leg->time_step / schedule->legs.items->time_step - 1) > 1e-6)
+            return true;
+    return false;
+}
+
+Status schedule_copy(const Schedule *schedule, int64_t steps, Pool *pool, Schedule *copy, Error *err)
+{
+    *copy =
+        (Schedule){steps, schedule_step_after(schedule, MAX(steps - 1, 0)), .end_time = schedule_time(schedule, steps)};
+    FOR_EACH (const Leg, leg, schedule->legs)
+        if (leg->first_step < (double)MAX(steps, 1))
+            APPEND(pool, copy->legs, *leg);
+    return STATUS_OK;
+}
+
+/* The schedule's end so far moves on by `count` steps, which may be none. */
+static Status add_leg(Schedule *schedule, double time_step, double count, double end, Pool *pool, Error *err)
+{
+    static const double most_steps = 1e12;
+    if ((double)schedule->steps + count > most_steps)
+        return FAIL(err, STATUS_BAD_INPUT, "the run would take %.3g steps of %g; the limit is %g",
+                    (double)schedule->steps + count, time_step, most_steps);
+    if (count > 0)
+        APPEND(pool, schedule->legs, (Leg){(double)schedule->steps, schedule->end_time, time_step});
+    schedule->steps += (int64_t)count;
+    schedule->end_time = end;
+    return STATUS_OK;
+}
+
+/* The next time after `start` at which explicit steps stop, which is `end` at the latest. A motion is not followed
+ * within a step: a jump would fling what it touches. */
+static double next_stop(const Model *model, int64_t *corner, double start, double end, double time_step)
+{
+    for (; *corner < model->corners.count; ++*corner) {
+        const Corner *next = &model->corners.items[*corner];
+        if (next->time >= end - rounding * time_step)
+            break;
+        if (next->time - start > (next->of_load ? rounding : 0.1) * time_step)
+            return next->time;
+    }
+    return end;
+}
+
+/* Central differences keep a mode on an ellipse of the aspect sqrt(1 - (dt / limit)^2), so each change of the step can
+ * pump the highest modes up (Skeel, 1993). This bounds the logarithm of their growth over all changes. A step far
+ * shorter than the others changes next to nothing. */
+static double bound_growth(const Model *model, double start, double end, double time_step, double limit)
+{
+    double growth = 0;
+    double before = NAN;
+    for (int64_t corner = 0; start < end;) {
+        const double stop = next_stop(model, &corner, start, end, time_step);
+        const double length = (stop - start) / fmax(1, steps_within(stop - start, time_step));
+        const double aspect = log1p(-pow(length / limit, 2)) / 2;
+        start = stop;
+        if (length < 0.01 * time_step)
+            continue;
+        growth += isnan(before) ? 0 : fabs(aspect - before) / 2;
+        before = aspect;
+    }
+    return growth;
+}
+
+Status schedule_plan_explicit(const Model *model, double time_step, int64_t step, Pool *pool, Schedule *schedule,
+                              Error *err)
+{
+    static const double most_growth = 2;
+    const Analysis *analysis = &model->analysis;
+    const double start = step ? schedule_time(schedule, step) : 0;
+    /* With a step of the user's, a count of steps names an end time. Otherwise it is kept, wherever it ends. */
+    const bool counted = analysis->steps && analysis->time_step == 0;
+    const double end = counted           ? start + (double)(analysis->steps - step) * time_step
+                       : analysis->steps ? (double)analysis->steps * analysis->time_step
+                                         : analysis->end_time;
+    double longest = time_step;
+    while (bound_growth(model, start, end, longest, time_step / 0.9) > most_growth)
+        longest *= 0.9;
+    while (schedule->legs.count && schedule->legs.items[schedule->legs.count - 1].first_step >= (double)step)
+        schedule->legs.count--;
+    *schedule = (Schedule){step, time_step, start, schedule->legs};
+    for (int64_t corner = 0; counted ? schedule->steps < analysis->steps : schedule->end_time < end;) {
+        const double from = schedule->end_time;
+        const double stop = next_stop(model, &corner, from, end, longest);
+        const double count = fmax(1, steps_within(stop - from, longest));
+        const double left = counted ? (double)(analysis->steps - schedule->steps) : INFINITY;
+        const bool whole = analysis->steps && fabs(count * longest - (stop - from)) <= rounding * longest;
+        const double length = whole || (counted && stop == end) ? longest : (stop - from) / count;
+        const bool last = counted && (stop == end || left < count);
+        TRY(add_leg(schedule, length, last ? left : count, last ? from + left * length : stop, pool, err));
+    }
+    return STATUS_OK;
+}
+
+/* Up to a point of the even grid, from wherever the schedule has come to. */
+static Status follow_grid(Schedule *schedule, double point, Pool *pool, Error *err)
+{
+    const double time_step = schedule->time_step;
+    const double next = steps_within(schedule->end_time, time_step);
+    if (next > point)
+        return STATUS_OK;
+    const double gap = next * time_step - schedule->end_time;
+    TRY(add_leg(schedule, gap, gap > rounding * time_step, next * time_step, pool, err));
+    return add_leg(schedule, time_step, point - next, point * time_step, pool, err);
+}
+
+Status schedule_plan_increments(const Model *model, const Log *log, Pool *pool, Schedule *schedule, Error *err)
+{
+    const Analysis *analysis = &model->analysis;
+    const bool dynamic = analysis->type == ANALYSIS_IMPLICIT;
+    const double count = !dynamic          ? analysis->increments
+                         : analysis->steps ? (double)analysis->steps
+                                           : fmax(1, steps_within(analysis->end_time, analysis->time_step));
+    const double time_step = analysis->steps ? analysis->time_step : analysis->end_time / count;
+    const double end = analysis->steps ? count * time_step : analysis->end_time;
+    /* An acceleration is a difference of displacements over the square of the step, which must not be all rounding. */
+    const double shortest = (dynamic ? 1e-5 : 10 * rounding) * time_step;
+    double missed = 0;
+    double before = 0;
+    *schedule = (Schedule){.time_step = time_step};
+    FOR_EACH (const Corner, corner, model->corners) {
+        const double place = corner->time / time_step;
+        const bool repeats = corner->time - before <= rounding * time_step;
+        before = corner->time;
+        if (place >= count || repeats || fabs(place - round(place)) <= rounding * (1 + 1e-3 * place))
+            continue;
+        TRY(follow_grid(schedule, floor(place), pool, err));
+        const double stop = fmin(fmax(corner->time, schedule->end_time + shortest), ceil(place) * time_step - shortest);
+        if (corner->time < schedule->end_time || stop < schedule->end_time + shortest / 2)
+            missed = corner->time;
+        else
+            TRY(add_leg(schedule, stop - schedule->end_time, 1, stop, pool, err));
+    }
+    TRY(follow_grid(schedule, count, pool, err));
+    schedule->end_time = end;
+    if (missed > 0)
+        log_warning(log, "near time %g a curve has corners less than %g apart, which steps of %g cannot follow", missed,
+                    shortest, time_step);
+    return STATUS_OK;
+}
+
+size_t step_size_of(const Model *model)
+{
+    return sizeof(Step) + (size_t)model->curves.count * sizeof(CurveFactors);
+}
+
+void step_set_loads(const Model *model, double start, double end, Step *step)
+{
+    CurveFactors *factors = (CurveFactors *)(step + 1);
+    model_gravity(model, start, step->gravity);
+    for (int32_t curve = 0; curve < model->curves.count; curve++)
+        factors[curve] = (CurveFactors){model_factor(model, curve, start), model_factor(model, curve, end)};
+}

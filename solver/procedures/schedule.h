@@ -1,0 +1,45 @@
+/* When the steps of an analysis fall. */
+#ifndef SOLVER_PROCEDURES_SCHEDULE_H
+#define SOLVER_PROCEDURES_SCHEDULE_H
+
+#include "solver/model/model.h"
+#include "solver/physics/motion.h"
+
+/* Equal steps, up to the next leg. A checkpoint holds these, so all are doubles. */
+typedef struct {
+    double first_step, start_time, time_step;
+} Leg;
+
+typedef struct {
+    int64_t steps;
+    double time_step; /* the longest, where corners shorten some */
+    double end_time;
+    LIST(Leg) legs; /* from time 0 */
+} Schedule;
+
+double schedule_time(const Schedule *schedule, int64_t step);
+/* The lengths of the steps that start and that end at `step`; 0 where there is none. */
+double schedule_step_after(const Schedule *schedule, int64_t step);
+double schedule_step_before(const Schedule *schedule, int64_t step);
+/* The first step that starts no earlier than a time, but for rounding. */
+int64_t schedule_step_at(const Schedule *schedule, double time);
+/* Whether the steps so far differ in length. */
+bool schedule_varies(const Schedule *schedule);
+
+/* Plans the explicit steps from `step` on, and keeps those before it. They are equal between the corners of curves,
+ * and no longer than `time_step`. The schedule comes as zero at the start. */
+Status schedule_plan_explicit(const Model *model, double time_step, int64_t step, Pool *pool, Schedule *schedule,
+                              Error *err);
+
+/* Plans the increments of an implicit or a nonlinear static analysis: equal ones, split at the corners of curves. */
+Status schedule_plan_increments(const Model *model, const Log *log, Pool *pool, Schedule *schedule, Error *err);
+
+/* A copy of the first `steps`, whose legs belong to the pool. */
+Status schedule_copy(const Schedule *schedule, int64_t steps, Pool *pool, Schedule *copy, Error *err);
+
+/* The bytes of a Step and its factors. */
+size_t step_size_of(const Model *model);
+/* Its gravity and its factors. */
+void step_set_loads(const Model *model, double start, double end, Step *step);
+
+#endif

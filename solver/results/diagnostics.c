@@ -1,0 +1,124 @@
+#include "solver/results/diagnostics.h"
+
+#include <float.h>
+
+typedef struct {
+    const Model *model;
+    const Log *log;
+    const Solution *solution;
+    const Results *results;
+    bool final;
+} State;
+
+const char *finite_strain_remedy(const Model *model, const Material *material)
+{
+    if (material->behaviour.law == LAW_J2_PLASTICITY || material->behaviour.law == LAW_ORTHOTROPIC)
+        return "this law holds at small strain only, so check the elastic response with st_venant_kirchhoff";
+    if (law_is_finite_strain(material->behaviour.law))
+        return "use the nonlinear_static analysis";
+    return analysis_is_linear(model->analysis.type)
+               ? "use nonlinear_static with a finite-strain law: st_venant_kirchhoff for metals, neo_hookean for soft "
+                 "bodies"
+               : "use a finite-strain law: st_venant_kirchhoff for metals, neo_hookean for soft bodies";
+}
+
+/* That usually comes from mixed units. */
+static bool warn_of_size(const State *of)
+{
+    const Mesh *mesh = &of->model->mesh;
+    if (model_is_finite_strain(of->model))
+        return false;
+    const Bounds body = bounds_of(mesh->coords, mesh->node_count);
+    if (of->results->maxima.displacement.value <= bounds_size(&body) / 2)
+        return false;
+    /* A body in motion may travel any distance as a whole. */
+    const Bounds moves = bounds_of(of->solution->displacement, mesh->node_count);
+    const double largest = of->solution->velocity ? bounds_size(&moves) : of->results->maxima.displacement.value;
+    if (largest > bounds_size(&body))
+        log_warning(
+            of->log,
+            "a displacement of %g is larger than the model, which measures %g, so this small-strain result does "
+            "not hold; check that lengths, moduli and loads are in consistent units",
+            largest, bounds_size(&body));
+    return largest > bounds_size(&body);
+}
+
+/* Small-strain theory takes a rotation by an angle a for a strain of a^2 / 2. */
+static bool warn_of_rotation(const State *of)
+{
+    static const double most_rotation = 0.15;
+    static const double most_strain = 0.15;
+    for (int32_t m = 0; m < of->model->materials.count; m++) {
+        const Material *material = &of->model->materials.items[m];
+        const MaterialResult *found = &of->results->materials[m];
+        const bool exact =
+            law_is_finite_strain(material->behaviour.law) && !analysis_is_linear(of->model->analysis.type);
+        if (exact || (found->rotation <= most_rotation && found->strain <= most_strain))
+            continue;
+        log_warning(of->log,
+                    "material %d reaches a rotation of %.0f degrees and a strain of %.2g, too much for a geometrically "
+                    "linear run; %s",
+                    m + 1, found->rotation * 180 / M_PI, found->strain, finite_strain_remedy(of->model, material));
+        return true;
+    }
+    return false;
+}
+
+/* It counts only where it is also a fair part of all the energy in play, which it is not in a body at rest or in
+ * flight. */
+static bool warn_of_hourglassing(const State *of)
+{
+    static const double most_share = 0.1;
+    if (of->solution->velocity && !of->final)
+        return false; /* a blow strains single elements at first */
+    const Energies *all = &of->results->energies;
+    const double in_play = of->solution->kinetic_energy + of->solution->account.damping + all->plastic + all->viscous;
+    for (int32_t m = 0; m < of->model->materials.count; m++) {
+        const MaterialResult *found = &of->results->materials[m];
+        const Energies *own = &found->energies;
+        const double share = own->hourglass / (own->hourglass + own->strain);
+        if (!(share > most_share) || own->hourglass < 0.01 * in_play || found->strain + found->rotation < 1e-12)
+            continue;
+        log_warning(
+            of->log,
+            "hourglass control holds %.0f%% of the elastic energy of material %d, so its reduced elements are too "
+            "coarse for this load; refine the mesh, to four layers or more where it bends",
+            100 * share, m + 1);
+        return true;
+    }
+    return false;
+}
+
+/* A strain is a difference of displacements, and loses the digits that they share. */
+static bool warn_of_stiff_part(const State *of)
+{
+    static const double most_noise = 0.01;
+    const double stress = of->results->maxima.von_mises.value;
+    for (int32_t m = 0; m < of->model->materials.count && of->model->materials.count > 1; m++) {
+        const MaterialResult *found = &of->results->materials[m];
+        const double modulus = 3 * of->model->materials.items[m].parameters[PARAMETER_SHEAR];
+        const double noise =
+            DBL_EPSILON * modulus * found->maxima.displacement.value / cbrt(found->volume / found->element_count);
+        if (!(noise > most_noise * stress) ||
+            of->results->energies.strain < 1e3 * noise * noise / modulus * found->volume)
+            continue;
+        log_warning(
+            of->log,
+            "material %d is so stiff beside the rest that rounding leaves its stress and reactions uncertain by "
+            "%.1e; a million times the modulus of its neighbours is rigid enough",
+            m + 1, noise);
+        return true;
+    }
+    return false;
+}
+
+void cautions_give(const Problem *problem, const Solution *solution, const Results *results, bool final,
+                   Cautions *given)
+{
+    static bool (*const warnings[])(const State *) = {warn_of_size, warn_of_rotation, warn_of_hourglassing,
+                                                      warn_of_stiff_part};
+    const State state = {problem->model, problem->log, solution, results, final};
+    for (int k = 0; k < COUNT_OF(warnings) && !solution->modes.count; k++)
+        if (!(*given >> k & 1))
+            *given |= (unsigned)warnings[k](&state) << k;
+}

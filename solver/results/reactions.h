@@ -1,0 +1,16 @@
+/* The force and the moment of each support. */
+#ifndef SOLVER_RESULTS_REACTIONS_H
+#define SOLVER_RESULTS_REACTIONS_H
+
+#include "solver/results/solution.h"
+
+/* The moment is about the centre: the middle of the box round the nodes that the support holds. */
+typedef struct {
+    double centre[3], moment[3];
+} ReactionMoment;
+
+/* Both arrays are by support, and come as zero. */
+Status reactions_sum(const Model *model, const Solution *solution, double forces[][3], ReactionMoment moments[],
+                     Error *err);
+
+#endif

@@ -1,0 +1,247 @@
+#include "solver/results/recovery.h"
+
+#include <stddef.h>
+#include <string.h>
+
+static const int stress_entries[STRESS_COMPONENTS] = {0, 4, 8, 1, 5, 2};
+
+/* P F^T / J at finite strain; at small strain P itself. */
+PORTABLE void find_cauchy_stress(Law law, const double piola[9], const double h[9], double volume_ratio,
+                                 double stress[STRESS_COMPONENTS])
+{
+    double pushed[9] = {0};
+    if (law_is_finite_strain(law))
+        tensor_times_transpose(piola, h, pushed);
+    for (int k = 0; k < STRESS_COMPONENTS; k++)
+        stress[k] = (piola[stress_entries[k]] + pushed[stress_entries[k]]) / volume_ratio;
+}
+
+/* Adds the energies of a point that stands for `volume`, and returns its plastic strain. Its history is up to date, and
+ * `gain` multiplies its law. The energy of a pressure that is found apart is left out. */
+static double add_point_energies(const Solid *solid, const double h[9], const double history[], double gain,
+                                 double volume, Energies *sum)
+{
+    const double *parameters = solid->parameters;
+    const Law law = solid->behaviour.law;
+    if (law == LAW_J2_PLASTICITY) {
+        const double plastic = history[EQUIVALENT_STRAIN];
+        sum->strain += volume * linear_elastic_energy(parameters, flow_of(parameters, h, history, 0).elastic);
+        sum->plastic +=
+            volume * plastic * (parameters[PARAMETER_YIELD] + parameters[PARAMETER_HARDENING] * plastic / 2);
+        return plastic;
+    }
+    const double instant = gain * law_energy(law, parameters, h);
+    double stored = instant;
+    if (solid->behaviour.viscous) {
+        double second[9];
+        double change[9];
+        instant_stress(law, parameters, h, gain, second);
+        find_metric_change(h, false, change);
+        stored = relaxation_energy(parameters, second, instant, history, 0);
+        sum->viscous += volume * (instant + relaxation_work(parameters, change, history) - stored);
+    }
+    sum->strain += volume * stored;
+    return 0;
+}
+
+PORTABLE void recover_integrated(const Solid *solid, const ElementTable *table, int node_count, Recovered *found)
+{
+    const Behaviour behaviour = solid->behaviour;
+    const double *parameters = solid->parameters;
+    const int pressures = solid_pressure_count(behaviour.formulation, node_count);
+    const Projection projection = pressures ? solid_projection(solid) : (Projection){0};
+    Energies *energies = &found->energies;
+    for (int p = 0; p < pressures; p++)
+        energies->strain += pressure_modulus(parameters, p) / 2 * pow(projection.dilations[p], 2) * projection.volume;
+    for (int q = 0; q < table->stress.rule.count; q++) {
+        const SolidPoint point = solid_point(solid, q);
+        const Past past = solid_past(solid, q);
+        double piola[9];
+        double stress[STRESS_COMPONENTS];
+        const double volume_ratio =
+            point_stress(behaviour, parameters, solid_tension(solid, &projection, &point), point.h, past, 1, piola);
+        find_cauchy_stress(behaviour.law, piola, point.h, volume_ratio, stress);
+        const double plastic = add_point_energies(solid, point.h, past.values, 1, point.volume, energies);
+        if (behaviour.viscous && !pressures)
+            energies->strain +=
+                point.volume * parameters[PARAMETER_BULK_APART] / 2 * pow(dilation_of(behaviour.law, point.h), 2);
+        energies->strain += volume_ratio > 0 ? 0 : NAN;
+        found->volume += point.volume;
+        tensor_add(found->mean_gradient, point.volume, point.h);
+        for (int k = 0; k < STRESS_COMPONENTS; k++)
+            found->mean_stress[k] += point.volume * stress[k];
+        for (int a = 0; a < node_count; a++) {
+            found->plastic_strains[a] += table->extrapolation[a][q] * plastic;
+            for (int k = 0; k < STRESS_COMPONENTS; k++)
+                found->stresses[a][k] += table->extrapolation[a][q] * stress[k];
+        }
+    }
+    for (int k = 0; k < 9; k++)
+        found->mean_gradient[k] /= found->volume;
+    for (int k = 0; k < STRESS_COMPONENTS; k++)
+        found->mean_stress[k] /= found->volume;
+}
+
+static double hourglass_energy(const ReducedState *state, const Hourglass *strain)
+{
+    const Hourglass stress = hourglass_stress(&state->stiffness, state->hexahedron.x, strain);
+    return hourglass_dot(strain, &stress) / 2;
+}
+
+/* At the initial stiffness. What relaxation has taken is added to `loss`, less the history's own sum. */
+static double relaxed_hourglass_energy(const Solid *solid, const ReducedState *state, double *loss)
+{
+    const double *history = hourglass_history(solid->behaviour, solid->parameters, solid->past);
+    const double instant = hourglass_energy(state, &state->elastic);
+    double energy = instant;
+    FOR_PRONY_TERMS (t, solid->parameters) {
+        const double share = solid->parameters[PARAMETER_PRONY + 1 + 2 * t];
+        Hourglass relaxed;
+        Hourglass unrelaxed;
+        memcpy(&relaxed, history + (int64_t)HOURGLASS_SIZE * (1 + t), sizeof relaxed);
+        FOR_MODES (m, i, HOURGLASS_MODES)
+            unrelaxed.modes[m][i] = state->elastic.modes[m][i] - relaxed.modes[m][i] / (share * state->centre.share);
+        energy += share * (hourglass_energy(state, &unrelaxed) - instant);
+        *loss -= hourglass_dot(&relaxed, &state->elastic_stress);
+    }
+    *loss += instant - energy;
+    return energy;
+}
+
+/* The bending and twisting of the layers, along the element's axes as they have turned. */
+static void add_layer_stresses(const Solid *solid, const ReducedState *state, Recovered *found)
+{
+    const Hexahedron *hexahedron = &state->hexahedron;
+    const Deformation of = deformation_of(hexahedron->h);
+    const bool finite = law_is_finite_strain(solid->behaviour.law);
+    double axes[3][3];
+    for (int k = 0; k < 3; k++) {
+        for (int64_t i = 0; i < 3; i++)
+            axes[k][i] = finite ? vector_dot(of.f + 3 * i, hexahedron->x[k]) : hexahedron->x[k][i];
+        const double scale = sqrt(vector_dot(hexahedron->x[k], hexahedron->x[k]) / vector_dot(axes[k], axes[k]));
+        for (int i = 0; i < 3; i++)
+            axes[k][i] *= scale;
+    }
+    for (int k = 0; k < 3; k++) {
+        const double *a = axes[(k + 1) % 3];
+        const double *b = axes[(k + 2) % 3];
+        double layer[3];
+        layer_stress(&state->stiffness, hexahedron->x, &state->centre.effective, k, layer);
+        for (int c = 0; c < STRESS_COMPONENTS; c++) {
+            const int i = stress_entries[c] / 3;
+            const int j = stress_entries[c] % 3;
+            const double stress =
+                layer[0] * a[i] * a[j] + layer[1] * b[i] * b[j] + layer[2] * (a[i] * b[j] + b[i] * a[j]);
+            for (int node = 0; node < 8; node++)
+                found->stresses[node][c] +=
+                    (corner_bits(node) >> k & 1 ? stress : -stress) / state->centre.volume_ratio;
+        }
+    }
+}
+
+static void recover_reduced(const Solid *solid, Recovered *found)
+{
+    const double *parameters = solid->parameters;
+    Energies *energies = &found->energies;
+    ReducedState state;
+    reduced_open(solid->behaviour, parameters, solid->past, solid->x, solid->u, &state);
+    const Hexahedron *hexahedron = &state.hexahedron;
+    const double volume = found->volume = hexahedron->size / 64;
+    const double share = state.centre.share;
+    const double elastic = hourglass_energy(&state, &state.elastic);
+    const double gain = 1 + parameters[PARAMETER_STIFFENING] * elastic;
+    const double plastic = add_point_energies(solid, hexahedron->h, solid->past.values, gain, volume, energies);
+    double loss = 0;
+    const double kept = solid->behaviour.viscous ? relaxed_hourglass_energy(solid, &state, &loss) : elastic;
+    energies->viscous += volume * loss;
+    if (solid->behaviour.law == LAW_J2_PLASTICITY) {
+        energies->hourglass = volume * share * share * elastic;
+    } else {
+        /* The centre's energy has the product of the two, which counts as the hourglass control's. */
+        energies->hourglass = volume * share * kept;
+        energies->strain -= volume * (share - 1) * kept;
+    }
+    energies->strain += volume * state.tension * hexahedron->dilation / 2;
+    energies->strain += fmin(state.centre.volume_ratio, 1 + hexahedron->dilation) > 0 ? 0 : NAN;
+    memcpy(found->mean_gradient, hexahedron->h, sizeof hexahedron->h);
+    find_cauchy_stress(solid->behaviour.law, state.centre.stress, hexahedron->h, state.centre.volume_ratio,
+                       found->mean_stress);
+    for (int k = 0; k < 3; k++)
+        found->mean_stress[k] += state.tension;
+    for (int a = 0; a < 8; a++) {
+        found->plastic_strains[a] = plastic;
+        memcpy(found->stresses[a], found->mean_stress, sizeof found->mean_stress);
+    }
+    add_layer_stresses(solid, &state, found);
+}
+
+/* The history is moved on to the state, in a copy. */
+PORTABLE void recover(const ElementState *state, int node_count, Recovered *found)
+{
+    const ElementTable *table = element_table(state->kind);
+    double history[MOST_HISTORY_VALUES];
+    Solid solid;
+    element_open(state, node_count, &solid);
+    if (solid.history_size) {
+        memcpy(history, solid.past.values,
+               sizeof *history * material_element_history_size(state->material, table->stress.rule.count));
+        solid.past = (Past){history, solid.past.duration, true};
+    }
+    memset(found->stresses, 0, (size_t)node_count * sizeof *found->stresses);
+    memset(found->plastic_strains, 0, (size_t)node_count * sizeof *found->plastic_strains);
+    memset(found->mean_stress, 0, sizeof *found - offsetof(Recovered, mean_stress));
+    if (solid.behaviour.formulation == FORMULATION_REDUCED)
+        recover_reduced(&solid, found);
+    else
+        recover_integrated(&solid, table, node_count, found);
+}
+
+/* The largest meshes are of tet4 and hex8, whose loops are worth unrolling. */
+void element_recover(const ElementState *state, Recovered *recovered)
+{
+    const int count = element_type(state->kind)->node_count;
+    if (count == 4)
+        recover(state, 4, recovered);
+    else if (count == 8)
+        recover(state, 8, recovered);
+    else
+        recover(state, count, recovered);
+}
+
+void stress_limit_to_yield(const Material *material, double plastic_strain, double stress[STRESS_COMPONENTS])
+{
+    if (material->behaviour.law != LAW_J2_PLASTICITY)
+        return;
+    const double *parameters = material->parameters;
+    const double strength = parameters[PARAMETER_YIELD] + parameters[PARAMETER_HARDENING] * fmax(plastic_strain, 0);
+    const double share = strength / von_mises(stress);
+    const double mean = (stress[0] + stress[1] + stress[2]) / 3;
+    for (int k = 0; k < STRESS_COMPONENTS && share < 1; k++)
+        stress[k] = k < 3 ? mean + share * (stress[k] - mean) : share * stress[k];
+}
+
+double von_mises(const double stress[STRESS_COMPONENTS])
+{
+    double sum = 0;
+    for (int i = 0; i < 3; i++) {
+        const double difference = stress[i] - stress[(i + 1) % 3];
+        sum += difference * difference / 2 + 3 * stress[3 + i] * stress[3 + i];
+    }
+    return sqrt(sum);
+}
+
+/* From the invariants. Two that are nearly equal keep half their digits. */
+void principal_stresses(const double stress[STRESS_COMPONENTS], double principal[3])
+{
+    const double mean = (stress[0] + stress[1] + stress[2]) / 3;
+    const double radius = von_mises(stress) / 3;
+    const double scale = radius > 0 ? 1 / radius : 0;
+    const double rows[3][3] = {{scale * (stress[0] - mean), scale * stress[3], scale * stress[5]},
+                               {scale * stress[3], scale * (stress[1] - mean), scale * stress[4]},
+                               {scale * stress[5], scale * stress[4], scale * (stress[2] - mean)}};
+    const double cosine = cos(acos(fmax(-1, fmin(1, triple_product(rows[0], rows[1], rows[2]) / 2))) / 3);
+    const double across = sqrt(3 * (1 - cosine * cosine));
+    principal[0] = mean + 2 * radius * cosine;
+    principal[1] = fmin(principal[0], mean - radius * (cosine - across));
+    principal[2] = mean - radius * (cosine + across);
+}

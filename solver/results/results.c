@@ -1,0 +1,231 @@
+#include "solver/results/results.h"
+
+#include "solver/model/nodal_pressure.h"
+
+#include <string.h>
+
+/* The sums at one node over the elements of one material. */
+typedef struct {
+    double stress[STRESS_COMPONENTS];
+    double plastic_strain;
+    /* These are of the elements whose first node this is. */
+    Energies energies;
+    float squared_rotation, squared_strain, volume;
+    int32_t count;
+} NodeSum;
+
+typedef struct {
+    const Problem *problem;
+    const Solution *solution;
+    Results *results;
+    NodeSum *sums;
+    double *tensions;  /* by element, where the pressure is averaged at the nodes */
+    Material material; /* of the group being visited */
+} Recovery;
+
+void results_release(Results *results)
+{
+    pool_release(&results->pool);
+    *results = (Results){0};
+}
+
+static void add_energies(Energies *sum, Energies more)
+{
+    *sum = (Energies){sum->strain + more.strain, sum->hourglass + more.hourglass, sum->plastic + more.plastic,
+                      sum->viscous + more.viscous};
+}
+
+static void raise_maximum(Maximum *maximum, Maximum other)
+{
+    if (other.value > maximum->value || (other.value == maximum->value && other.node < maximum->node))
+        *maximum = other;
+}
+
+static void note_element(NodeSum *sum, const Recovered *found)
+{
+    const double *h = found->mean_gradient;
+    const double spin[3] = {(h[7] - h[5]) / 2, (h[2] - h[6]) / 2, (h[3] - h[1]) / 2};
+    const double squared_rotation = vector_dot(spin, spin);
+    add_energies(&sum->energies, found->energies);
+    sum->volume += (float)found->volume;
+    sum->squared_rotation = MAX(sum->squared_rotation, (float)squared_rotation);
+    sum->squared_strain = MAX(sum->squared_strain, (float)(tensor_contract(h, h) - 2 * squared_rotation));
+}
+
+static void add_element(void *context, const ElementView *view)
+{
+    const Recovery *work = context;
+    const int32_t index = work->problem->layout.mesh_element[view->index];
+    const double tension = work->tensions ? work->tensions[index] : 0;
+    SolvedElement element;
+    Recovered found;
+    solution_element(work->solution, &work->material, view, &element);
+    element_recover(&element.state, &found);
+    note_element(&work->sums[view->nodes[0]], &found);
+    for (int k = 0; k < STRESS_COMPONENTS && work->results->element_stress; k++)
+        work->results->element_stress[index][k] = found.mean_stress[k] + (k < 3 ? tension : 0);
+    for (int a = 0; a < view->node_count; a++) {
+        NodeSum *sum = &work->sums[view->nodes[a]];
+        sum->count++;
+        sum->plastic_strain += found.plastic_strains[a];
+        for (int k = 0; k < STRESS_COMPONENTS; k++)
+            sum->stress[k] += found.stresses[a][k] + (k < 3 ? tension : 0);
+    }
+}
+
+/* Returns its plastic strain. */
+static double find_node_stress(const Recovery *work, int32_t node, double stress[STRESS_COMPONENTS])
+{
+    const NodeSum *sum = &work->sums[node];
+    const double plastic_strain = fmax(sum->plastic_strain / sum->count, 0);
+    for (int k = 0; k < STRESS_COMPONENTS; k++)
+        stress[k] = sum->stress[k] / sum->count;
+    stress_limit_to_yield(&work->material, plastic_strain, stress);
+    return plastic_strain;
+}
+
+static ProbeResult read_probe(const Recovery *work, const Location *location)
+{
+    const Mesh *mesh = &work->problem->model->mesh;
+    const int32_t *nodes = mesh_element_nodes(mesh, location->element);
+    double weights[MAX_NODES];
+    double gradients[MAX_NODES][3];
+    double plastic_strain = 0;
+    element_type(mesh->kinds[location->element])->evaluate(location->natural, weights, gradients);
+    ProbeResult probe = {0};
+    for (int a = 0; a < mesh_element_size(mesh, location->element); a++) {
+        double stress[STRESS_COMPONENTS];
+        plastic_strain += weights[a] * find_node_stress(work, nodes[a], stress);
+        for (int i = 0; i < 3; i++)
+            probe.displacement[i] += weights[a] * work->solution->displacement[nodes[a]][i];
+        for (int k = 0; k < STRESS_COMPONENTS; k++)
+            probe.stress[k] += weights[a] * stress[k];
+    }
+    stress_limit_to_yield(&work->material, plastic_strain, probe.stress);
+    probe.von_mises = von_mises(probe.stress);
+    return probe;
+}
+
+/* Moves the sums at a node into the results, and clears them for the next material. */
+static void take_sum(const Recovery *work, int32_t node, MaterialResult *material)
+{
+    Results *results = work->results;
+    NodeSum *sum = &work->sums[node];
+    const double *displacement = work->solution->displacement[node];
+    double stress[STRESS_COMPONENTS];
+    const double plastic_strain = find_node_stress(work, node, stress);
+    const double equivalent = von_mises(stress);
+    if (equivalent >= results->von_mises[node]) {
+        results->von_mises[node] = equivalent;
+        memcpy(results->stress[node], stress, sizeof stress);
+    }
+    if (results->plastic_strain)
+        results->plastic_strain[node] = fmax(results->plastic_strain[node], plastic_strain);
+    raise_maximum(&material->maxima.displacement, (Maximum){sqrt(vector_dot(displacement, displacement)), node});
+    raise_maximum(&material->maxima.von_mises, (Maximum){equivalent, node});
+    raise_maximum(&material->maxima.plastic_strain, (Maximum){plastic_strain, node});
+    add_energies(&material->energies, sum->energies);
+    material->volume += sum->volume;
+    material->rotation = MAX(material->rotation, sqrtf(sum->squared_rotation));
+    material->strain = MAX(material->strain, sqrtf(sum->squared_strain));
+    *sum = (NodeSum){0};
+}
+
+static void take_sums(const Recovery *work, const Group *group)
+{
+    const Layout *layout = &work->problem->layout;
+    const Patch *last = &layout->patches[group->first_patch + group->patch_count - 1];
+    MaterialResult *material = &work->results->materials[group->region];
+    material->element_count += group->element_count;
+    for (int32_t c = layout->patches[group->first_patch].first_copy; c < last->first_copy + last->copy_count; c++)
+        if (work->sums[layout->mesh_node[layout->copy_node[c]]].count)
+            take_sum(work, layout->mesh_node[layout->copy_node[c]], material);
+}
+
+static void recover_stresses(Recovery *work)
+{
+    const Model *model = work->problem->model;
+    const Layout *layout = &work->problem->layout;
+    const Group *end = layout->groups.items + layout->groups.count;
+    Results *results = work->results;
+    for (const Group *first = layout->groups.items; first < end;) {
+        MaterialResult *material = &results->materials[first->region];
+        const Group *next = first;
+        for (; next < end && next->region == first->region; next++) {
+            work->material = model_material(model, next->region, next->kind);
+            layout_visit(layout, next, add_element, work);
+        }
+        for (int64_t p = 0; p < model->probes.count; p++)
+            if (model->material_of[model->probes.items[p].location.element] == first->region)
+                results->probes[p] = read_probe(work, &model->probes.items[p].location);
+        material->maxima = (Maxima){{0, INT32_MAX}, {0, INT32_MAX}, {0, INT32_MAX}};
+        for (; first < next; first++)
+            take_sums(work, first);
+        add_energies(&results->energies, material->energies);
+        raise_maximum(&results->maxima.displacement, material->maxima.displacement);
+        raise_maximum(&results->maxima.von_mises, material->maxima.von_mises);
+        raise_maximum(&results->maxima.plastic_strain, material->maxima.plastic_strain);
+    }
+}
+
+/* No later step has looked at the final state, so an element that is inside out there shows only here. */
+static Status refuse_unsound(const Model *model, const Solution *solution, Error *err)
+{
+    const Mesh *mesh = &model->mesh;
+    for (int32_t e = 0; e < mesh->element_count; e++) {
+        const Material material = model_material(model, model->material_of[e], mesh->kinds[e]);
+        double coords[MAX_NODES][3];
+        double displacement[MAX_NODES][3];
+        double forces[MAX_NODES][3];
+        mesh_element_coords(mesh, e, coords);
+        gather_vectors(solution->displacement, mesh_element_nodes(mesh, e), mesh_element_size(mesh, e), displacement);
+        if (!element_forces(&(ElementState){mesh->kinds[e], &material, coords, .displacement = displacement}, forces)) {
+            error_format(err, "the last step turned inside out ");
+            mesh_describe_element(mesh, e, err);
+            return STATUS_FAILED;
+        }
+    }
+    return FAIL(err, STATUS_FAILED, "the results are too large to be numbers; check the units of loads and moduli");
+}
+
+double results_energy_remainder(const Solution *solution, const Results *results)
+{
+    const Account *account = &solution->account;
+    const Energies *energies = &results->energies;
+    return account->initial + account->work + account->contact - account->damping - solution->kinetic_energy -
+           energies->strain - energies->hourglass - energies->plastic - energies->viscous;
+}
+
+Status results_compute(const Problem *problem, const Solution *solution, Results *results, Error *err)
+{
+    const Model *model = problem->model;
+    const int32_t node_count = model->mesh.node_count;
+    SCRATCH(scratch);
+    Recovery work = {.problem = problem, .solution = solution, .results = results};
+    ALLOCATE(&scratch, work.sums, node_count);
+    ALLOCATE(&results->pool, results->stress, node_count);
+    ALLOCATE(&results->pool, results->von_mises, node_count);
+    ALLOCATE(&results->pool, results->reactions, model->supports.count);
+    ALLOCATE(&results->pool, results->moments, model->supports.count);
+    ALLOCATE(&results->pool, results->materials, model->materials.count);
+    if (model->materials.count > 1)
+        ALLOCATE(&results->pool, results->element_stress, model->mesh.element_count);
+    ALLOCATE(&results->pool, results->probes, model->probes.count);
+    for (int64_t m = 0; m < model->materials.count && !results->plastic_strain; m++)
+        if (model->materials.items[m].behaviour.law == LAW_J2_PLASTICITY)
+            ALLOCATE(&results->pool, results->plastic_strain, node_count);
+    if (model_has_nodal_pressure(model)) {
+        ALLOCATE(&scratch, work.tensions, model->mesh.element_count);
+        TRY(nodal_pressure_find(model, solution->displacement, work.tensions, &results->energies.strain, err));
+    }
+    if (!solution->modes.count)
+        recover_stresses(&work);
+    TRY(reactions_sum(model, solution, results->reactions, results->moments, err));
+    for (int64_t k = 0; k < 3 * model->supports.count; k++)
+        results->total_reaction[k % 3] += results->reactions[k / 3][k % 3];
+    results->checksum = hash_bytes(0, solution->modes.count ? solution->modes.items->shape : solution->displacement,
+                                   (uint64_t)node_count * sizeof *solution->displacement);
+    const double all = results->energies.strain + solution->kinetic_energy + results->maxima.displacement.value +
+                       results->maxima.von_mises.value;
+    return isfinite(all) ? STATUS_OK : refuse_unsound(model, solution, err);
+}

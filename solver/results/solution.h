@@ -1,0 +1,84 @@
+/* What an analysis finds. Arrays are by node, in the mesh's order. */
+#ifndef SOLVER_RESULTS_SOLUTION_H
+#define SOLVER_RESULTS_SOLUTION_H
+
+#include "solver/discrete/problem.h"
+#include "solver/model/mechanics.h"
+#include "solver/procedures/schedule.h"
+
+typedef struct {
+    double read, prepare, assemble, setup, solve, results, write, total;
+} Seconds;
+
+/* Where the energy of an explicit run came from, and what damping took. */
+typedef struct {
+    double initial, work, contact, damping;
+} Account;
+
+typedef struct {
+    double frequency, effective_mass[3];
+    double (*shape)[3]; /* of unit mass */
+} Mode;
+
+/* What does not apply to the analysis is zero. */
+typedef struct {
+    Pool pool;
+    bool partial; /* the analysis failed, and this is the last state that it reached */
+    double (*displacement)[3], (*velocity)[3];
+    double (*reaction)[3];        /* zero where nothing is held */
+    double (*contact)[3];         /* the force of obstacles */
+    double (*obstacle_forces)[3]; /* on each obstacle */
+    double *obstacle_peaks;       /* the largest length of that force over all steps */
+    double *history;              /* by element, in the layout's order */
+    int64_t history_stride;
+    double elapsed;   /* since the history was written */
+    double next_step; /* its length; 0 at the end */
+    double kinetic_energy;
+    double load[3];    /* the sum of the loads and contact forces, in a body at rest */
+    Schedule schedule; /* up to this state; only an explicit run has its legs */
+    Account account;
+    bool came_to_rest;
+    double *added_masses, added_mass, mass;
+    LIST(Mode) modes;
+    int32_t iterations, newton_iterations;
+    SolverMethod method;      /* that ran last */
+    double relative_residual; /* over the right-hand side */
+    double error;             /* what the tolerance is held against */
+    Seconds seconds;
+} Solution;
+
+void solution_release(Solution *solution);
+
+/* Runs the model's analysis. */
+Status solve(const Problem *problem, Solution *solution, Error *err);
+
+Status solution_download_history(const Problem *problem, Precision precision, const void *history, Solution *solution,
+                                 Error *err);
+
+/* One element of a solution. `state` points into the rest. */
+typedef struct {
+    ElementState state;
+    double displacement[MAX_NODES][3];
+} SolvedElement;
+void solution_element(const Solution *solution, const Material *material, const ElementView *view,
+                      SolvedElement *element);
+
+/* External and contact forces at the end time, and the same less the internal ones. */
+void solution_outer_forces(const Problem *problem, const double masses[], const Solution *solution, double forces[][3]);
+Status solution_imbalance(const Problem *problem, const double masses[], const Solution *solution,
+                          double imbalance[][3], Error *err);
+
+Status solution_subtract_internal_forces(const Problem *problem, const Solution *solution, double imbalance[][3],
+                                         Error *err);
+
+/* Gives a zeroed solution its displacements and reactions. */
+Status solution_begin(const Problem *problem, Solution *solution, Error *err);
+
+/* The analyses. The two linear ones take a solution that has been begun. */
+Status solve_in_steps(const Problem *problem, Solution *solution, Error *err);
+Status solve_static(const Problem *problem, Solution *solution, Error *err);
+Status solve_modal(const Problem *problem, Solution *solution, Error *err);
+/* The relative error that it leaves in a squared frequency. */
+double modal_tolerance(const Problem *problem);
+
+#endif

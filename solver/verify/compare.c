@@ -1,0 +1,176 @@
+#include "solver/verify/compare.h"
+
+#include "base/clock.h"
+#include "solver/discrete/stiffness.h"
+#include "solver/procedures/explicit/critical_step.h"
+#include "solver/verify/difference.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+enum { SAMPLES = 5, MOST_STEPS_IN_SAMPLE = 16 * STEP_BATCH };
+static const double sample_seconds = 0.04;
+
+/* One strategy at work, on forces or on the matrix. */
+typedef struct {
+    Problem problem;
+    ForceTrial *trial;
+    Schedule *schedule; /* shared by the strategies, and planned by the first */
+    Pool *pool;         /* that it belongs to */
+    Dynamics dynamics;
+    Stiffness stiffness;
+} Bench;
+
+typedef struct {
+    double seconds_per_step;
+    double state_digest;
+    uint64_t force_digest;
+} Sample;
+
+static void bench_release(Bench *bench)
+{
+    dynamics_release(&bench->dynamics);
+    stiffness_release(&bench->stiffness);
+}
+
+static Status open_dynamics(Bench *bench, Measurement *measurement, Error *err)
+{
+    enum { VALUES_OF_NODE = 13 }; /* the inverse mass in, displacement and velocity in and out */
+    const Problem *problem = &bench->problem;
+    TRY(dynamics_open(problem, &bench->dynamics, err));
+    assert(bench->dynamics.assembly);
+    measurement->facts = bench->dynamics.assembly->facts;
+    measurement->traffic =
+        (int64_t)precision_size(problem->settings.assembly.precision) * VALUES_OF_NODE * problem->layout.node_count;
+    return STATUS_OK;
+}
+
+static Status open_stiffness(Bench *bench, Measurement *measurement, Error *err)
+{
+    TRY(stiffness_open(&bench->problem, &bench->stiffness, err));
+    assert(bench->stiffness.assembly);
+    measurement->facts = bench->stiffness.assembly->facts;
+    measurement->traffic = bench->stiffness.arena.bytes;
+    return STATUS_OK;
+}
+
+static Status sample_dynamics(Bench *bench, int64_t steps, Sample *sample, Error *err)
+{
+    Dynamics *dynamics = &bench->dynamics;
+    const Problem *problem = &bench->problem;
+    if (!bench->schedule->steps) {
+        double time_step = 0;
+        SCOPED(gauge_release) StepGauge gauge = {0};
+        TRY(gauge_open(dynamics, dynamics->inertias, &gauge, err));
+        TRY(stable_step_choose(&gauge, &time_step, err));
+        TRY(schedule_plan_explicit(problem->model, time_step, 0, bench->pool, bench->schedule, err));
+    }
+    steps = MIN(steps, bench->schedule->steps);
+    TRY(dynamics_start(dynamics, *bench->schedule, err));
+    double start = clock_seconds();
+    int64_t failed_step = 0;
+    dynamics_advance(dynamics, steps);
+    TRY(dynamics_check(dynamics, &failed_step, err));
+    sample->seconds_per_step = clock_lap(&start) / (double)steps;
+    const int64_t words = 3 * (int64_t)problem->layout.node_count *
+                          (int64_t)(precision_size(problem->settings.assembly.precision) / sizeof(uint32_t));
+    sample->state_digest = RUN(problem->backend, digest, words, dynamics->request.motion.displacement);
+    return dynamics_forces(dynamics, bench->trial->displacement, bench->trial->found, err);
+}
+
+static Status sample_stiffness(Bench *bench, int64_t steps, Sample *sample, Error *err)
+{
+    const Stiffness *stiffness = &bench->stiffness;
+    Backend *backend = bench->problem.backend;
+    double start = clock_seconds();
+    for (int64_t step = 0; step < steps; step++)
+        stiffness->assembly->assemble(stiffness->assembly);
+    TRY(backend_finish(backend, err));
+    sample->seconds_per_step = clock_lap(&start) / (double)steps;
+    const int64_t words = stiffness->matrix.block_count * (int64_t)(9 * sizeof(double) / sizeof(uint32_t));
+    sample->state_digest = RUN(backend, digest, words, (const uint32_t *)stiffness->matrix.values);
+    return stiffness_forces(stiffness, bench->trial->displacement, bench->trial->found, err);
+}
+
+static Status take_sample(Bench *bench, int64_t steps, Sample *sample, Error *err)
+{
+    TRY(bench->dynamics.assembly ? sample_dynamics(bench, steps, sample, err)
+                                 : sample_stiffness(bench, steps, sample, err));
+    sample->force_digest =
+        hash_bytes(0, bench->trial->found, (uint64_t)bench->problem.layout.node_count * sizeof(double[3]));
+    return STATUS_OK;
+}
+
+static int by_time(const void *a, const void *b)
+{
+    const double gap = ((const Sample *)a)->seconds_per_step - ((const Sample *)b)->seconds_per_step;
+    return (gap > 0) - (gap < 0);
+}
+
+/* Warms up, and finds how many steps make a sample long enough to time. */
+static Status calibrate(Bench *bench, int64_t *steps, Error *err)
+{
+    Sample sample;
+    TRY(take_sample(bench, 1, &sample, err));
+    *steps = 1;
+    for (int round = 0; round < 2; round++) {
+        *steps = (int64_t)fmin(ceil(sample_seconds / sample.seconds_per_step), MOST_STEPS_IN_SAMPLE);
+        if (*steps > STEP_BATCH / 2)
+            *steps = DIVIDE_UP(*steps, STEP_BATCH) * STEP_BATCH;
+        if (round == 0)
+            TRY(take_sample(bench, *steps, &sample, err));
+    }
+    return STATUS_OK;
+}
+
+static Status measure(Bench *bench, Measurement *measurement, Error *err)
+{
+    const Problem *problem = &bench->problem;
+    double start = clock_seconds();
+    TRY(problem_target(problem) == ASSEMBLE_FORCES ? open_dynamics(bench, measurement, err)
+                                                   : open_stiffness(bench, measurement, err));
+    measurement->prepare_seconds = problem->layout_seconds + clock_lap(&start);
+    measurement->bytes = problem->backend->bytes;
+    measurement->traffic += measurement->facts.traffic;
+
+    int64_t steps = 0;
+    Sample samples[SAMPLES];
+    TRY(calibrate(bench, &steps, err));
+    measurement->repeatable = true;
+    for (int s = 0; s < SAMPLES; s++) {
+        TRY(take_sample(bench, steps, &samples[s], err));
+        measurement->repeatable &=
+            samples[s].state_digest == samples[0].state_digest && samples[s].force_digest == samples[0].force_digest;
+    }
+    qsort(samples, SAMPLES, sizeof *samples, by_time);
+    measurement->seconds_per_step = samples[SAMPLES / 2].seconds_per_step;
+    measurement->spread =
+        (samples[SAMPLES - 1].seconds_per_step - samples[0].seconds_per_step) / measurement->seconds_per_step;
+    measurement->error =
+        difference_between(problem->layout.node_count, bench->trial->found, bench->trial->expected).relative;
+    return STATUS_OK;
+}
+
+Status compare(const Problem *problem, Strategy only, Comparison *comparison, Error *err)
+{
+    *comparison = (Comparison){0};
+    SCRATCH(lasting);
+    Schedule schedule = {0};
+    SCOPED(force_trial_release) ForceTrial trial = {0};
+    TRY(backend_measure_bandwidth(problem->backend, &comparison->bandwidth, err));
+    TRY(force_trial_make(problem, NULL, &trial, err));
+    comparison->reference_seconds = trial.seconds;
+    for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
+        if ((only != STRATEGY_AUTO && strategy != only) ||
+            strategy_resolve(problem->backend, problem_target(problem), &strategy, err) != STATUS_OK)
+            continue;
+        TRY(log_progress(problem->log, (Progress){"strategy", comparison->count + 1, 0}, err, "measuring %s",
+                         strategy_names[strategy]));
+        SCOPED(bench_release)
+        Bench bench = {.problem = *problem, .trial = &trial, .schedule = &schedule, .pool = &lasting};
+        Measurement *measurement = &comparison->measurements[comparison->count++];
+        measurement->strategy = bench.problem.settings.assembly.strategy = strategy;
+        TRY(error_locate(err, measure(&bench, measurement, err), "%s", strategy_names[strategy]));
+    }
+    return STATUS_OK;
+}

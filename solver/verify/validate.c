@@ -1,0 +1,80 @@
+#include "solver/discrete/stiffness.h"
+#include "solver/reference/reference.h"
+#include "solver/results/solution.h"
+#include "solver/verify/validators.h"
+
+static const double force_tolerances[PRECISION_COUNT] = {1e-10, 1e-4};
+
+static Status try_matrix(const Problem *problem, Validation *validation, Error *err)
+{
+    SCOPED(stiffness_release) Stiffness stiffness = {0};
+    SCOPED(force_trial_release) ForceTrial trial = {0};
+    TRY(stiffness_open(problem, &stiffness, err));
+    stiffness.assembly->assemble(stiffness.assembly);
+    TRY(force_trial_make(problem, NULL, &trial, err));
+    TRY(stiffness_forces(&stiffness, trial.displacement, trial.found, err));
+    validation->force.difference = difference_between(problem->layout.node_count, trial.found, trial.expected);
+    validation->steps = 1;
+    return STATUS_OK;
+}
+
+static Status validate_static(const Problem *problem, Validation *validation, Error *err)
+{
+    const int32_t node_count = problem->layout.node_count;
+    SCRATCH(scratch);
+    SCOPED(solution_release) Solution solution = {0};
+    double(*expected)[3] = NULL;
+    ALLOCATE(&scratch, expected, node_count);
+    TRY(solve(problem, &solution, err));
+    TRY(reference_equilibrium(problem->model, expected, err));
+    validation->displacement =
+        (Verdict){difference_between(node_count, solution.displacement, expected), solved_tolerance(problem)};
+    return try_matrix(problem, validation, err);
+}
+
+static Status validate_modal(const Problem *problem, Validation *validation, Error *err)
+{
+    SCOPED(solution_release) Solution solution = {0};
+    TRY(solve(problem, &solution, err));
+    TRY(validate_modes(problem, &solution, validation, err));
+    return try_matrix(problem, validation, err);
+}
+
+Status validate(const Problem *problem, Validation *validation, Error *err)
+{
+    static Status (*const validators[ANALYSIS_COUNT])(const Problem *, Validation *, Error *) = {
+        [ANALYSIS_STATIC] = validate_static,
+        [ANALYSIS_EXPLICIT] = validate_explicit,
+        [ANALYSIS_NONLINEAR_STATIC] = validate_increments,
+        [ANALYSIS_IMPLICIT] = validate_increments,
+        [ANALYSIS_MODAL] = validate_modal,
+    };
+    *validation = (Validation){.force.tolerance = force_tolerances[problem->settings.assembly.precision]};
+    TRY(validators[problem->model->analysis.type](problem, validation, err));
+    const bool displaced_wrongly = !verdict_passes(&validation->displacement);
+    validation->passed = !displaced_wrongly && verdict_passes(&validation->force) && !validation->missed_mode;
+    if (!validation->first_step) {
+        validation->first_step = validation->steps;
+        validation->worst_node =
+            (displaced_wrongly ? validation->displacement : validation->force).difference.worst_node;
+    }
+    return STATUS_OK;
+}
+
+Status validation_explain(const Problem *problem, const Validation *validation, Error *err)
+{
+    if (validation->missed_mode)
+        return FAIL(err, STATUS_FAILED,
+                    "the %s has missed a mode: the reference finds another at a frequency of at most %g",
+                    problem->backend->name, validation->missed_frequency);
+    error_format(err,
+                 "the %s differs from the reference: displacements by %.1e (limit %.0e), forces by %.1e (limit "
+                 "%.0e); first in step %lld of %lld, and most at ",
+                 problem->backend->name, validation->displacement.difference.relative,
+                 validation->displacement.tolerance, validation->force.difference.relative, validation->force.tolerance,
+                 (long long)validation->first_step, (long long)validation->steps);
+    mesh_describe_node(&problem->model->mesh, validation->worst_node, err);
+    if (problem->model->analysis.type != ANALYSIS_EXPLICIT && solved_tolerance(problem) == WIDEST_LIMIT)
+        error_append(err, "; solver.tolerance may be too loose to validate");
+    return STATUS_FAILED;
+}

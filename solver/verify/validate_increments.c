@@ -1,0 +1,62 @@
+/* Every state that Newton's method finds must satisfy the reference's equations. The displacement error is the
+ * correction that the reference would make to the last one. */
+#include "solver/reference/reference.h"
+#include "solver/results/solution.h"
+#include "solver/verify/validators.h"
+
+typedef struct {
+    Replay replay;
+    Validation *validation;
+    Difference furthest; /* the norm of the largest displacement so far */
+} Audit;
+
+static void audit_release(Audit *audit)
+{
+    replay_release(&audit->replay);
+}
+
+static Status see_state(void *context, double time, double next_step, const double displacement[][3], Error *err)
+{
+    Audit *audit = context;
+    Validation *validation = audit->validation;
+    TRY(replay_state(&audit->replay, time, next_step, displacement, err));
+    if (time == 0)
+        return STATUS_OK;
+    const Difference found =
+        difference_against(audit->replay.model->mesh.node_count, audit->replay.excess, audit->replay.scale);
+    const Difference moved = difference_against(audit->replay.model->mesh.node_count, displacement, 1);
+    if (moved.relative > audit->furthest.relative)
+        audit->furthest = moved;
+    validation->steps++;
+    if (!(found.relative <= validation->force.difference.relative))
+        validation->force.difference = found;
+    if (!validation->first_step && !verdict_passes(&validation->force)) {
+        validation->first_step = validation->steps;
+        validation->worst_node = found.worst_node;
+    }
+    return STATUS_OK;
+}
+
+Status validate_increments(const Problem *problem, Validation *validation, Error *err)
+{
+    const int32_t node_count = problem->layout.node_count;
+    SCRATCH(scratch);
+    SCOPED(audit_release) Audit audit = {.validation = validation};
+    SCOPED(solution_release) Solution solution = {0};
+    Problem watched = *problem;
+    double(*correction)[3] = NULL;
+    watched.watcher = (Watcher){see_state, &audit};
+    validation->force.tolerance = validation->displacement.tolerance = solved_tolerance(problem);
+    ALLOCATE(&scratch, correction, node_count);
+    TRY(replay_start(problem->model, &audit.replay, err));
+    TRY(solve(&watched, &solution, err));
+    TRY(reference_solve(&audit.replay.matrices, 1, audit.replay.mass_factor, 1e-3, audit.replay.residual, correction,
+                        err));
+    /* A body may end near where it began, so the error is measured against the most that it moved. */
+    const Difference moved = audit.furthest;
+    Difference *difference = &validation->displacement.difference;
+    *difference = difference_against(node_count, correction, moved.relative);
+    if (audit.replay.trespass > 0)
+        difference->relative = fmax(difference->relative, audit.replay.trespass / moved.worst_length);
+    return STATUS_OK;
+}
