@@ -174,7 +174,7 @@ static Status compare(const Problem *problem, Bench *bench, Error *err)
         return FAIL(err, STATUS_BAD_INPUT, "the comparison is of the multigrid preconditioner");
     TRY(system_open(problem, &system, err));
     system.stiffness.assembly->assemble(system.stiffness.assembly);
-    system_hold(&system);
+    system_constrain(&system);
     TRY(system_precondition(&system, err));
     bench->level = multigrid_finest_level(system.linear.preconditioner);
     SPARSE(cusparseCreate(&bench->handle));

@@ -60,7 +60,7 @@ static void release(StiffnessAssembly *assembly)
 StiffnessMemory stiffness_memory(const GpuFacts *facts, ElementKind kind, const AssemblySettings *settings,
                                  const Lists *rows)
 {
-    const int team_size = team_room_size(element_type(kind)->node_count, element_table(kind)->stress.rule.count);
+    const int team_size = team_memory_size(element_type(kind)->node_count, element_table(kind)->stress.rule.count);
     StiffnessMemory memory = {.teams = stiffness_block_size(settings) / stiffness_team_size(kind)};
     memory.team_bytes = precision_size(settings->precision) * team_size * memory.teams;
     const int64_t most_bytes = MIN(MOST_TILE_BYTES, facts->shared_per_block - (int64_t)memory.team_bytes);

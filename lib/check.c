@@ -8,7 +8,7 @@
 typedef struct {
     double mass;    /* of the materials that have a density */
     double load[3]; /* the sum of all loads at factor 1, on the undeformed body */
-    int64_t held_count;
+    int64_t constrained_count;
     double size[3];
     Schedule schedule; /* of a transient analysis, as it would start */
 } Totals;
@@ -32,7 +32,7 @@ static Status find_totals(const Model *model, Totals *totals, Error *err)
     for (int32_t n = 0; n < mesh->node_count; n++)
         for (int i = 0; i < 3; i++) {
             totals->load[i] += forces[n][i];
-            totals->held_count += model->hold_of[n][i] != NOT_HELD;
+            totals->constrained_count += model->dirichlet_of[n][i] != UNCONSTRAINED;
         }
     return STATUS_OK;
 }
@@ -45,11 +45,11 @@ static Status find_time_step(const Model *model, const Log *log, double *time_st
     SCOPED(problem_release)
     Problem problem = {.model = model, .backend = backend, .log = log, .settings = default_settings};
     SCOPED(dynamics_release) Dynamics dynamics = {0};
-    SCOPED(gauge_release) StepGauge gauge = {0};
+    SCOPED(critical_step_release) CriticalStep critical = {0};
     TRY(problem_lay_out(&problem, err));
     TRY(dynamics_open(&problem, &dynamics, err));
-    TRY(gauge_open(&dynamics, dynamics.inertias, &gauge, err));
-    return stable_step_choose(&gauge, time_step, err);
+    TRY(critical_step_open(&dynamics, dynamics.inertias, &critical, err));
+    return stable_step_choose(&critical, time_step, err);
 }
 
 static json_t *describe_materials(const Model *model)
@@ -84,7 +84,7 @@ static Status check(valence *session, Error *err)
     json_t *report = json_pack("{ss sO so sI sI so so so sf sI}", "analysis", analysis_names[model->analysis.type],
                                "mesh", json_object_get(session->header, "mesh"), "materials", describe_materials(model),
                                "unknowns", 3 * (json_int_t)model->mesh.node_count, "held_unknowns",
-                               (json_int_t)totals.held_count, "mass", report_number(totals.mass), "total_load",
+                               (json_int_t)totals.constrained_count, "mass", report_number(totals.mass), "total_load",
                                report_numbers(totals.load, 3), "size", report_numbers(totals.size, 3), "time_step",
                                totals.schedule.time_step, "steps", (json_int_t)totals.schedule.steps);
     return session_set_report(session, report, err);

@@ -38,7 +38,7 @@ static json_t *describe(const Layout *layout, const Comparison *comparison)
         }
     return json_pack("{sf sf s{si si sf} so}", "bandwidth", comparison->bandwidth, "reference_seconds",
                      comparison->reference_seconds, "partition", "patches", layout->patch_count, "cut_nodes",
-                     layout->shared_copies.count, "copies_per_node", (double)layout->copy_count / layout->node_count,
+                     layout->shared_locals.count, "copies_per_node", (double)layout->local_count / layout->node_count,
                      "strategies", rows);
 }
 

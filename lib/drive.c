@@ -9,15 +9,15 @@ static Status start_stepping(valence *session, Error *err)
 {
     Model *model = &session->job.model;
     TRY(model_make_steerable(model, err));
-    ALLOCATE(&session->pool, session->hold_targets, model->holds.count);
+    ALLOCATE(&session->pool, session->dirichlet_targets, model->dirichlets.count);
     ALLOCATE(&session->pool, session->obstacle_targets, model->obstacles.count);
     for (int64_t o = 0; o < model->obstacles.count; o++)
         memcpy(session->obstacle_targets[o].home, model->obstacles.items[o].point, sizeof(double[3]));
     session->problem.driven = true;
-    return stepper_open(&session->problem, &session->stepper, err);
+    return procedure_open(&session->problem, &session->procedure, err);
 }
 
-static Status require_stepper(valence *session, Error *err)
+static Status require_procedure(valence *session, Error *err)
 {
     if (session->failure != STATUS_OK)
         return FAIL(err, session->failure, "an earlier call has failed; start a new session");
@@ -30,7 +30,7 @@ static Status require_stepper(valence *session, Error *err)
     session->started = true;
     session->failure = start_stepping(session, err);
     if (session->failure != STATUS_OK)
-        stepper_release(&session->stepper);
+        procedure_release(&session->procedure);
     return session->failure;
 }
 
@@ -38,24 +38,25 @@ static Status require_stepper(valence *session, Error *err)
 static void steer(valence *session, int64_t end)
 {
     Model *model = &session->job.model;
-    const Stepper *stepper = session->stepper;
-    const double now = stepper_time(stepper);
-    const double then = schedule_time(stepper->schedule, end);
-    for (int32_t h = 0; h < model->holds.count; h++)
-        if (session->hold_targets[h].moved)
-            model_steer_hold(model, h, session->hold_targets[h].value[model->holds.items[h].axis], now, then);
+    const Procedure *procedure = session->procedure;
+    const double now = procedure_time(procedure);
+    const double then = schedule_time(procedure->schedule, end);
+    for (int32_t h = 0; h < model->dirichlets.count; h++)
+        if (session->dirichlet_targets[h].moved)
+            model_steer_dirichlet(model, h, session->dirichlet_targets[h].value[model->dirichlets.items[h].axis], now,
+                                  then);
     for (int32_t o = 0; o < model->obstacles.count; o++)
         if (session->obstacle_targets[o].moved)
             model_steer_obstacle(model, o, session->obstacle_targets[o].home, session->obstacle_targets[o].value, now,
                                  then);
-    backend_copy(session->backend, (Obstacle *)stepper->contacts->obstacles, model->obstacles.items,
+    backend_copy(session->backend, (Obstacle *)procedure->contacts->obstacles, model->obstacles.items,
                  (size_t)model->obstacles.count * sizeof(Obstacle), TO_BACKEND);
 }
 
 /* It is no failure, since a step has always meant as many as are left. */
 static void tell_of_end(valence *session, Error *err)
 {
-    error_format(err, "the analysis has ended at time %g, so no step is taken", stepper_time(session->stepper));
+    error_format(err, "the analysis has ended at time %g, so no step is taken", procedure_time(session->procedure));
     if (!session->told_of_end)
         log_warning(&session->log, "%s", err->message);
     session->told_of_end = true;
@@ -65,18 +66,18 @@ static Status step(valence *session, int64_t count, Error *err)
 {
     if (count < 0)
         return FAIL(err, STATUS_BAD_INPUT, "the number of steps cannot be negative");
-    TRY(require_stepper(session, err));
-    Stepper *stepper = session->stepper;
-    if (count && stepper_has_ended(stepper))
+    TRY(require_procedure(session, err));
+    Procedure *procedure = session->procedure;
+    if (count && procedure_has_ended(procedure))
         tell_of_end(session, err);
-    if (!count || stepper_has_ended(stepper))
+    if (!count || procedure_has_ended(procedure))
         return STATUS_OK;
-    const int64_t end = *stepper->step + MIN(count, INT64_MAX / 2);
+    const int64_t end = *procedure->step + MIN(count, INT64_MAX / 2);
     session_forget_state(session);
-    steer(session, MIN(end, stepper->schedule->steps));
-    while (*stepper->step < end && !stepper_has_ended(stepper)) {
-        TRY(session->failure = stepper->operations->advance(stepper, end, err));
-        TRY(stepper_log_progress(stepper, err));
+    steer(session, MIN(end, procedure->schedule->steps));
+    while (*procedure->step < end && !procedure_has_ended(procedure)) {
+        TRY(session->failure = procedure->operations->advance(procedure, end, err));
+        TRY(procedure_log_progress(procedure, err));
     }
     return STATUS_OK;
 }
@@ -111,15 +112,17 @@ double valence_time(const valence *session)
 {
     if (!session)
         return NAN;
-    const Stepper *stepper = session->stepper;
-    return !stepper ? session->solution.schedule.end_time : stepper->stuck ? stepper->stuck_at : stepper_time(stepper);
+    const Procedure *procedure = session->procedure;
+    return !procedure         ? session->solution.schedule.end_time
+           : procedure->stuck ? procedure->stuck_at
+                              : procedure_time(procedure);
 }
 
 int valence_ended(const valence *session)
 {
     if (!session || session->failure != STATUS_OK)
         return 1;
-    return session->stepper ? stepper_has_ended(session->stepper) : session->started;
+    return session->procedure ? procedure_has_ended(session->procedure) : session->started;
 }
 
 static Status aim(Target *target, const double displacement[3], Error *err)
@@ -134,21 +137,23 @@ static Status aim(Target *target, const double displacement[3], Error *err)
 static Status move_constraint(valence *session, const char *set, const double displacement[3], Error *err)
 {
     const Model *model = &session->job.model;
-    int support = 0;
-    TRY(require_stepper(session, err));
-    TRY(text_choose(set, model->supports.items, (int)model->supports.count, "constrained set", &support, err));
+    int reaction_set = 0;
+    TRY(require_procedure(session, err));
+    TRY(text_choose(set, model->reaction_sets.items, (int)model->reaction_sets.count, "constrained set", &reaction_set,
+                    err));
     /* A node follows only the first set that holds it, so moving either would leave part of the other behind. */
-    for (int64_t h = 0; h < model->holds.count; h++) {
-        const Hold *hold = &model->holds.items[h];
-        if (hold->support == support && hold->overlaps &&
-            displacement[hold->axis] != model_held_value(model, (int32_t)h, stepper_time(session->stepper)))
+    for (int64_t h = 0; h < model->dirichlets.count; h++) {
+        const Dirichlet *dirichlet = &model->dirichlets.items[h];
+        if (dirichlet->reaction_set == reaction_set && dirichlet->overlaps &&
+            displacement[dirichlet->axis] !=
+                model_prescribed_value(model, (int32_t)h, procedure_time(session->procedure)))
             return FAIL(err, STATUS_BAD_INPUT,
                         "'%s' cannot move along %c, since another set holds some of its nodes that way", set,
-                        "xyz"[hold->axis]);
+                        "xyz"[dirichlet->axis]);
     }
-    for (int64_t h = 0; h < model->holds.count; h++)
-        if (model->holds.items[h].support == support)
-            TRY(aim(&session->hold_targets[h], displacement, err));
+    for (int64_t h = 0; h < model->dirichlets.count; h++)
+        if (model->dirichlets.items[h].reaction_set == reaction_set)
+            TRY(aim(&session->dirichlet_targets[h], displacement, err));
     return STATUS_OK;
 }
 
@@ -161,7 +166,7 @@ static Status move_obstacle(valence *session, const char *name, const double dis
 {
     const Model *model = &session->job.model;
     int obstacle = 0;
-    TRY(require_stepper(session, err));
+    TRY(require_procedure(session, err));
     TRY(text_choose(name, model->obstacle_names.items, (int)model->obstacles.count, "obstacle", &obstacle, err));
     return aim(&session->obstacle_targets[obstacle], displacement, err);
 }

@@ -29,7 +29,7 @@ static void run_release(Run *run)
 static Status exchange(Run *run, Archive *archive, Error *err)
 {
     valence *session = run->session;
-    TRY(stepper_exchange(session->stepper, archive, err));
+    TRY(procedure_exchange(session->procedure, archive, err));
     TRY(recorder_exchange(&run->recorder, archive, err));
     journal_exchange(&session->journal, archive);
     return archive_status(archive, err);
@@ -46,7 +46,7 @@ static Status save_checkpoint(Run *run, Error *err)
 }
 
 /* Frames are about to be replaced, so a checkpoint that is not restored no longer describes the folder. */
-static Status open_stepper(Run *run, bool restart, Error *err)
+static Status open_procedure(Run *run, bool restart, Error *err)
 {
     valence *session = run->session;
     const char *path = run->checkpoint.text;
@@ -58,13 +58,13 @@ static Status open_stepper(Run *run, bool restart, Error *err)
         TRY(folder_claim(&run->folder, CHECKPOINT_FILE, err));
     if (exists && !restart)
         TRY(folder_claim(&run->folder, OLD_CHECKPOINT_FILE, err));
-    TRY(stepper_open(&session->problem, &session->stepper, err));
-    TRY(recorder_open(&session->problem, &session->job.output, &run->folder, session->stepper, &run->recorder, err));
-    run->recorder.cautions = &session->cautions;
+    TRY(procedure_open(&session->problem, &session->procedure, err));
+    TRY(recorder_open(&session->problem, &session->job.output, &run->folder, session->procedure, &run->recorder, err));
+    run->recorder.diagnostics = &session->diagnostics;
     if (restart && exists) {
         const Status status = exchange(run, &archive, err);
         TRY(error_locate(err, status, "cannot restart from the checkpoint %s", path));
-        run->restarted_at = *session->stepper->step;
+        run->restarted_at = *session->procedure->step;
         session_note(session, "restarting at step %lld", (long long)run->restarted_at);
         return STATUS_OK;
     }
@@ -83,18 +83,18 @@ static Status open_stepper(Run *run, bool restart, Error *err)
 
 static Status take_steps(Run *run, Error *err)
 {
-    Stepper *stepper = run->session->stepper;
+    Procedure *procedure = run->session->procedure;
     const int64_t every = run->session->job.output.checkpoint_every;
-    while (!stepper_has_ended(stepper)) {
-        if (stepper_log_progress(stepper, err) == STATUS_STOPPED) {
+    while (!procedure_has_ended(procedure)) {
+        if (procedure_log_progress(procedure, err) == STATUS_STOPPED) {
             TRY(save_checkpoint(run, err));
             return FAIL(err, STATUS_STOPPED, "stopped at step %lld of %lld; a restart goes on from the checkpoint %s",
-                        (long long)*stepper->step, (long long)stepper->schedule->steps, run->checkpoint.text);
+                        (long long)*procedure->step, (long long)procedure->schedule->steps, run->checkpoint.text);
         }
-        const int64_t due = every ? (*stepper->step / every + 1) * every : INT64_MAX;
-        TRY(stepper->operations->advance(stepper, MIN(due, recorder_next_step(&run->recorder)), err));
+        const int64_t due = every ? (*procedure->step / every + 1) * every : INT64_MAX;
+        TRY(procedure->operations->advance(procedure, MIN(due, recorder_next_step(&run->recorder)), err));
         TRY(recorder_follow(&run->recorder, err));
-        if (*stepper->step == due)
+        if (*procedure->step == due)
             TRY(save_checkpoint(run, err));
     }
     return STATUS_OK;
@@ -108,14 +108,14 @@ static Status analyse(Run *run, bool restart, Error *err)
         return recorder_open(&session->problem, &session->job.output, &run->folder, NULL, &run->recorder, err);
     }
     run->fingerprint = fingerprint_of(&session->job);
-    TRY(open_stepper(run, restart, err));
+    TRY(open_procedure(run, restart, err));
     const Status status = take_steps(run, err);
     /* What led up to a failure is worth a look. */
     Error ignored;
-    if (status == STATUS_FAILED && !session->stepper->stuck && recorder_wait(&run->recorder, &ignored) == STATUS_OK &&
+    if (status == STATUS_FAILED && !session->procedure->stuck && recorder_wait(&run->recorder, &ignored) == STATUS_OK &&
         recorder_publish(&run->recorder, &ignored) == STATUS_OK && run->folder.is_taken_over)
         recorder_remove_stale_files(&run->recorder, &ignored);
-    return stepper_conclude(session->stepper, status, &session->solution, err);
+    return procedure_conclude(session->procedure, status, &session->solution, err);
 }
 
 /* All the files are written before any takes the place of an earlier one. */

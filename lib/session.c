@@ -49,12 +49,12 @@ static void pass_residual(void *context, double residual)
 static bool pass_progress(void *context, Progress progress, const char *detail)
 {
     valence *session = context;
-    Pacer *pacer = &session->pacer;
+    ProgressRate *rate_from = &session->rate_from;
     if (!session->listener)
         return false;
-    if (pacer->first.noun != progress.noun || pacer->first.done > progress.done)
-        *pacer = (Pacer){progress, clock_seconds()};
-    const double rate = (double)(progress.done - pacer->first.done) / (clock_seconds() - pacer->seconds);
+    if (rate_from->first.noun != progress.noun || rate_from->first.done > progress.done)
+        *rate_from = (ProgressRate){progress, clock_seconds()};
+    const double rate = (double)(progress.done - rate_from->first.done) / (clock_seconds() - rate_from->seconds);
     Error text;
     error_format(&text, "%s %lld", progress.noun, (long long)progress.done);
     if (progress.total)
@@ -106,7 +106,7 @@ void valence_free(valence *session)
     session_forget_state(session);
     free(session->report_text);
     json_decref(session->header);
-    stepper_release(&session->stepper);
+    procedure_release(&session->procedure);
     problem_release(&session->problem);
     backend_close(&session->backend);
     job_release(&session->job);

@@ -26,7 +26,7 @@ typedef struct {
 typedef struct {
     Progress first;
     double seconds;
-} Pacer;
+} ProgressRate;
 
 /* Where a hold or an obstacle that the caller has moved is to be at the end of the next steps. */
 typedef struct {
@@ -42,7 +42,7 @@ struct valence {
     valence_listener listener;
     void *context;
     Log log;
-    Pacer pacer;
+    ProgressRate rate_from;
     Journal journal;
     SessionOptions options;
     Mesh arrays;
@@ -55,15 +55,15 @@ struct valence {
     json_t *header; /* what the reports of commands that solve start with */
     double read_seconds;
 
-    Stepper *stepper;
+    Procedure *procedure;
     bool told_of_end;
     Status failure; /* of a step or of loading, after which there can be no other */
-    Target *hold_targets, *obstacle_targets;
+    Target *dirichlet_targets, *obstacle_targets;
     bool has_results; /* of the present state */
     Solution solution;
     Results results;
     Peaks peaks;
-    Cautions cautions;
+    Diagnostics diagnostics;
     FieldList fields;
     double (*displacement)[3];
     json_t *report;

@@ -13,7 +13,7 @@ Status session_take_results(valence *session, Error *err)
 {
     double start = clock_seconds();
     TRY(results_compute(&session->problem, &session->solution, &session->results, err));
-    cautions_give(&session->problem, &session->solution, &session->results, true, &session->cautions);
+    diagnostics_warn(&session->problem, &session->solution, &session->results, true, &session->diagnostics);
     const Maxima *maxima = &session->results.maxima;
     const double time = session->solution.schedule.end_time;
     session->peaks = (Peaks){{maxima->displacement.value, time}, {maxima->von_mises.value, time}, 1};
@@ -26,7 +26,7 @@ Status session_take_results(valence *session, Error *err)
 static Status require_state(const valence *session, Error *err)
 {
     TRY(session_require_model(session, err));
-    if (session->has_results || (session->stepper && (session->failure == STATUS_OK || session->stepper->stuck)))
+    if (session->has_results || (session->procedure && (session->failure == STATUS_OK || session->procedure->stuck)))
         return STATUS_OK;
     return FAIL(err, STATUS_BAD_INPUT, "there is no state to read, since no solve or step has succeeded");
 }
@@ -37,7 +37,7 @@ static Status require_results(valence *session, Error *err)
     if (session->has_results)
         return STATUS_OK;
     session_forget_state(session);
-    TRY(stepper_conclude(session->stepper, STATUS_OK, &session->solution, err));
+    TRY(procedure_conclude(session->procedure, STATUS_OK, &session->solution, err));
     return session_take_results(session, err);
 }
 
@@ -48,7 +48,7 @@ static Status read_displacement(valence *session, const double **values, Error *
     if (!session->displacement)
         ALLOCATE(&session->pool, session->displacement, problem->layout.node_count);
     *values = *session->displacement;
-    return problem_download(problem, problem->settings.assembly.precision, session->stepper->displacement,
+    return problem_download(problem, problem->settings.assembly.precision, session->procedure->displacement,
                             session->displacement, err);
 }
 
@@ -60,7 +60,7 @@ static Status read_field(valence *session, const char *name, const double **valu
     *values = *mesh->coords;
     if (text_same_name(name, "coordinates"))
         return STATUS_OK;
-    if (text_same_name(name, "displacement") && session->stepper && !session->has_results)
+    if (text_same_name(name, "displacement") && session->procedure && !session->has_results)
         return read_displacement(session, values, err);
     TRY(require_results(session, err));
     if (!session->fields.count)
@@ -91,7 +91,7 @@ static Status read_obstacle_force(valence *session, const char *name, double for
     if (session->failure != STATUS_OK)
         TRY(require_results(session, err));
     if (!session->has_results)
-        TRY(contacts_download(&session->problem, session->stepper->contacts, &touch, err));
+        TRY(contacts_download(&session->problem, session->procedure->contacts, &touch, err));
     memcpy(force, (session->has_results ? &session->solution : &touch)->obstacle_forces[index], sizeof(double[3]));
     return STATUS_OK;
 }
@@ -106,7 +106,7 @@ static Status read_reaction(valence *session, const char *set, double force[3], 
     const Model *model = &session->job.model;
     int index = 0;
     TRY(require_results(session, err));
-    TRY(text_choose(set, model->supports.items, (int)model->supports.count, "constrained set", &index, err));
+    TRY(text_choose(set, model->reaction_sets.items, (int)model->reaction_sets.count, "constrained set", &index, err));
     memcpy(force, session->results.reactions[index], sizeof(double[3]));
     return STATUS_OK;
 }

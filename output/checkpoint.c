@@ -34,9 +34,9 @@ static uint64_t digest_members(const Model *model)
     uint64_t digest = hash_bytes(0, model->material_of, (uint64_t)mesh->element_count * sizeof *model->material_of);
     for (int32_t n = 0; n < mesh->node_count; n++)
         for (int i = 0; i < 3; i++)
-            if (model->hold_of[n][i] != NOT_HELD)
+            if (model->dirichlet_of[n][i] != UNCONSTRAINED)
                 digest += hash_mix(hash_mix(3 * (uint64_t)n + i) +
-                                   (uint64_t)model->holds.items[model->hold_of[n][i]].support);
+                                   (uint64_t)model->dirichlets.items[model->dirichlet_of[n][i]].reaction_set);
     for (int64_t l = 0; l < model->loads.count; l++) {
         const Load *load = &model->loads.items[l];
         digest = hash_mix(digest) + digest_nodes(load->nodes.items, load->nodes.count);

@@ -27,18 +27,18 @@ Status recorder_claim_files(const Model *model, const OutputSettings *output, Fo
     return folder_claim(folder, COLLECTION_FILE, err);
 }
 
-Status recorder_open(const Problem *problem, const OutputSettings *output, Folder *folder, Stepper *stepper,
+Status recorder_open(const Problem *problem, const OutputSettings *output, Folder *folder, Procedure *procedure,
                      Recorder *recorder, Error *err)
 {
     const Model *model = problem->model;
-    const int64_t frames = stepper ? output->frames : MAX(1, model->analysis.modes);
+    const int64_t frames = procedure ? output->frames : MAX(1, model->analysis.modes);
     const int spare_threads = problem->backend->on_host ? 0 : MAX(1, omp_get_max_threads() - 1);
     double start = clock_seconds();
     *recorder = (Recorder){.problem = problem,
                            .output = output,
                            .folder = folder,
                            .locale = uselocale((locale_t)0),
-                           .stepper = stepper,
+                           .procedure = procedure,
                            .samples_in_frame = DIVIDE_UP(count_samples(problem, output), frames),
                            .worker_count = MIN(MOST_SAMPLES_AT_ONCE, spare_threads)};
     recorder->sample_count = recorder->samples_in_frame * frames;
@@ -71,7 +71,7 @@ static Status work_on(Sample *sample, Error *err)
     const Recorder *recorder = sample->recorder;
     Results *results = &sample->results;
     SCOPED(staging_release) Staging staging = {0};
-    TRY(stepper_complete(recorder->stepper, &sample->solution, err));
+    TRY(procedure_complete(recorder->procedure, &sample->solution, err));
     TRY(results_compute(recorder->problem, &sample->solution, results, err));
     series_fill_row(&recorder->series, &sample->solution, results, sample->row);
     if (sample->picture)
@@ -95,12 +95,12 @@ static void *run_worker(void *context)
 static Status take_in(Recorder *recorder, const Sample *sample, Error *err)
 {
     const double time = sample->solution.schedule.end_time;
-    /* The state is unsound, and the stepper is about to go back or to fail. */
+    /* The state is unsound, and the procedure is about to go back or to fail. */
     if (sample->status == STATUS_FAILED)
         return STATUS_OK;
     if (sample->status != STATUS_OK)
         return FAIL(err, sample->status, "%s", sample->failure.message);
-    cautions_give(recorder->problem, &sample->solution, &sample->results, false, recorder->cautions);
+    diagnostics_warn(recorder->problem, &sample->solution, &sample->results, false, recorder->diagnostics);
     if (sample->frame)
         APPEND(&recorder->pool, recorder->frames, (Frame){(double)sample->frame, time});
     if (sample->picture)
@@ -142,7 +142,7 @@ static Status take_sample(Recorder *recorder, int64_t frame, Error *err)
     TRY(drain(recorder, MAX(0, recorder->worker_count - 1), err));
     Sample *sample = &recorder->queue[(recorder->first_queued + recorder->queued_count) % MOST_SAMPLES_AT_ONCE];
     *sample = (Sample){recorder, .frame = recorder->output->fields ? frame : 0};
-    TRY(stepper_capture(recorder->stepper, &sample->solution, err));
+    TRY(procedure_capture(recorder->procedure, &sample->solution, err));
     ALLOCATE(&sample->solution.pool, sample->row, recorder->series.columns.count);
     if (sample->frame && frame % recorder->gallery.frame_stride == 0)
         ALLOCATE(&sample->solution.pool, sample->picture, gallery_picture_size(&recorder->gallery));
@@ -210,21 +210,21 @@ Status recorder_wait(Recorder *recorder, Error *err)
 static double share_done(const Recorder *recorder)
 {
     const Analysis *analysis = &recorder->problem->model->analysis;
-    const Stepper *stepper = recorder->stepper;
-    return analysis->steps ? (double)*stepper->step / (double)stepper->schedule->steps
-                           : stepper_time(stepper) / analysis->end_time;
+    const Procedure *procedure = recorder->procedure;
+    return analysis->steps ? (double)*procedure->step / (double)procedure->schedule->steps
+                           : procedure_time(procedure) / analysis->end_time;
 }
 
-static void locate_stepper(Recorder *recorder)
+static void locate_procedure(Recorder *recorder)
 {
-    recorder->step = *recorder->stepper->step;
+    recorder->step = *recorder->procedure->step;
     recorder->index = (int64_t)(share_done(recorder) * (double)recorder->sample_count * (1 + 1e-14));
 }
 
 int64_t recorder_next_step(const Recorder *recorder)
 {
     const Analysis *analysis = &recorder->problem->model->analysis;
-    const Schedule *schedule = recorder->stepper->schedule;
+    const Schedule *schedule = recorder->procedure->schedule;
     const double share = (double)(recorder->index + 1) / (double)recorder->sample_count;
     const int64_t due = analysis->steps ? (int64_t)ceil(share * (double)schedule->steps * (1 - 1e-12))
                                         : schedule_step_at(schedule, share * analysis->end_time);
@@ -252,11 +252,11 @@ Status recorder_follow(Recorder *recorder, Error *err)
     const int64_t step = recorder->step;
     const int64_t index = recorder->index;
     double start = clock_seconds();
-    locate_stepper(recorder);
+    locate_procedure(recorder);
     if (recorder->step <= step) {
         TRY(drain(recorder, 0, err));
-        drop_after(recorder, stepper_time(recorder->stepper), false);
-    } else if (recorder->index > index && !stepper_has_ended(recorder->stepper)) {
+        drop_after(recorder, procedure_time(recorder->procedure), false);
+    } else if (recorder->index > index && !procedure_has_ended(recorder->procedure)) {
         const int64_t frame = recorder->index / recorder->samples_in_frame;
         TRY(take_sample(recorder, frame > index / recorder->samples_in_frame ? frame : 0, err));
         if (recorder->frames.count && start > recorder->published_at + seconds_between_lists)
@@ -307,7 +307,7 @@ Status recorder_exchange(Recorder *recorder, Archive *archive, Error *err)
     EXCHANGE_LIST(archive, "pictures", &gallery->surface.pool, gallery->values);
     if (!recorder->output->fields || gallery->values.count != gallery->labels.count * gallery_picture_size(gallery))
         gallery->values.count = gallery->labels.count = 0; /* they were drawn on another surface */
-    locate_stepper(recorder);
+    locate_procedure(recorder);
     return archive_status(archive, err);
 }
 

@@ -40,11 +40,11 @@ struct Recorder {
     const Problem *problem;
     const OutputSettings *output;
     Folder *folder;
-    locale_t locale;    /* of the thread that opened it */
-    Stepper *stepper;   /* NULL in a linear analysis */
-    Cautions *cautions; /* the caller sets it before the first sample */
+    locale_t locale;          /* of the thread that opened it */
+    Procedure *procedure;     /* NULL in a linear analysis */
+    Diagnostics *diagnostics; /* the caller sets it before the first sample */
     int64_t sample_count, samples_in_frame;
-    int64_t step, index; /* where the stepper was last seen, and the samples that were due by then */
+    int64_t step, index; /* where the procedure was last seen, and the samples that were due by then */
     int worker_count, worker_threads;
     Sample queue[MOST_SAMPLES_AT_ONCE];
     int first_queued, queued_count;
@@ -59,15 +59,15 @@ struct Recorder {
 /* Refuses a run whose frames, result or history would take the place of a file that must be kept. */
 Status recorder_claim_files(const Model *model, const OutputSettings *output, Folder *folder, Error *err);
 
-Status recorder_open(const Problem *problem, const OutputSettings *output, Folder *folder, Stepper *stepper,
+Status recorder_open(const Problem *problem, const OutputSettings *output, Folder *folder, Procedure *procedure,
                      Recorder *recorder, Error *err);
 void recorder_release(Recorder *recorder);
 
-/* A run starts with one of these. The second must follow the stepper's own exchange, and a wait when it saves. */
+/* A run starts with one of these. The second must follow the procedure's own exchange, and a wait when it saves. */
 Status recorder_take_start(Recorder *recorder, Error *err);
 Status recorder_exchange(Recorder *recorder, Archive *archive, Error *err);
 
-/* The step at which the stepper should next pause, and what to call whenever it has. */
+/* The step at which the procedure should next pause, and what to call whenever it has. */
 int64_t recorder_next_step(const Recorder *recorder);
 Status recorder_follow(Recorder *recorder, Error *err);
 

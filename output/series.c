@@ -76,9 +76,9 @@ static void list_all(Listing *listing, const Model *model, const Solution *solut
     list_value(listing, "Energy", "hourglass_energy", results->energies.hourglass);
     list_value(listing, "Energy", "plastic_work", results->energies.plastic);
     if (model->analysis.type == ANALYSIS_EXPLICIT) {
-        list_value(listing, "Energy", "external_work", solution->account.work);
-        list_value(listing, "Energy", "contact_work", solution->account.contact);
-        list_value(listing, "Energy", "damping", solution->account.damping);
+        list_value(listing, "Energy", "external_work", solution->energy_balance.work);
+        list_value(listing, "Energy", "contact_work", solution->energy_balance.contact);
+        list_value(listing, "Energy", "damping", solution->energy_balance.damping);
         list_value(listing, "Energy", "remainder", results_energy_remainder(solution, results));
     }
     if (listing->naming)
@@ -87,8 +87,8 @@ static void list_all(Listing *listing, const Model *model, const Solution *solut
     list_value(listing, "Von Mises stress", "max_von_mises", results->maxima.von_mises.value);
     for (int64_t p = 0; p < model->probes.count; p++)
         list_probe(listing, model->probes.items[p].name, results->probes ? &results->probes[p] : &(ProbeResult){0});
-    for (int64_t s = 0; s < model->supports.count; s++)
-        list_force(listing, "Reactions", "reaction.", model->supports.items[s],
+    for (int64_t s = 0; s < model->reaction_sets.count; s++)
+        list_force(listing, "Reactions", "reaction.", model->reaction_sets.items[s],
                    results->reactions ? results->reactions[s] : NULL);
     if (listing->naming)
         listing->naming->first_obstacle = listing->naming->columns.count;

@@ -62,7 +62,7 @@ static json_t *describe_peaks(const Model *model, const Solution *solution, cons
 /* What only some models and analyses have. */
 static void add_particulars(const Model *model, const Solution *solution, const Results *results, json_t **report)
 {
-    const Account *account = &solution->account;
+    const EnergyBalance *energy_balance = &solution->energy_balance;
     const AnalysisType type = model->analysis.type;
     json_t *obstacles = json_object();
     for (int64_t o = 0; o < model->obstacles.count; o++)
@@ -75,9 +75,9 @@ static void add_particulars(const Model *model, const Solution *solution, const 
                              report_numbers(results->total_reaction, 3)));
     if (type == ANALYSIS_EXPLICIT)
         report_merge(report,
-                     json_pack("{s{sf sf sf sf sf sf} sf sf sb}", "energy", "initial", account->initial,
-                               "external_work", account->work, "contact_work", account->contact, "damping",
-                               account->damping, "viscous", results->energies.viscous, "remainder",
+                     json_pack("{s{sf sf sf sf sf sf} sf sf sb}", "energy", "initial", energy_balance->initial,
+                               "external_work", energy_balance->work, "contact_work", energy_balance->contact,
+                               "damping", energy_balance->damping, "viscous", results->energies.viscous, "remainder",
                                results_energy_remainder(solution, results), "added_mass", solution->added_mass,
                                "added_mass_share", solution->mass > 0 ? solution->added_mass / solution->mass : 0,
                                "at_rest", solution->came_to_rest));
@@ -98,10 +98,10 @@ static json_t *describe_results(const Model *model, const Solution *solution, co
                    json_pack("{so so sf}", "displacement", report_numbers(probe->displacement, 3), "stress",
                              report_numbers(probe->stress, STRESS_COMPONENTS), "von_mises", probe->von_mises));
     }
-    for (int64_t s = 0; s < model->supports.count; s++) {
-        report_set(&reactions, model->supports.items[s], report_numbers(results->reactions[s], 3));
-        report_set(&moments, model->supports.items[s], report_numbers(results->moments[s].moment, 3));
-        report_set(&centres, model->supports.items[s], report_numbers(results->moments[s].centre, 3));
+    for (int64_t s = 0; s < model->reaction_sets.count; s++) {
+        report_set(&reactions, model->reaction_sets.items[s], report_numbers(results->reactions[s], 3));
+        report_set(&moments, model->reaction_sets.items[s], report_numbers(results->moments[s].moment, 3));
+        report_set(&centres, model->reaction_sets.items[s], report_numbers(results->moments[s].centre, 3));
     }
     json_t *report = describe_maxima(&model->mesh, &results->maxima);
     report_merge(&report, json_pack("{sf sf so so so so so}", "strain_energy", results->energies.strain,

@@ -34,7 +34,7 @@ __device__ unsigned atomicOr(unsigned *address, unsigned bits);
 __device__ double log(double x);
 __device__ double fmin(double x, double y);
 __device__ int atomicExch_block(int *address, int value);
-template <typename Value, typename Term> __device__ Value atomicAdd(Value *address, Term term);
+template <typename Value, typename NodalCondition> __device__ Value atomicAdd(Value *address, NodalCondition term);
 template <typename Value> __device__ Value __ldcs(const Value *address);
 template <typename Value> __device__ Value __shfl_sync(unsigned lanes, Value value, int lane, int width = 32);
 template <typename Value> __device__ Value __shfl_xor_sync(unsigned lanes, Value value, int mask);

@@ -145,7 +145,7 @@ static struct {
 static void advance_wrongly(ForceAssembly *assembly, const void *steps, int count)
 {
     for (int s = 0; s < count; s++) {
-        const Step *step = step_at(steps, spoiler.request.step_size, s);
+        const TimeStep *step = step_at(steps, spoiler.request.step_size, s);
         spoiler.advance(assembly, step, 1);
         if (step->index + 1 != SPOILED_STEP)
             continue;

@@ -83,7 +83,7 @@ TEST(names_match_in_any_case_and_alphabet)
                          "constraints=({on=\"träger\";fix=\"x\";},{on=\"Träger\";fix=\"y\";})",
                          "loads=({gravity=[0,0,1];curve=\"ωμεγα\";})"),
                    &job));
-    assert_int_equal(job.model.supports.count, 1);
+    assert_int_equal(job.model.reaction_sets.count, 1);
 }
 
 /* So many entries are found through indexes, which must agree with the plain search that one gets. */

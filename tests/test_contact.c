@@ -18,7 +18,7 @@ TEST(a_block_slides_down_a_slope_or_sticks)
         OK(run.status);
         const double acceleration = fmax(6 - 8 * friction, 0);
         EXPECT_NEAR(run.results.probes[0].displacement[0], acceleration / 2, 3e-3);
-        EXPECT_NEAR(run.solution.account.contact, -8 * friction * acceleration / 2, 0.02);
+        EXPECT_NEAR(run.solution.energy_balance.contact, -8 * friction * acceleration / 2, 0.02);
         EXPECT_NEAR(results_energy_remainder(&run.solution, &run.results), 0, 1e-3);
     }
 }
@@ -71,7 +71,7 @@ TEST(both_analyses_find_the_same_force_for_every_shape)
         EXPECT_NEAR(solved.results.reactions[2][2], force, 1e-7);
         EXPECT_NEAR(stepped.solution.obstacle_forces[0][2], force, 1e-4 * force);
         EXPECT_NEAR(results_energy_remainder(&stepped.solution, &stepped.results), 0,
-                    0.01 * stepped.solution.account.contact);
+                    0.01 * stepped.solution.energy_balance.contact);
         expect_valid(indented, WORDS(shapes[k]));
         expect_valid(indented, WORDS(shapes[k], settling, "analysis.end_time=2", "obstacles[0].friction=0.3"));
     }

@@ -63,7 +63,7 @@ TEST(thousands_of_uneven_corners_leave_a_run_stable)
     RUN_MODEL(run, block, sampled_curve(3000, uneven_time, shaking), "analysis.end_time=90", "mesh.box.jitter=0.2",
               "constraints=({on=\"zmin\";fix=\"xyz\";})", "loads=({on=\"zmax\";force=[0,0,100];curve=\"c\";})");
     OK(run.status);
-    assert_true(run.solution.schedule.legs.count >= 2999 && run.results.maxima.displacement.value < 0.02);
+    assert_true(run.solution.schedule.segments.count >= 2999 && run.results.maxima.displacement.value < 0.02);
 }
 
 TEST(an_increment_lands_on_a_peak_in_real_time)
@@ -106,7 +106,7 @@ TEST(a_body_that_starts_with_its_support_feels_nothing)
         OK(run.status);
         EXPECT_NEAR(run.solution.kinetic_energy, 2000, 1e-6);
         EXPECT_NEAR(run.results.reactions[0][0], 0, 1e-3);
-        EXPECT_NEAR(run.solution.account.work, 0, 1e-6);
+        EXPECT_NEAR(run.solution.energy_balance.work, 0, 1e-6);
     }
 }
 
@@ -198,8 +198,8 @@ TEST(the_energy_balances_with_viscosity_at_large_strain)
                   "curves[0].points=([0,0],[4,1],[8,0.2])", "constraints=({on=\"zmin\";fix=\"xyz\";})",
                   "loads=({on=\"zmax\";traction=[0.03,0,0.3];curve=\"ramp\";})");
         OK(run.status);
-        assert_true(run.results.energies.viscous > 0.5 * run.solution.account.work);
-        EXPECT_NEAR(results_energy_remainder(&run.solution, &run.results), 0, 0.003 * run.solution.account.work);
+        assert_true(run.results.energies.viscous > 0.5 * run.solution.energy_balance.work);
+        EXPECT_NEAR(results_energy_remainder(&run.solution, &run.results), 0, 0.003 * run.solution.energy_balance.work);
     }
 }
 

@@ -46,7 +46,7 @@ static void expect_patches_to_fit(const Job *job, const GpuFacts *facts, Precisi
         for (int32_t p = 0; p < group->patch_count; p++)
             slots = MAX(slots, encoding.slot_counts[group->first_patch + p]);
         for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
-            const int32_t bytes = room_plan(layout, group, strategy, precision, slots).end;
+            const int32_t bytes = shared_layout(layout, group, strategy, precision, slots).end;
             EXPECT(bytes <= facts->shared_per_block, "%s takes %d bytes on the %s", strategy_names[strategy], bytes,
                    facts->name);
         }

@@ -132,7 +132,7 @@ TEST(an_indefinite_matrix_is_solved_and_its_negative_eigenvalues_counted)
     system.stiffness.assembly->assemble(system.stiffness.assembly);
     RUN(test_backend, add_mass, matrix->block_count, *matrix, solids_find_masses(system.stiffness.solids, arena),
         .factor = -value);
-    system_hold(&system);
+    system_constrain(&system);
     OK(system_precondition(&system, &test_error));
     double *wanted = arena_allocate(arena, size, sizeof(double));
     double *load = arena_allocate(arena, size, sizeof(double));

@@ -7,15 +7,15 @@ TEST(the_energy_balances_with_every_strategy)
     for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
         if (!strategy_is_offered(strategy, ASSEMBLE_FORCES))
             continue;
-        for (int pressed = 0; pressed < 2; pressed++) {
+        for (int loaded = 0; loaded < 2; loaded++) {
             RUN_MODEL(run, loaded_box, format_text("assembly.strategy=%s", strategy_names[strategy]),
                       "assembly.patch_size=30", box_of(ELEMENT_TET4), "initial.velocity=[0.02,0,0]",
                       "analysis={type=\"explicit\";end_time=1;time_step=0.002;damping=2;}",
-                      pressed ? "loads[0].pressure=50" : "loads[0]={gravity=[0,0.1,0];curve=\"ramp\";}");
+                      loaded ? "loads[0].pressure=50" : "loads[0]={gravity=[0,0.1,0];curve=\"ramp\";}");
             OK(run.status);
-            const Account *account = &run.solution.account;
-            assert_true(account->initial > 0 && account->damping > 0.05 * account->work);
-            EXPECT_NEAR(results_energy_remainder(&run.solution, &run.results), 0, 2e-4 * account->work);
+            const EnergyBalance *energy_balance = &run.solution.energy_balance;
+            assert_true(energy_balance->initial > 0 && energy_balance->damping > 0.05 * energy_balance->work);
+            EXPECT_NEAR(results_energy_remainder(&run.solution, &run.results), 0, 2e-4 * energy_balance->work);
         }
     }
 }
@@ -37,8 +37,8 @@ TEST(the_step_shortens_under_compression_and_grows_back)
     start_run(&run, cube_on_rollers, model);
     OK(run.status);
     double shortest = INFINITY;
-    for (int64_t k = 0; k < run.solution.schedule.legs.count; k++)
-        shortest = fmin(shortest, run.solution.schedule.legs.items[k].time_step);
+    for (int64_t k = 0; k < run.solution.schedule.segments.count; k++)
+        shortest = fmin(shortest, run.solution.schedule.segments.items[k].time_step);
     assert_true(shortest < 0.6 * run.solution.schedule.time_step);
     assert_true(run.solution.schedule.end_time == 160);
     expect_valid(cube_on_rollers, WORDS(model[0], model[1], "analysis.end_time=60"));
@@ -51,7 +51,7 @@ static size_t step_size;
 static void advance_too_far(ForceAssembly *assembly, const void *steps, int count)
 {
     for (int s = 0; s < count; s++)
-        ((Step *)step_at(steps, (int64_t)step_size, s))->duration *= 2;
+        ((TimeStep *)step_at(steps, (int64_t)step_size, s))->duration *= 2;
     advance_soundly(assembly, steps, count);
 }
 
@@ -89,7 +89,7 @@ TEST(mass_scaling_adds_inertia_but_no_weight)
     start_run(&run, cube_on_rollers, scaled);
     OK(plain.status);
     OK(run.status);
-    const double needed = pow(0.4 / plain.solution.schedule.legs.items[0].time_step, 2) - 1;
+    const double needed = pow(0.4 / plain.solution.schedule.segments.items[0].time_step, 2) - 1;
     assert_true(run.solution.added_mass > 0.5 * needed && run.solution.added_mass < 1.5 * needed);
     EXPECT_NEAR(run.results.reactions[2][2], 0.1, 1e-7);
     EXPECT_NEAR(run.results.probes[0].displacement[2], plain.results.probes[0].displacement[2], 1e-7);

@@ -165,7 +165,7 @@ static void on_each_patch(Strategy strategy, void (*check)(const EncodedPatch *p
             const PatchHeader *header = &encoding.headers[p];
             check(&(EncodedPatch){layout, &layout->patches[p], header, encoding.words + header->first_word,
                                   members + header->first_element,
-                                  strategy == STRATEGY_PARTITION ? encoding.runs + header->first_copy : NULL,
+                                  strategy == STRATEGY_PARTITION ? encoding.runs + header->first_local : NULL,
                                   encoding.slot_counts[p]});
         }
     }
@@ -173,12 +173,12 @@ static void on_each_patch(Strategy strategy, void (*check)(const EncodedPatch *p
 }
 
 /* The product of all differences changes sign with every swap. */
-static double signature(const int copies[4])
+static double signature(const int locals[4])
 {
     double product = 1;
     for (int a = 0; a < 4; a++)
         for (int b = 0; b < a; b++)
-            product *= copies[a] - copies[b];
+            product *= locals[a] - locals[b];
     return product;
 }
 
@@ -195,7 +195,7 @@ static void check_fans(const EncodedPatch *on)
             int in_patch[4];
             int excess = 0;
             for (int a = 0; a < 4; a++) {
-                in_fan[a] = word_copy(on->words[corners[a] * lanes + lane]);
+                in_fan[a] = word_local(on->words[corners[a] * lanes + lane]);
                 in_patch[a] = on->layout->corners[on->patch->first_corner + 4 * element + a];
                 excess += in_fan[a] - in_patch[a];
             }
@@ -219,12 +219,12 @@ static void check_slots(const EncodedPatch *on)
         if (word_present(on->words[w])) {
             assert_in_range(word_detail(on->words[w]), 0, on->slot_count - 1);
             assert_int_equal(writer[word_detail(on->words[w])], 0);
-            writer[word_detail(on->words[w])] = word_copy(on->words[w]) + 1;
+            writer[word_detail(on->words[w])] = word_local(on->words[w]) + 1;
             unread++;
         }
-    for (int copy = 0; copy < on->patch->copy_count; copy++)
-        for (int k = 0; k < on->runs[copy].count; k++, unread--)
-            assert_int_equal(writer[on->runs[copy].first + k * on->runs[copy].stride], copy + 1);
+    for (int local = 0; local < on->patch->local_count; local++)
+        for (int k = 0; k < on->runs[local].count; k++, unread--)
+            assert_int_equal(writer[on->runs[local].first + k * on->runs[local].stride], local + 1);
     assert_int_equal(unread, 0);
 }
 
@@ -235,16 +235,16 @@ TEST(every_slot_is_written_once_and_read_by_its_node)
 
 static void check_colors(const EncodedPatch *on)
 {
-    int *last_lane = lasting(on->patch->copy_count, sizeof *last_lane);
+    int *last_lane = lasting(on->patch->local_count, sizeof *last_lane);
     for (int lane = 0; lane < on->header->lane_count; lane++) {
         assert_true(lane == 0 || word_detail(on->words[lane]) >= word_detail(on->words[lane - 1]));
         for (int k = 0; k < FAN_CORNERS; k++) {
             const uint32_t word = on->words[k * on->header->lane_count + lane];
             if (word_present(word)) {
                 /* A fan that closes round its edge has one node twice. */
-                const int last = last_lane[word_copy(word)] - 1;
+                const int last = last_lane[word_local(word)] - 1;
                 assert_true(last < 0 || last == lane || word_detail(on->words[last]) < word_detail(word));
-                last_lane[word_copy(word)] = lane + 1;
+                last_lane[word_local(word)] = lane + 1;
             }
         }
     }

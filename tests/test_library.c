@@ -153,12 +153,12 @@ TEST(an_obstacle_presses_and_lets_go)
         SESSION(session);
         double force[3];
         load_cube(session, k, "obstacles=({name=\"lid\";shape=\"plane\";point=[0,0,1.01];normal=[0,0,-1];})");
-        for (int pressed = 1; pressed >= 0; pressed--) {
-            DO(session, valence_move_obstacle(session, "lid", (const double[]){0.3, 0, -0.03 * pressed}));
+        for (int loaded = 1; loaded >= 0; loaded--) {
+            DO(session, valence_move_obstacle(session, "lid", (const double[]){0.3, 0, -0.03 * loaded}));
             DO(session, valence_step(session, k ? 1 : 100) || valence_step(session, k ? 1 : 2000));
             DO(session, valence_obstacle_force(session, "lid", force));
-            EXPECT_NEAR(force[2], 0.04 * pressed, 1e-6);
-            EXPECT_NEAR(read_value(session, "displacement", -1), -0.02 * pressed, 1e-6);
+            EXPECT_NEAR(force[2], 0.04 * loaded, 1e-6);
+            EXPECT_NEAR(read_value(session, "displacement", -1), -0.02 * loaded, 1e-6);
         }
     }
 }

@@ -88,10 +88,10 @@ TEST(odd_meshes_converge)
             cubes[c][i] = 2 * (c >> 2 * i & 3);
     const char *floors = "sets=({name=\"a\";box=[0,0,0,7,7,0];},{name=\"b\";box=[0,0,2,7,7,2];},"
                          "{name=\"c\";box=[0,0,4,7,7,4];},{name=\"d\";box=[0,0,6,7,7,6];})";
-    const char *held =
+    const char *constrained =
         "constraints=({on=\"a\";fix=\"xyz\";},{on=\"b\";fix=\"xyz\";},{on=\"c\";fix=\"xyz\";},{on=\"d\";fix=\"xyz\";})";
-    expect_convergence(30, WORDS(cubes_mesh(cubes, 64), floors, held, "mesh.refine=1"));
-    expect_convergence(30, WORDS(cubes_mesh(cubes, 64), floors, held, "mesh.order=2"));
+    expect_convergence(30, WORDS(cubes_mesh(cubes, 64), floors, constrained, "mesh.refine=1"));
+    expect_convergence(30, WORDS(cubes_mesh(cubes, 64), floors, constrained, "mesh.order=2"));
     expect_convergence(
         300, WORDS(fan_mesh(600), "sets=({name=\"xmin\";box=[-2,-2,0.4,0,2,0.6];})", "solver.tolerance=1e-6"));
     expect_convergence(
@@ -113,7 +113,8 @@ static double apply_to_noise(Preconditioner *preconditioner, Arena *arena, const
 {
     double *noise = lasting(layout->node_count, sizeof(double[3]));
     for (int32_t i = 0; i < 3 * layout->node_count; i++)
-        noise[i] = model->hold_of[layout->mesh_node[i / 3]][i % 3] == NOT_HELD ? 1 + hash_noise(0, (uint64_t)i) : 0;
+        noise[i] =
+            model->dirichlet_of[layout->mesh_node[i / 3]][i % 3] == UNCONSTRAINED ? 1 + hash_noise(0, (uint64_t)i) : 0;
     const int64_t size = 3 * (int64_t)layout->node_count;
     return preconditioner->apply(preconditioner, UPLOAD(arena, noise, size),
                                  arena_allocate(arena, size, sizeof(double)));
@@ -131,7 +132,7 @@ TEST(a_refreshed_hierarchy_follows_its_matrix)
     OK(stiffness_open(problem, &stiffness, &test_error));
     OK(space_upload(problem, &stiffness.arena, &space, &test_error));
     stiffness.assembly->assemble(stiffness.assembly);
-    RUN(test_backend, hold_row, matrix->row_count, *matrix, space.held);
+    RUN(test_backend, constrain_row, matrix->row_count, *matrix, space.constrained);
     OK(multigrid_create(test_backend, matrix, &space, &multigrid, &test_error));
     const double before = apply_to_noise(multigrid, &stiffness.arena, problem->model, &problem->layout);
     const int64_t bytes = test_backend->bytes;

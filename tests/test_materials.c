@@ -125,7 +125,7 @@ TEST(a_bar_yields_and_hardens_in_an_explicit_run)
     EXPECT_NEAR(run.results.maxima.plastic_strain.value, plastic, 1e-3);
     EXPECT_NEAR(run.results.reactions[3][0], 0.03 + 0.5 * plastic, 1e-3);
     EXPECT_NEAR(run.results.energies.plastic, plastic * (0.03 + 0.25 * plastic), 3e-5);
-    EXPECT_NEAR(results_energy_remainder(&run.solution, &run.results), 0, 1e-3 * run.solution.account.work);
+    EXPECT_NEAR(results_energy_remainder(&run.solution, &run.results), 0, 1e-3 * run.solution.energy_balance.work);
 }
 
 static double sinking_under_a_patch(const char *element, const char *formulation)

@@ -44,7 +44,7 @@ static void check_elements(const Mesh *mesh, const Layout *layout)
             visits[element]++;
             assert_int_equal(mesh->kinds[element], layout->groups.items[patch->group].kind);
             for (int a = 0; a < mesh_element_size(mesh, element); a++)
-                assert_int_equal(layout->mesh_node[layout->copy_node[patch->first_copy + *corner++]],
+                assert_int_equal(layout->mesh_node[layout->global_node[patch->first_local + *corner++]],
                                  mesh_element_nodes(mesh, element)[a]);
         }
     }
@@ -57,32 +57,32 @@ TEST(patches_hold_every_element_once)
     on_each_mesh(check_elements);
 }
 
-static void check_copies(const Mesh *mesh, const Layout *layout)
+static void check_locals(const Mesh *mesh, const Layout *layout)
 {
-    int *copies = lasting(mesh->node_count, sizeof *copies);
+    int *locals = lasting(mesh->node_count, sizeof *locals);
     int32_t inner_count = 0;
-    for (int32_t c = 0; c < layout->copy_count; c++)
-        copies[layout->copy_node[c]]++;
+    for (int32_t c = 0; c < layout->local_count; c++)
+        locals[layout->global_node[c]]++;
     for (const Patch *patch = layout->patches; patch < layout->patches + layout->patch_count; patch++) {
         inner_count += patch->inner_count;
-        for (int32_t c = 0; c < patch->copy_count; c++) {
-            const int32_t node = layout->copy_node[patch->first_copy + c];
-            assert_true(c < patch->inner_count ? node == patch->first_inner + c && copies[node] == 1
-                                               : copies[node] > 1);
+        for (int32_t c = 0; c < patch->local_count; c++) {
+            const int32_t node = layout->global_node[patch->first_local + c];
+            assert_true(c < patch->inner_count ? node == patch->first_inner + c && locals[node] == 1
+                                               : locals[node] > 1);
         }
     }
-    const Lists *shared = &layout->shared_copies;
+    const Lists *shared = &layout->shared_locals;
     assert_int_equal(inner_count + shared->count, mesh->node_count);
     for (int32_t s = 0; s < shared->count; s++) {
-        assert_int_equal(lists_length(shared, s), copies[layout->shared_nodes[s]]);
+        assert_int_equal(lists_length(shared, s), locals[layout->shared_nodes[s]]);
         for (int32_t k = shared->start[s]; k < shared->start[s + 1]; k++)
-            assert_int_equal(layout->copy_node[shared->items[k]], layout->shared_nodes[s]);
+            assert_int_equal(layout->global_node[shared->items[k]], layout->shared_nodes[s]);
     }
 }
 
 TEST(every_node_is_inner_or_shared)
 {
-    on_each_mesh(check_copies);
+    on_each_mesh(check_locals);
 }
 
 static void check_colors(const Mesh *mesh, const Layout *layout)
@@ -95,9 +95,9 @@ static void check_colors(const Mesh *mesh, const Layout *layout)
             stamp++;
             for (int32_t k = group->colors.start[color]; k < group->colors.start[color + 1]; k++) {
                 const Patch *patch = &layout->patches[group->first_patch + group->colors.items[k]];
-                for (int32_t c = patch->first_copy; c < patch->first_copy + patch->copy_count; c++) {
-                    assert_int_not_equal(last_color[layout->copy_node[c]], stamp);
-                    last_color[layout->copy_node[c]] = stamp;
+                for (int32_t c = patch->first_local; c < patch->first_local + patch->local_count; c++) {
+                    assert_int_not_equal(last_color[layout->global_node[c]], stamp);
+                    last_color[layout->global_node[c]] = stamp;
                 }
             }
         }

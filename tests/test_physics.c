@@ -211,7 +211,7 @@ static void make_sample(ElementKind kind, Material material, Sample *sample)
     for (int round = 1; round <= 2; round++) {
         for (int k = 0; k < sample->unknowns; k++)
             sample->displacement[k / 3][k % 3] = 0.04 * cos(3 * k * round);
-        sample->state.past.commits = round == 1;
+        sample->state.variables.commits = round == 1;
         assert_true(element_forces(&sample->state, forces));
     }
 }

@@ -163,7 +163,7 @@ TEST(a_linear_column_is_warned_of_near_its_buckling_load)
 {
     static const char *const analyses[] = {STATIC, NONLINEAR};
     for (int k = 0; k < COUNT_OF(analyses); k++) {
-        RUN_MODEL(past, bar, analyses[k], "loads[0].force=[-6.16,0,0]");
+        RUN_MODEL(variables, bar, analyses[k], "loads[0].force=[-6.16,0,0]");
         EXPECT_WARNING("about 2 times that at which the body buckles");
         EXPECT_WARNING("st_venant_kirchhoff");
         RUN_MODEL(bent, bar, analyses[k], "loads[0].force=[-0.9,0,0.01]");

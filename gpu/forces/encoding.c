@@ -13,9 +13,9 @@ enum { SHARED_MEMORY_WIDTH = 128 }; /* bytes */
 
 /* One thread's room for the work on one patch. */
 typedef struct {
-    FanRoom fans;
-    SlotRoom slots;
-    int32_t item_start[MAX_PATCH_SIZE + 1], item_copies[MAX_PATCH_CORNERS];
+    FanWorkspace fans;
+    SlotWorkspace slots;
+    int32_t item_start[MAX_PATCH_SIZE + 1], item_locals[MAX_PATCH_CORNERS];
     int32_t colors[MAX_PATCH_SIZE], places[MAX_PATCH_SIZE], color_start[MAX_PATCH_SIZE + 1];
     uint64_t taken[MAX_PATCH_CORNERS];
     Members unsorted[MAX_PATCH_SIZE];
@@ -37,66 +37,66 @@ static const ItemShape *patch_shape(const Model *model, const Layout *layout, co
     return item_shape(group->kind, model->materials.items[group->region].behaviour.formulation);
 }
 
-static int32_t form_items(const Layout *layout, const Patch *patch, Workspace *room, Members *items)
+static int32_t form_items(const Layout *layout, const Patch *patch, Workspace *workspace, Members *items)
 {
     if (patch_kind(layout, patch) == ELEMENT_TET4)
         return fans_pack((const uint16_t(*)[4])(layout->corners + patch->first_corner), patch->element_count,
-                         &room->fans, items);
+                         &workspace->fans, items);
     for (int32_t e = 0; e < patch->element_count; e++)
         items[e] = (Members){{e, NO_MEMBER, NO_MEMBER}};
     return patch->element_count;
 }
 
-/* The copies at the corners of an item's lanes, one lane after another. Returns how many there are. */
-static int item_copies(const Layout *layout, const Patch *patch, int lanes, const Members *item,
-                       uint16_t copies[MAX_NODES])
+/* The local nodes at the corners of an item's lanes, one lane after another. Returns how many there are. */
+static int item_locals(const Layout *layout, const Patch *patch, int lanes, const Members *item,
+                       uint16_t locals[MAX_NODES])
 {
     static const int two_faces[8] = {0, 1, 2, 3, 4, 7, 6, 5};
     const ElementKind kind = patch_kind(layout, patch);
     const uint16_t *corners = layout->corners + patch->first_corner;
     if (kind == ELEMENT_TET4)
-        return fan_copies((const uint16_t(*)[4])corners, item, copies);
+        return fan_locals((const uint16_t(*)[4])corners, item, locals);
     const int count = element_type(kind)->node_count;
     for (int a = 0; a < count; a++)
-        copies[a] = corners[item->elements[0] * count + (lanes == 2 ? two_faces[a] : a)];
+        locals[a] = corners[item->elements[0] * count + (lanes == 2 ? two_faces[a] : a)];
     return count;
 }
 
 /* Finds the place of each item in the order of colours, and moves it there. */
-static void sort_by_color(const Lists *lists, Workspace *room, Members *items)
+static void sort_by_color(const Lists *lists, Workspace *workspace, Members *items)
 {
-    const int32_t color_count = color_lists(lists, room->taken, room->colors);
-    memset(room->color_start, 0, (size_t)color_count * sizeof *room->color_start);
+    const int32_t color_count = color_lists(lists, workspace->taken, workspace->colors);
+    memset(workspace->color_start, 0, (size_t)color_count * sizeof *workspace->color_start);
     for (int32_t item = 0; item < lists->count; item++)
-        room->color_start[room->colors[item]]++;
-    starts_from_lengths(room->color_start, color_count);
-    memcpy(room->unsorted, items, (size_t)lists->count * sizeof *items);
+        workspace->color_start[workspace->colors[item]]++;
+    starts_from_lengths(workspace->color_start, color_count);
+    memcpy(workspace->unsorted, items, (size_t)lists->count * sizeof *items);
     for (int32_t item = 0; item < lists->count; item++) {
-        room->places[item] = room->color_start[room->colors[item]]++;
-        items[room->places[item]] = room->unsorted[item];
+        workspace->places[item] = workspace->color_start[workspace->colors[item]]++;
+        items[workspace->places[item]] = workspace->unsorted[item];
     }
 }
 
 static void write_words(const Layout *layout, const Patch *patch, const ItemShape *shape, const PatchHeader *header,
-                        bool colored, Workspace *room, Members *items, uint32_t *words)
+                        bool colored, Workspace *workspace, Members *items, uint32_t *words)
 {
-    const Lists lists = {header->lane_count / shape->lanes, room->item_start, room->item_copies};
+    const Lists lists = {header->lane_count / shape->lanes, workspace->item_start, workspace->item_locals};
     for (int32_t item = 0; item < lists.count; item++) {
-        uint16_t copies[MAX_NODES];
-        const int count = item_copies(layout, patch, shape->lanes, &items[item], copies);
+        uint16_t locals[MAX_NODES];
+        const int count = item_locals(layout, patch, shape->lanes, &items[item], locals);
         for (int k = 0; k < count; k++)
-            lists.items[lists.start[item] + k] = copies[k];
+            lists.items[lists.start[item] + k] = locals[k];
         lists.start[item + 1] = lists.start[item] + count;
     }
     if (colored)
-        sort_by_color(&lists, room, items);
+        sort_by_color(&lists, workspace, items);
     for (int32_t item = 0; item < lists.count; item++) {
-        const int32_t first_lane = (colored ? room->places[item] : item) * shape->lanes;
+        const int32_t first_lane = (colored ? workspace->places[item] : item) * shape->lanes;
         int32_t next = lists.start[item];
         for (int lane = 0; lane < shape->lanes; lane++)
             for (int k = 0; k < shape->corners; k++, next++)
                 words[k * header->lane_count + first_lane + lane] =
-                    next < lists.start[item + 1] ? word_make(lists.items[next], colored ? room->colors[item] : 0)
+                    next < lists.start[item + 1] ? word_make(lists.items[next], colored ? workspace->colors[item] : 0)
                                                  : ABSENT_WORD;
     }
 }
@@ -122,19 +122,20 @@ Status encoding_build(const Model *model, const Layout *layout, const AssemblySe
     const bool slotted = settings->strategy == STRATEGY_PARTITION;
     const int banks = SHARED_MEMORY_WIDTH / (int)precision_size(settings->precision);
     SCRATCH(scratch);
-    Workspace *rooms = NULL;
-    ALLOCATE(&scratch, rooms, omp_get_max_threads());
+    Workspace *workspaces = NULL;
+    ALLOCATE(&scratch, workspaces, omp_get_max_threads());
     ALLOCATE(&encoding->pool, encoding->headers, layout->patch_count);
     ALLOCATE(&encoding->pool, encoding->slot_counts, layout->patch_count);
-    ALLOCATE(&encoding->pool, encoding->runs, slotted ? layout->copy_count : 0);
+    ALLOCATE(&encoding->pool, encoding->runs, slotted ? layout->local_count : 0);
 #pragma omp parallel for num_threads(team_size()) schedule(dynamic, 8)
     for (int32_t p = 0; p < layout->patch_count; p++) {
         const Patch *patch = &layout->patches[p];
-        const int32_t items = form_items(layout, patch, &rooms[omp_get_thread_num()], members + patch->first_element);
+        const int32_t items =
+            form_items(layout, patch, &workspaces[omp_get_thread_num()], members + patch->first_element);
         const int32_t next_inner = p + 1 < layout->patch_count ? patch[1].first_inner : layout->node_count;
         encoding->headers[p] = (PatchHeader){.lane_count = items * patch_shape(model, layout, patch)->lanes,
-                                             .first_copy = patch->first_copy,
-                                             .copy_count = patch->copy_count,
+                                             .first_local = patch->first_local,
+                                             .local_count = patch->local_count,
                                              .first_inner = patch->first_inner,
                                              .inner_count = patch->inner_count,
                                              .first_met_count = next_inner - patch->first_inner,
@@ -145,13 +146,13 @@ Status encoding_build(const Model *model, const Layout *layout, const AssemblySe
     for (int32_t p = 0; p < layout->patch_count; p++) {
         const Patch *patch = &layout->patches[p];
         const PatchHeader *header = &encoding->headers[p];
-        Workspace *room = &rooms[omp_get_thread_num()];
+        Workspace *workspace = &workspaces[omp_get_thread_num()];
         uint32_t *words = encoding->words + header->first_word;
         write_words(layout, patch, patch_shape(model, layout, patch), header, settings->strategy == STRATEGY_COLOR,
-                    room, members + patch->first_element, words);
+                    workspace, members + patch->first_element, words);
         if (slotted)
             encoding->slot_counts[p] = slots_assign(header, patch_shape(model, layout, patch)->corners, banks,
-                                                    &room->slots, words, encoding->runs + patch->first_copy);
+                                                    &workspace->slots, words, encoding->runs + patch->first_local);
     }
     return STATUS_OK;
 }
@@ -167,7 +168,7 @@ Status encoding_list_words(const Encoding *encoding, const Layout *layout, Pool 
         const int32_t end = p + 1 < layout->patch_count ? header[1].first_word : encoding->word_count;
         for (int32_t w = header->first_word; w < end; w++) {
             const uint32_t word = encoding->words[w];
-            nodes[w] = word_present(word) ? layout->copy_node[header->first_copy + word_copy(word)] : -1;
+            nodes[w] = word_present(word) ? layout->global_node[header->first_local + word_local(word)] : -1;
         }
     }
     return group_by_key(nodes, encoding->word_count, layout->node_count, pool, lists, err);

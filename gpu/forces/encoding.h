@@ -12,7 +12,7 @@ typedef struct {
     PatchHeader *headers; /* [patch_count] */
     int32_t word_count;
     uint32_t *words;
-    SlotRun *runs;        /* [copy_count], for `partition` */
+    SlotRun *runs;        /* [local_count], for `partition` */
     int32_t *slot_counts; /* [patch_count], for `partition` */
 } Encoding;
 

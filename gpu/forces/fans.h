@@ -20,12 +20,12 @@ typedef struct {
     uint16_t stacks[5][MAX_PATCH_SIZE]; /* for each degree, elements that have had it */
     int heights[5];
     Members found[MAX_PATCH_SIZE];
-} FanRoom;
+} FanWorkspace;
 
 /* Returns the number of fans. The fullest come first, so that a warp's lanes have like work. */
-int32_t fans_pack(const uint16_t corners[][4], int32_t count, FanRoom *room, Members *fans);
+int32_t fans_pack(const uint16_t corners[][4], int32_t count, FanWorkspace *workspace, Members *fans);
 
-/* The copies at a fan's corners, as gpu/kernels/items/fan.cuh orders them. Returns how many there are. */
-int fan_copies(const uint16_t corners[][4], const Members *fan, uint16_t copies[FAN_CORNERS]);
+/* The local nodes at a fan's corners, as gpu/kernels/items/fan.cuh orders them. Returns how many there are. */
+int fan_locals(const uint16_t corners[][4], const Members *fan, uint16_t locals[FAN_CORNERS]);
 
 #endif

@@ -50,13 +50,13 @@ static void launch_pass(const GpuForces *work, Pass pass)
 {
     pass.motion = work->request.motion;
     pass.deposits = work->deposits;
-    pass.tallies = work->assembly.tallies;
-    pass.tally_count = work->assembly.tally_count;
+    pass.work_sums = work->assembly.work_sums;
+    pass.work_sum_count = work->assembly.work_sum_count;
     FOR_EACH (const Wave, wave, work->waves) {
         PatchArguments arguments = wave->arguments;
         arguments.pass = pass;
         gpu_launch(gpu_of_work(work), &wave->launcher, wave->patch_count, &arguments);
-        pass.tallies += warps_of(wave);
+        pass.work_sums += warps_of(wave);
     }
     NodeArguments nodes = work->nodes;
     nodes.pass = pass;
@@ -72,7 +72,7 @@ static void launch_steps(const GpuForces *work, int count)
 {
     const ForceRequest *request = &work->request;
     for (int s = 0; s < count; s++) {
-        const Step *step = step_at(work->steps, request->step_size, s);
+        const TimeStep *step = step_at(work->steps, request->step_size, s);
         request_start_step(work->arena.backend, request);
         launch_pass(work, (Pass){.displacement = request->motion.displacement, .step = step});
         request_end_step(work->arena.backend, request, step);
@@ -168,11 +168,12 @@ static Wave plan_group(const GpuForces *work, const Encoding *encoding, const Pa
     const Recipe recipe = force_recipe(group->kind, material.behaviour, &settings);
     Wave wave = {.arguments = *common, .patch_count = group->patch_count};
     wave.arguments.patches += group->first_patch;
-    wave.arguments.room = room_plan(work->request.layout, group, settings.strategy, settings.precision, slot_count);
+    wave.arguments.shared =
+        shared_layout(work->request.layout, group, settings.strategy, settings.precision, slot_count);
     wave.arguments.history_size = material_history_size(&material);
     memcpy(wave.arguments.parameters, material.parameters, sizeof material.parameters);
     wave.launcher = (Launcher){.block_size = force_block_size(group->kind, material.behaviour, &settings),
-                               .shared_bytes = (size_t)wave.arguments.room.end,
+                               .shared_bytes = (size_t)wave.arguments.shared.end,
                                .overlaps = true};
     gpu_bind(gpu_of_work(work), &recipe, "patch_forces", &wave.launcher);
     if (item_shape(group->kind, material.behaviour.formulation)->tabulated)
@@ -217,10 +218,10 @@ static Status upload_patches(GpuForces *work, const Encoding *encoding, PatchArg
                     ->headers[group->first_patch + (settings->strategy == STRATEGY_COLOR ? group->colors.items[k] : k)];
     common->patches = UPLOAD(arena, headers, layout->patch_count);
     common->words = UPLOAD(arena, encoding->words, encoding->word_count);
-    common->copy_node = UPLOAD(arena, layout->copy_node, layout->copy_count);
-    common->coords = arena_upload_reals(arena, settings->precision, *coords, 3 * (int64_t)layout->copy_count);
+    common->global_node = UPLOAD(arena, layout->global_node, layout->local_count);
+    common->coords = arena_upload_reals(arena, settings->precision, *coords, 3 * (int64_t)layout->local_count);
     if (settings->strategy == STRATEGY_PARTITION)
-        common->runs = UPLOAD(arena, encoding->runs, layout->copy_count);
+        common->runs = UPLOAD(arena, encoding->runs, layout->local_count);
     common->history = work->request.history;
     common->history_stride = model_history_stride(work->request.model);
     if (common->history_stride)
@@ -234,13 +235,13 @@ static Status plan_nodes(GpuForces *work, const Encoding *encoding, Error *err)
     const Layout *layout = work->request.layout;
     const Strategy strategy = work->request.settings.strategy;
     const Precision precision = work->request.settings.precision;
-    const bool by_copy = strategy == STRATEGY_PARTITION || strategy == STRATEGY_TAGGED;
-    const bool shared_only = by_copy || strategy == STRATEGY_COLOR;
+    const bool by_local = strategy == STRATEGY_PARTITION || strategy == STRATEGY_TAGGED;
+    const bool shared_only = by_local || strategy == STRATEGY_COLOR;
     SCRATCH(scratch);
-    Lists sources = by_copy ? layout->shared_copies : (Lists){0};
+    Lists sources = by_local ? layout->shared_locals : (Lists){0};
     if (strategy == STRATEGY_GATHER)
         TRY(encoding_list_words(encoding, layout, &scratch, &sources, err));
-    work->nodes.count = shared_only ? layout->shared_copies.count : layout->node_count;
+    work->nodes.count = shared_only ? layout->shared_locals.count : layout->node_count;
     if (shared_only)
         work->nodes.nodes = UPLOAD(&work->arena, layout->shared_nodes, work->nodes.count);
     if (sources.start) {
@@ -249,7 +250,7 @@ static Status plan_nodes(GpuForces *work, const Encoding *encoding, Error *err)
     }
     const int64_t vector_size = 3 * (int64_t)precision_size(precision);
     const int64_t used = sources.start ? sources.start[sources.count] : work->nodes.count;
-    const int64_t count = by_copy ? layout->copy_count : sources.start ? encoding->word_count : layout->node_count;
+    const int64_t count = by_local ? layout->local_count : sources.start ? encoding->word_count : layout->node_count;
     work->assembly.facts.traffic = work->arena.bytes + 2 * used * vector_size;
     work->deposits = arena_allocate(&work->arena, count, (size_t)vector_size);
 
@@ -260,12 +261,12 @@ static Status plan_nodes(GpuForces *work, const Encoding *encoding, Error *err)
     return STATUS_OK;
 }
 
-static void plan_tallies(GpuForces *work)
+static void plan_work_sums(GpuForces *work)
 {
-    work->assembly.tally_count = node_blocks(work) * (NODE_BLOCK_SIZE / WARP_SIZE);
+    work->assembly.work_sum_count = node_blocks(work) * (NODE_BLOCK_SIZE / WARP_SIZE);
     for (int64_t w = 0; w < work->waves.count; w++)
-        work->assembly.tally_count += warps_of(&work->waves.items[w]);
-    NEW_ARRAY(&work->arena, work->assembly.tallies, 2 * work->assembly.tally_count);
+        work->assembly.work_sum_count += warps_of(&work->waves.items[w]);
+    NEW_ARRAY(&work->arena, work->assembly.work_sums, 2 * work->assembly.work_sum_count);
 }
 
 Status gpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssembly **assembly, Error *err)
@@ -283,9 +284,9 @@ Status gpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssem
     TRY(plan_waves(work, &encoding, &common, err));
     work->steps = arena_allocate(&work->arena, STEP_BATCH, request->step_size);
     clear_faults(work);
-    plan_tallies(work);
+    plan_work_sums(work);
     work->waves.items[0].arguments.pass =
-        (Pass){.tallies = work->assembly.tallies, .tally_count = work->assembly.tally_count};
+        (Pass){.work_sums = work->assembly.work_sums, .work_sum_count = work->assembly.work_sum_count};
     work->request.settings.block_size = work->waves.items[0].launcher.block_size;
     TRY(resident_plan(&work->request, &work->waves.items[0].arguments, &work->arena, &work->resident, err));
     work->assembly.facts.resident = work->resident.patch_count > 0;

@@ -15,6 +15,6 @@ typedef struct {
 Status resident_plan(const ForceRequest *request, const PatchArguments *patches, Arena *arena, Resident *resident,
                      Error *err);
 
-void resident_advance(Gpu *gpu, const Resident *resident, const Step *steps, int count);
+void resident_advance(Gpu *gpu, const Resident *resident, const TimeStep *steps, int count);
 
 #endif

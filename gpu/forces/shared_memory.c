@@ -10,34 +10,35 @@ static int32_t reserve(int32_t *end, int32_t count, size_t size)
     return start;
 }
 
-static int32_t most_copies(const Layout *layout, const Group *group)
+static int32_t most_locals(const Layout *layout, const Group *group)
 {
-    int32_t copies = 0;
+    int32_t locals = 0;
     for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++)
-        copies = MAX(copies, layout->patches[p].copy_count);
-    return copies;
+        locals = MAX(locals, layout->patches[p].local_count);
+    return locals;
 }
 
-RoomPlan room_plan(const Layout *layout, const Group *group, Strategy strategy, Precision precision, int32_t slot_count)
+SharedLayout shared_layout(const Layout *layout, const Group *group, Strategy strategy, Precision precision,
+                           int32_t slot_count)
 {
     const size_t size = precision_size(precision);
     const bool summing = strategy == STRATEGY_COLOR || strategy == STRATEGY_TAGGED || strategy == STRATEGY_PARTITION;
-    const int32_t copies = most_copies(layout, group);
-    RoomPlan room = {0};
-    reserve(&room.end, copies, 6 * size);
-    room.sums = reserve(&room.end, strategy == STRATEGY_PARTITION ? slot_count : summing ? copies : 0, 3 * size);
-    room.copy_words = reserve(&room.end, copies, sizeof(int32_t));
-    return room;
+    const int32_t locals = most_locals(layout, group);
+    SharedLayout shared = {0};
+    reserve(&shared.end, locals, 6 * size);
+    shared.sums = reserve(&shared.end, strategy == STRATEGY_PARTITION ? slot_count : summing ? locals : 0, 3 * size);
+    shared.local_words = reserve(&shared.end, locals, sizeof(int32_t));
+    return shared;
 }
 
-void room_add_resident(const Layout *layout, const Lists *senders, Precision precision, RoomPlan *room)
+void shared_layout_add_resident(const Layout *layout, const Lists *senders, Precision precision, SharedLayout *shared)
 {
     int32_t most = 0;
     for (const Patch *patch = layout->patches; patch < layout->patches + layout->patch_count; patch++)
-        most = MAX(most, senders->start[patch->first_copy + patch->copy_count] - senders->start[patch->first_copy]);
-    room->states = reserve(&room->end, most_copies(layout, layout->groups.items), sizeof(CopyState));
-    room->senders = reserve(&room->end, most, sizeof(int32_t));
-    room->received = reserve(&room->end, most, 3 * precision_size(precision));
+        most = MAX(most, senders->start[patch->first_local + patch->local_count] - senders->start[patch->first_local]);
+    shared->states = reserve(&shared->end, most_locals(layout, layout->groups.items), sizeof(LocalState));
+    shared->senders = reserve(&shared->end, most, sizeof(int32_t));
+    shared->received = reserve(&shared->end, most, 3 * precision_size(precision));
 }
 
 bool gpu_patches_fit(const Backend *backend, const Layout *layout, Precision precision)
@@ -48,7 +49,7 @@ bool gpu_patches_fit(const Backend *backend, const Layout *layout, Precision pre
         for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++)
             slots = MAX(slots, most_slots(layout_corner_count(layout, &layout->patches[p])));
         if (slots >= MAX_SLOTS ||
-            room_plan(layout, group, STRATEGY_PARTITION, precision, slots).end > facts->shared_per_block)
+            shared_layout(layout, group, STRATEGY_PARTITION, precision, slots).end > facts->shared_per_block)
             return false;
     }
     return true;

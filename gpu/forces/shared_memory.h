@@ -6,10 +6,10 @@
 #include "gpu/kernels/arguments.h"
 
 /* Room for the largest patch of a group. Only `partition` needs the slots. */
-RoomPlan room_plan(const Layout *layout, const Group *group, Strategy strategy, Precision precision,
-                   int32_t slot_count);
+SharedLayout shared_layout(const Layout *layout, const Group *group, Strategy strategy, Precision precision,
+                           int32_t slot_count);
 
-/* Adds what a resident block keeps. `senders` has a list for each copy. */
-void room_add_resident(const Layout *layout, const Lists *senders, Precision precision, RoomPlan *room);
+/* Adds what a resident block keeps. `senders` has a list for each local node. */
+void shared_layout_add_resident(const Layout *layout, const Lists *senders, Precision precision, SharedLayout *shared);
 
 #endif

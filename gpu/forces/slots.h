@@ -10,8 +10,8 @@ enum { MAX_SLOTS = 1 << 15, MAX_PATCH_CORNERS = MAX_PATCH_SIZE * MAX_NODES };
 /* One thread's room. */
 typedef struct {
     uint16_t free_counts[MAX_PATCH_CORNERS];
-    uint16_t free_slots[MAX_SLOTS]; /* each copy's, in the places of its own slots */
-} SlotRoom;
+    uint16_t free_slots[MAX_SLOTS]; /* each local node's, in the places of its own slots */
+} SlotWorkspace;
 
 /* With the gaps between them. */
 static inline int32_t most_slots(int32_t corner_count)
@@ -19,8 +19,9 @@ static inline int32_t most_slots(int32_t corner_count)
     return corner_count + corner_count / 8;
 }
 
-/* Fills in the details of the patch's words, and a run for each copy. `banks` is the number of values that
+/* Fills in the details of the patch's words, and a run for each local node. `banks` is the number of values that
  * shared memory serves at once. Returns the number of slots. */
-int32_t slots_assign(const PatchHeader *patch, int corners, int banks, SlotRoom *room, uint32_t *words, SlotRun *runs);
+int32_t slots_assign(const PatchHeader *patch, int corners, int banks, SlotWorkspace *workspace, uint32_t *words,
+                     SlotRun *runs);
 
 #endif

@@ -8,17 +8,17 @@
 
 enum { WARP_SIZE = 32, TABLE_BLOCK_SIZE = 256, REDUCTION_BLOCKS = 1024, NODE_BLOCK_SIZE = 256 };
 
-/* A word describes one corner of one lane: its copy in the low half and, in the high half, its slot for
+/* A word describes one corner of one lane: its local node in the low half and, in the high half, its slot for
  * `partition` or its item's colour for `color`. */
 enum { ABSENT = 0xffff };
 #define ABSENT_WORD 0xffff0000U
 
-PORTABLE uint32_t word_make(int copy, int detail)
+PORTABLE uint32_t word_make(int local, int detail)
 {
-    return (uint32_t)copy | (uint32_t)detail << 16;
+    return (uint32_t)local | (uint32_t)detail << 16;
 }
 
-PORTABLE int word_copy(uint32_t word)
+PORTABLE int word_local(uint32_t word)
 {
     return (int)(word & 0xffff);
 }
@@ -33,7 +33,7 @@ PORTABLE bool word_present(uint32_t word)
     return word < ABSENT_WORD;
 }
 
-/* The slots of one copy: `count` of them, `stride` apart. */
+/* The slots of one local node: `count` of them, `stride` apart. */
 typedef struct {
     uint32_t first : 15, stride : 5, count : 12;
 } SlotRun;
@@ -41,7 +41,7 @@ typedef struct {
 /* Corner k of a lane is words[first_word + k * lane_count + lane]. */
 typedef struct __attribute__((aligned(16))) {
     int32_t first_word, lane_count;
-    int32_t first_copy, copy_count;
+    int32_t first_local, local_count;
     int32_t first_inner, inner_count;
     int32_t first_met_count; /* the nodes from first_inner on that no earlier patch has */
     int32_t first_element;
@@ -49,9 +49,9 @@ typedef struct __attribute__((aligned(16))) {
 
 /* Where the arrays of a block lie in its shared memory, in bytes. The staged nodes come first. */
 typedef struct {
-    int32_t sums, copy_words, end;
+    int32_t sums, local_words, end;
     int32_t states, senders, received; /* of a resident block */
-} RoomPlan;
+} SharedLayout;
 
 enum { FAULT_PLACES = 4, FAULT_CAPACITY = 4096 };
 
@@ -69,27 +69,27 @@ typedef struct {
 /* With a step, the motion advances; without one, `forces` is filled. */
 typedef struct {
     Motion motion;
-    const Step *step;
+    const TimeStep *step;
     const void *displacement;
     void *forces;
-    double *tallies;     /* of this kernel, one slot for each warp */
-    int64_t tally_count; /* from a slot of work to its slot of loss */
-    void *deposits;      /* what patches leave for the node kernel */
+    double *work_sums;      /* of this kernel, one slot for each warp */
+    int64_t work_sum_count; /* from a slot of work to its slot of loss */
+    void *deposits;         /* what patches leave for the node kernel */
 } Pass;
 
 typedef struct {
     Pass pass;
     const PatchHeader *patches; /* one for each block */
     const uint32_t *words;
-    const int32_t *copy_node;
-    const void *coords;  /* [copy_count][3] */
-    const SlotRun *runs; /* [copy_count] */
+    const int32_t *global_node;
+    const void *coords;  /* [local_count][3] */
+    const SlotRun *runs; /* [local_count] */
     FaultList *faults;
     /* For a material with history. */
     void *history;
     const uint16_t *members;              /* for each item, three elements within its patch */
     int32_t history_stride, history_size; /* of an element and of a point */
-    RoomPlan room;
+    SharedLayout shared;
     double parameters[PARAMETER_COUNT];
 } PatchArguments;
 
@@ -103,21 +103,21 @@ typedef struct {
 typedef struct __attribute__((aligned(16))) {
     double value;
     int64_t stamp;
-} Letter;
+} HaloMessage;
 
-/* What a resident block keeps for each copy, beside the staged node. */
+/* What a resident block keeps for each local node, beside the staged node. */
 typedef struct {
     double velocity[3], inverse_mass;
     int32_t node;
     uint16_t first_sender, sender_count;
-} CopyState;
+} LocalState;
 
 typedef struct {
     PatchArguments patch; /* its step is the first */
     int32_t step_count, step_size;
-    const int32_t *first_sender, *senders; /* for each copy of a shared node, all the copies of that node */
-    Letter *letters;                       /* [2][letter_count], zero at the start */
-    int32_t letter_count;
+    const int32_t *first_sender, *senders; /* for each local node of a shared node, all the local nodes of that node */
+    HaloMessage *messages;                 /* [2][message_count], zero at the start */
+    int32_t message_count;
 } ResidentArguments;
 
 typedef struct {
@@ -137,7 +137,7 @@ typedef struct {
 
 /* The values that a team keeps in shared memory: 12 for each node and each point, and 2 so that the rooms of
  * neighbouring teams start in different banks. */
-PORTABLE int team_room_size(int nodes, int points)
+PORTABLE int team_memory_size(int nodes, int points)
 {
     return 12 * nodes + 12 * points + 2;
 }

@@ -67,21 +67,21 @@ template <typename Value> PORTABLE void prefetch_near([[maybe_unused]] const Val
 }
 
 /* Whole warps call this. The addition is atomic only so that nothing waits for it. */
-PORTABLE void save_tally(const Pass *pass, Tally tally)
+PORTABLE void save_work_increment(const Pass *pass, WorkIncrement increment)
 {
     const bool upper = lane_index() >= WARP_SIZE / 2;
-    real sum =
-        (upper ? tally.loss : tally.work) + __shfl_xor_sync(ALL_LANES, upper ? tally.work : tally.loss, WARP_SIZE / 2);
+    real sum = (upper ? increment.loss : increment.work) +
+               __shfl_xor_sync(ALL_LANES, upper ? increment.work : increment.loss, WARP_SIZE / 2);
     UNROLL
     for (int distance = WARP_SIZE / 4; distance > 0; distance /= 2)
         sum += __shfl_xor_sync(ALL_LANES, sum, distance);
     const int64_t slot = ((int64_t)blockIdx.x * blockDim.x + threadIdx.x) / WARP_SIZE;
     if (lane_index() % (WARP_SIZE / 2) == 0 && sum != 0)
-        atomicAdd(pass->tallies + (upper ? pass->tally_count : 0) + slot, (double)sum);
+        atomicAdd(pass->work_sums + (upper ? pass->work_sum_count : 0) + slot, (double)sum);
 }
 
 /* Waits for the copies of the whole block. */
-PORTABLE void finish_copies()
+PORTABLE void finish_locals()
 {
 #if __CUDA_ARCH__ >= 800
     asm volatile("cp.async.wait_all;" ::: "memory");

@@ -7,12 +7,12 @@ enum { AHEAD = 256 }; /* patches */
  * what a block will need a little later. */
 PORTABLE void prefetch_patch(const PatchArguments *of, const PatchHeader *header)
 {
-    prefetch(of->copy_node + header->first_copy, header->copy_count);
+    prefetch(of->global_node + header->first_local, header->local_count);
     prefetch(of->words + header->first_word, CORNERS * header->lane_count);
-    prefetch((const real *)of->coords + 3 * (int64_t)header->first_copy, 3 * header->copy_count);
+    prefetch((const real *)of->coords + 3 * (int64_t)header->first_local, 3 * header->local_count);
     prefetch((const real *)of->pass.displacement + 3 * header->first_inner, 3 * header->first_met_count);
     if (of->runs)
-        prefetch(of->runs + header->first_copy, header->copy_count);
+        prefetch(of->runs + header->first_local, header->local_count);
     if (OWNS_INNER && of->pass.step) {
         prefetch((const real *)of->pass.motion.velocity + 3 * header->first_inner, 3 * header->inner_count);
         prefetch((const real *)of->pass.motion.inverse_mass + header->first_inner, header->inner_count);

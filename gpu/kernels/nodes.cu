@@ -25,13 +25,13 @@ PORTABLE Unknown load_unknown(const Pass *pass, Place place)
 /* Whole warps call this. */
 PORTABLE void finish_unknown(const Pass *pass, Place place, Unknown now, real force)
 {
-    Tally tally = {};
+    WorkIncrement increment = {};
     if (place.exists && pass->step)
-        motion_advance(&pass->motion, pass->step, place.node, place.axis, now, force, &tally);
+        motion_advance(&pass->motion, pass->step, place.node, place.axis, now, force, &increment);
     else if (place.exists)
         ((real *)pass->forces)[3 * place.node + place.axis] = force;
     if (pass->step)
-        save_tally(pass, tally);
+        save_work_increment(pass, increment);
 }
 
 /* Each node has a list of deposits, which it sums in order. */

@@ -27,8 +27,8 @@ StagedNode;
 typedef struct {
     const PatchArguments *arguments;
     PatchHeader header;
-    const Step *step; /* NULL where only the forces are wanted */
-    int lane;         /* within the patch */
+    const TimeStep *step; /* NULL where only the forces are wanted */
+    int lane;             /* within the patch */
     uint32_t words[CORNERS];
     real parameters[PARAMETER_COUNT];
 } PatchWork;
@@ -39,7 +39,7 @@ typedef struct {
     _Pragma("unroll 1") for (int index = thread_index(); index < (count); index += BLOCK_SIZE)
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define ROOM(Type, work, part) ((Type *)(shared_memory + (work)->arguments->room.part))
+#define ROOM(Type, work, part) ((Type *)(shared_memory + (work)->arguments->shared.part))
 
 PORTABLE StagedNode *staged_nodes()
 {
@@ -48,11 +48,11 @@ PORTABLE StagedNode *staged_nodes()
 
 PORTABLE StagedNode staged_corner(const PatchWork *work, int corner)
 {
-    return staged_nodes()[word_copy(work->words[corner])];
+    return staged_nodes()[word_local(work->words[corner])];
 }
 
 /* Of one point of the item's element at `place`. An absent item reads the patch's first element. */
-PORTABLE Past past_of(const PatchWork *work, int place, int point)
+PORTABLE StateVariables variables_of(const PatchWork *work, int place, int point)
 {
     const PatchArguments *of = work->arguments;
     if (!has_history(BEHAVIOUR))
@@ -102,15 +102,15 @@ PORTABLE void send_forces(const PatchWork *work, Sending how, int32_t deposit, c
 }
 
 /* Keeps the node of each copy in shared memory, for strategies that add straight into nodes. */
-PORTABLE void stage_copy_nodes(const PatchWork *work)
+PORTABLE void stage_global_nodes(const PatchWork *work)
 {
-    FOR_BLOCK (c, work->header.copy_count)
-        start_copy(ROOM(int32_t, work, copy_words) + c, work->arguments->copy_node + work->header.first_copy + c);
+    FOR_BLOCK (c, work->header.local_count)
+        start_copy(ROOM(int32_t, work, local_words) + c, work->arguments->global_node + work->header.first_local + c);
 }
 
-PORTABLE int32_t node_of_copy(const PatchWork *work, int copy)
+PORTABLE int32_t node_of_local(const PatchWork *work, int local)
 {
-    return ROOM(int32_t, work, copy_words)[copy];
+    return ROOM(int32_t, work, local_words)[local];
 }
 
 #endif

@@ -15,40 +15,40 @@ PORTABLE void load_words(PatchWork *work, int lane)
         work->words[k] = __ldcs(work->arguments->words + (first + k * (uint32_t)work->header.lane_count));
 }
 
-/* Three neighbouring threads take the axes of one copy, so that a node is one access to memory. */
+/* Three neighbouring threads take the axes of one local node, so that a node is one access to memory. */
 PORTABLE void stage_nodes(const PatchWork *work)
 {
-    enum { BATCH = 6, COPIES_AT_ONCE = BLOCK_SIZE / 3 };
-    const int own_copy = thread_index() < 3 * COPIES_AT_ONCE ? (int)(threadIdx.x / 3) : ABSENT;
+    enum { BATCH = 6, LOCALS_AT_ONCE = BLOCK_SIZE / 3 };
+    const int own_local = thread_index() < 3 * LOCALS_AT_ONCE ? (int)(threadIdx.x / 3) : ABSENT;
     const int axis = (int)(threadIdx.x % 3);
     const PatchArguments *of = work->arguments;
     const real *displacement = (const real *)of->pass.displacement + axis;
 #pragma unroll 1
-    for (int base = 0; base < work->header.copy_count; base += BATCH * COPIES_AT_ONCE) {
-        const int left = work->header.copy_count - base - own_copy;
-        const uint32_t first = (uint32_t)(work->header.first_copy + base + own_copy);
-        const int32_t *copy_node = of->copy_node + first;
+    for (int base = 0; base < work->header.local_count; base += BATCH * LOCALS_AT_ONCE) {
+        const int left = work->header.local_count - base - own_local;
+        const uint32_t first = (uint32_t)(work->header.first_local + base + own_local);
+        const int32_t *global_node = of->global_node + first;
         const real *coords = (const real *)of->coords + 3 * (uint64_t)first + axis;
-        real *staged = staged_nodes()[base + own_copy].fields + axis;
+        real *staged = staged_nodes()[base + own_local].fields + axis;
         int32_t nodes[BATCH];
         UNROLL
         for (int k = 0; k < BATCH; k++)
-            nodes[k] = k * COPIES_AT_ONCE < left ? copy_node[k * COPIES_AT_ONCE] : 0;
+            nodes[k] = k * LOCALS_AT_ONCE < left ? global_node[k * LOCALS_AT_ONCE] : 0;
         UNROLL
         for (int k = 0; k < BATCH; k++)
-            if (k * COPIES_AT_ONCE < left)
-                start_copy(staged + k * COPIES_AT_ONCE * FIELDS, coords + k * COPIES_AT_ONCE * 3);
+            if (k * LOCALS_AT_ONCE < left)
+                start_copy(staged + k * LOCALS_AT_ONCE * FIELDS, coords + k * LOCALS_AT_ONCE * 3);
         await_earlier_kernels();
         UNROLL
         for (int k = 0; k < BATCH; k++)
-            if (k * COPIES_AT_ONCE < left)
-                start_copy(staged + k * COPIES_AT_ONCE * FIELDS + 3, displacement + 3 * (int64_t)nodes[k]);
+            if (k * LOCALS_AT_ONCE < left)
+                start_copy(staged + k * LOCALS_AT_ONCE * FIELDS + 3, displacement + 3 * (int64_t)nodes[k]);
     }
 }
 
 /* Appends a warp's faults to the list, with one atomic addition for each place in an item. Later steps only
  * spread the damage, so they add nothing. */
-PORTABLE void record_faults(const PatchWork *work, const Step *step, unsigned faults)
+PORTABLE void record_faults(const PatchWork *work, const TimeStep *step, unsigned faults)
 {
     FaultList *list = work->arguments->faults;
     if (!__any_sync(ALL_LANES, faults) || !step)
@@ -75,12 +75,12 @@ PORTABLE PatchWork open_patch(const PatchArguments *of)
     load_words(&work, thread_index());
     start_patch(&work);
     stage_nodes(&work);
-    finish_copies();
+    finish_locals();
     return work;
 }
 
 /* The words of the first round must be loaded. */
-PORTABLE void run_rounds(PatchWork *work, const Step *step)
+PORTABLE void run_rounds(PatchWork *work, const TimeStep *step)
 {
     Carry carry = {};
     work->step = step;

@@ -15,10 +15,10 @@ typedef struct __align__(2 * sizeof(real))
     real row[NODES * 9];
     real padding[2];
 }
-TeamRoom;
+TeamMemory;
 
 typedef struct {
-    TeamRoom *room;
+    TeamMemory *shared;
     int member;
     bool working; /* has an element, and this lane one of its nodes */
     int32_t node;
@@ -27,7 +27,7 @@ typedef struct {
 
 PORTABLE Team join_team()
 {
-    Team team = {(TeamRoom *)shared_memory + thread_index() / TEAM_SIZE, thread_index() % TEAM_SIZE};
+    Team team = {(TeamMemory *)shared_memory + thread_index() / TEAM_SIZE, thread_index() % TEAM_SIZE};
     return team;
 }
 
@@ -48,7 +48,7 @@ PORTABLE void find_metrics(const StiffnessArguments *of, Team *team, int32_t ele
         const double position = of->coords[3 * team->node + i];
         const double origin = __shfl_sync(ALL_LANES, position, 0, TEAM_SIZE);
         if (team->member < NODES)
-            team->room->coords[team->member][i] = (real)(position - origin);
+            team->shared->coords[team->member][i] = (real)(position - origin);
     }
     __syncwarp();
     if (team->member < POINTS) {
@@ -56,14 +56,14 @@ PORTABLE void find_metrics(const StiffnessArguments *of, Team *team, int32_t ele
         real dx[9] = {};
         UNROLL
         for (int k = 9; k < 9 * NODES; k++)
-            dx[k % 9] += point->gradient[k / 9][k % 9 / 3] * team->room->coords[k / 9][k % 3];
-        point_metric(dx, point->weight, team->room->points[team->member]);
+            dx[k % 9] += point->gradient[k / 9][k % 9 / 3] * team->shared->coords[k / 9][k % 3];
+        point_metric(dx, point->weight, team->shared->points[team->member]);
     }
 }
 
 PORTABLE void find_block(const Team *team, int row, real block[9])
 {
-    real(*points)[12] = team->room->points;
+    real(*points)[12] = team->shared->points;
     if (team->member < POINTS)
         point_transform(points[team->member], shapes[team->member].gradient[row], points[team->member] + 9);
     __syncwarp();
@@ -98,7 +98,7 @@ PORTABLE void deliver_element(const StiffnessArguments *of, Delivery delivery)
         const int32_t row = __shfl_sync(ALL_LANES, team.node, a, TEAM_SIZE);
         const int32_t place = delivery == STORE_APART ? 0 : matrix_find(&of->matrix, row, team.node);
         for (int k = 0; k < 9 && team.working; k++)
-            team.room->row[9 * team.member + k] = block[k];
+            team.shared->row[9 * team.member + k] = block[k];
         __syncwarp();
         UNROLL
         for (int base = 0; base < 9 * NODES; base += TEAM_SIZE) {
@@ -107,11 +107,11 @@ PORTABLE void deliver_element(const StiffnessArguments *of, Delivery delivery)
             if (!exists || k >= 9 * NODES)
                 continue;
             if (delivery == ADD_ATOMICALLY)
-                atomicAdd(entry, (double)team.room->row[k]);
+                atomicAdd(entry, (double)team.shared->row[k]);
             else if (delivery == ADD_PLAINLY)
-                *entry += (double)team.room->row[k];
+                *entry += (double)team.shared->row[k];
             else
-                ((real *)of->store)[((int64_t)element * NODES + a) * (9 * NODES) + k] = team.room->row[k];
+                ((real *)of->store)[((int64_t)element * NODES + a) * (9 * NODES) + k] = team.shared->row[k];
         }
     }
 }
@@ -165,7 +165,7 @@ PORTABLE void sum_rows(const StiffnessArguments *of, bool stored)
     const int32_t block_count = of->matrix.row_start[MIN(first_row + TEAMS, of->matrix.row_count)] - first_block;
     const bool fits = block_count <= of->tile_capacity;
     double *values = matrix_block(&of->matrix, first_block);
-    double *tile = fits ? (double *)((TeamRoom *)shared_memory + TEAMS) : values;
+    double *tile = fits ? (double *)((TeamMemory *)shared_memory + TEAMS) : values;
     for (int64_t k = thread_index(); k < 9 * (int64_t)block_count; k += BLOCK_SIZE)
         tile[k] = of->overwrites ? 0 : values[k];
     __syncthreads();

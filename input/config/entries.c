@@ -86,10 +86,10 @@ static Status add_constraint(Builder *builder, const Item *entry, Error *err)
     TRY(entry_curve(entry, builder->model, &curve, err));
     for (int axis = 0; axis < 3; axis++) {
         const bool fixed = strcasestr(item_text(entry, "fix", ""), axes[axis]);
-        const Item *hold = fixed ? item_member(entry, "fix") : item_member(displacement, axes[axis]);
-        if (hold)
-            TRY_AT(hold, model_add_constraint(builder->model, item_text(entry, "on", NULL), set, axis,
-                                              item_number(displacement, axes[axis], 0), curve, err));
+        const Item *dirichlet = fixed ? item_member(entry, "fix") : item_member(displacement, axes[axis]);
+        if (dirichlet)
+            TRY_AT(dirichlet, model_add_constraint(builder->model, item_text(entry, "on", NULL), set, axis,
+                                                   item_number(displacement, axes[axis], 0), curve, err));
     }
     return STATUS_OK;
 }

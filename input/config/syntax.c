@@ -8,7 +8,7 @@
 #include <string.h>
 
 #define DIGITS "0123456789"
-#define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+#define MESSAGES "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 /* No valid config comes near the last two. libconfig would take a time that grows with their square. */
 enum { LONGEST_QUOTED_LINE = 120, DEEPEST_NESTING = 32, MOST_KEYS_IN_GROUP = 1000 };
@@ -164,8 +164,8 @@ static Status rewrite_token(Rewriter *rewriter, Error *err)
         return refuse_character(text, err);
     if (text[0] == '"')
         return copy_string(rewriter, err);
-    if (strchr(LETTERS, text[0]))
-        return copy(rewriter, strspn(text, LETTERS DIGITS "_-*"), err);
+    if (strchr(MESSAGES, text[0]))
+        return copy(rewriter, strspn(text, MESSAGES DIGITS "_-*"), err);
     if (strchr(DIGITS "+-.", text[0]))
         return rewrite_number(rewriter, err);
     return rewrite_mark(rewriter, after_comma, err);

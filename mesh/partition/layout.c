@@ -61,13 +61,13 @@ static Status list_patches(const int32_t *starts, Layout *layout, Error *err)
 static Status color_patches(Layout *layout, Error *err)
 {
     SCRATCH(scratch);
-    int32_t *first_copy = NULL;
-    ALLOCATE(&scratch, first_copy, layout->patch_count + 1);
+    int32_t *first_local = NULL;
+    ALLOCATE(&scratch, first_local, layout->patch_count + 1);
     for (int32_t p = 0; p < layout->patch_count; p++)
-        first_copy[p + 1] = first_copy[p] + layout->patches[p].copy_count;
+        first_local[p + 1] = first_local[p] + layout->patches[p].local_count;
     for (int32_t g = 0; g < layout->groups.count; g++) {
         Group *group = &layout->groups.items[g];
-        const Lists nodes = {group->patch_count, first_copy + group->first_patch, layout->copy_node};
+        const Lists nodes = {group->patch_count, first_local + group->first_patch, layout->global_node};
         TRY(color_and_group(&nodes, layout->node_count, &layout->pool, &group->colors, err));
     }
     return STATUS_OK;
@@ -96,14 +96,14 @@ int32_t layout_color_count(const Layout *layout)
 
 Status layout_patch_coords(const Layout *layout, Pool *pool, double (**coords)[3], Error *err)
 {
-    ALLOCATE(pool, *coords, layout->copy_count);
+    ALLOCATE(pool, *coords, layout->local_count);
 #pragma omp parallel for num_threads(team_size())
     for (int32_t p = 0; p < layout->patch_count; p++) {
         const Patch *patch = &layout->patches[p];
-        const double *origin = layout->coords[layout->copy_node[patch->first_copy]];
-        for (int32_t c = patch->first_copy; c < patch->first_copy + patch->copy_count; c++)
+        const double *origin = layout->coords[layout->global_node[patch->first_local]];
+        for (int32_t c = patch->first_local; c < patch->first_local + patch->local_count; c++)
             for (int i = 0; i < 3; i++)
-                (*coords)[c][i] = layout->coords[layout->copy_node[c]][i] - origin[i];
+                (*coords)[c][i] = layout->coords[layout->global_node[c]][i] - origin[i];
     }
     return STATUS_OK;
 }
@@ -134,7 +134,7 @@ static void layout_view(const Layout *layout, const Patch *patch, int32_t elemen
     view->node_count = element_type(group->kind)->node_count;
     const int32_t first = patch->first_corner + (element - patch->first_element) * view->node_count;
     for (int a = 0; a < view->node_count; a++)
-        view->nodes[a] = layout->copy_node[patch->first_copy + layout->corners[first + a]];
+        view->nodes[a] = layout->global_node[patch->first_local + layout->corners[first + a]];
     gather_vectors(layout->coords, view->nodes, view->node_count, view->coords);
     for (int a = 0; a < view->node_count; a++)
         view->nodes[a] = layout->mesh_node[view->nodes[a]];

@@ -1,7 +1,7 @@
 /* The mesh in the order that assembly wants.
  *
  * Elements of one kind and region form a group, and a group is cut into patches of neighbours. A patch has
- * its own copy of each node that it touches. An inner node has one copy; a shared node has several.
+ * a local node for each node that it touches. An inner node is local to one patch, a shared node to several.
  * Nodes are numbered patch by patch. Nothing here depends on the number of threads. */
 #ifndef MESH_PARTITION_LAYOUT_H
 #define MESH_PARTITION_LAYOUT_H
@@ -24,23 +24,23 @@ typedef struct {
     int32_t group;
     int32_t first_element, element_count;
     int32_t first_corner;
-    int32_t first_copy, copy_count;
-    int32_t first_inner, inner_count; /* its first copies are the nodes from first_inner on */
+    int32_t first_local, local_count;
+    int32_t first_inner, inner_count; /* its first local nodes are the nodes from first_inner on */
 } Patch;
 
 typedef struct {
     Pool pool;
-    int32_t node_count, element_count, corner_count, copy_count, patch_count;
+    int32_t node_count, element_count, corner_count, local_count, patch_count;
     LIST(Group) groups; /* in order of region */
     Patch *patches;
     int32_t *mesh_element; /* [element_count] */
     int32_t *mesh_node;    /* [node_count] */
     int32_t *node_of_mesh; /* [node_count], the inverse of mesh_node */
     double (*coords)[3];   /* [node_count] */
-    uint16_t *corners;     /* [corner_count], each element's nodes as copies within its patch */
-    int32_t *copy_node;    /* [copy_count] */
-    int32_t *shared_nodes; /* [shared_copies.count] */
-    Lists shared_copies;   /* for each shared node */
+    uint16_t *corners;     /* [corner_count], each element's nodes as local nodes within its patch */
+    int32_t *global_node;  /* [local_count] */
+    int32_t *shared_nodes; /* [shared_locals.count] */
+    Lists shared_locals;   /* for each shared node */
 } Layout;
 
 /* `region` is [element_count], from 0 to region_count - 1. */
@@ -56,7 +56,7 @@ static inline int32_t layout_corner_count(const Layout *layout, const Patch *pat
 /* The colours of patches, over all groups. */
 int32_t layout_color_count(const Layout *layout);
 
-/* The position of each copy from the first of its patch, which keeps digits in single precision. */
+/* The position of each local node from the first of its patch, which keeps digits in single precision. */
 Status layout_patch_coords(const Layout *layout, Pool *pool, double (**coords)[3], Error *err);
 
 /* Between arrays of three values a node in the mesh's order and in the layout's. */

@@ -10,7 +10,7 @@ enum { MAX_PATCH_CORNERS = MAX_PATCH_SIZE * MAX_NODES, TABLE_BITS = 17, USE_CLAS
 
 /* One thread's room for the work on one patch. */
 typedef struct {
-    uint16_t table[1 << TABLE_BITS]; /* open hashing from a node to its copy + 1 */
+    uint16_t table[1 << TABLE_BITS]; /* open hashing from a node to its local node + 1 */
     uint16_t rank[MAX_PATCH_CORNERS];
     uint8_t uses[MAX_PATCH_CORNERS];
 } Workspace;
@@ -18,8 +18,8 @@ typedef struct {
 typedef struct {
     const Mesh *mesh;
     Layout *layout;
-    int32_t *found;               /* [corner_count]: from each patch's first_corner, its mesh nodes as first met */
-    _Atomic int32_t *copy_counts; /* [node_count], by mesh node */
+    int32_t *found;                /* [corner_count]: from each patch's first_corner, its mesh nodes as first met */
+    _Atomic int32_t *local_counts; /* [node_count], by mesh node */
 } Numbering;
 
 static void find_copies(const Numbering *work, Patch *patch, Workspace *room)
@@ -37,64 +37,64 @@ static void find_copies(const Numbering *work, Patch *patch, Workspace *room)
 
     const int bits = 33 - __builtin_clz((unsigned)count);
     memset(room->table, 0, sizeof *room->table << bits);
-    int32_t copies = 0;
+    int32_t locals = 0;
     for (int32_t k = 0; k < count; k++) {
         uint32_t entry = (uint32_t)nodes[k] * 0x9e3779b1U >> (32 - bits);
         while (room->table[entry] && nodes[room->table[entry] - 1] != nodes[k])
             entry = (entry + 1) & ((1U << bits) - 1);
         if (!room->table[entry]) {
-            nodes[copies++] = nodes[k];
-            room->table[entry] = (uint16_t)copies;
+            nodes[locals++] = nodes[k];
+            room->table[entry] = (uint16_t)locals;
         }
         layout->corners[patch->first_corner + k] = room->table[entry] - 1;
     }
-    patch->copy_count = copies;
-    for (int32_t c = 0; c < copies; c++)
-        work->copy_counts[nodes[c]]++;
+    patch->local_count = locals;
+    for (int32_t c = 0; c < locals; c++)
+        work->local_counts[nodes[c]]++;
 }
 
 /* Inner nodes first, and within each sort the most used first: neighbouring threads then sum lists of
  * about the same length. */
-static void order_copies(const Numbering *work, Patch *patch, Workspace *room)
+static void order_locals(const Numbering *work, Patch *patch, Workspace *room)
 {
     const int32_t count = layout_corner_count(work->layout, patch);
     uint16_t *corners = work->layout->corners + patch->first_corner;
     const int32_t *nodes = work->found + patch->first_corner;
-    memset(room->uses, 0, (size_t)patch->copy_count);
+    memset(room->uses, 0, (size_t)patch->local_count);
     for (int32_t k = 0; k < count; k++)
         room->uses[corners[k]] += room->uses[corners[k]] < USE_CLASSES;
 
     int32_t next[2 * USE_CLASSES + 1] = {0};
-    for (int32_t c = 0; c < patch->copy_count; c++) {
-        room->rank[c] = (work->copy_counts[nodes[c]] > 1 ? 2 * USE_CLASSES : USE_CLASSES) - room->uses[c];
+    for (int32_t c = 0; c < patch->local_count; c++) {
+        room->rank[c] = (work->local_counts[nodes[c]] > 1 ? 2 * USE_CLASSES : USE_CLASSES) - room->uses[c];
         next[room->rank[c]]++;
     }
     starts_from_lengths(next, 2 * USE_CLASSES);
     patch->inner_count = next[USE_CLASSES];
-    for (int32_t c = 0; c < patch->copy_count; c++) {
+    for (int32_t c = 0; c < patch->local_count; c++) {
         room->rank[c] = (uint16_t)next[room->rank[c]]++;
-        work->layout->copy_node[patch->first_copy + room->rank[c]] = nodes[c];
+        work->layout->global_node[patch->first_local + room->rank[c]] = nodes[c];
     }
     for (int32_t k = 0; k < count; k++)
         corners[k] = room->rank[corners[k]];
 }
 
-static void for_each_patch(const Numbering *work, Workspace *rooms,
+static void for_each_patch(const Numbering *work, Workspace *workspaces,
                            void (*step)(const Numbering *, Patch *, Workspace *))
 {
 #pragma omp parallel for num_threads(team_size()) schedule(dynamic, 4)
     for (int32_t p = 0; p < work->layout->patch_count; p++)
-        step(work, &work->layout->patches[p], &rooms[omp_get_thread_num()]);
+        step(work, &work->layout->patches[p], &workspaces[omp_get_thread_num()]);
 }
 
-/* Turns copy_node from the mesh's numbers into the layout's, which go by first appearance. */
+/* Turns global_node from the mesh's numbers into the layout's, which go by first appearance. */
 static Status renumber(Layout *layout, Error *err)
 {
     SCRATCH(scratch);
     int32_t *shared_of_node = NULL;
-    int32_t *shared_of_copy = NULL;
+    int32_t *shared_of_local = NULL;
     ALLOCATE(&scratch, shared_of_node, layout->node_count);
-    ALLOCATE(&scratch, shared_of_copy, layout->copy_count);
+    ALLOCATE(&scratch, shared_of_local, layout->local_count);
     ALLOCATE(&layout->pool, layout->mesh_node, layout->node_count);
     ALLOCATE(&layout->pool, layout->node_of_mesh, layout->node_count);
     ALLOCATE(&layout->pool, layout->shared_nodes, layout->node_count);
@@ -105,38 +105,38 @@ static Status renumber(Layout *layout, Error *err)
     for (int32_t p = 0; p < layout->patch_count; p++) {
         Patch *patch = &layout->patches[p];
         patch->first_inner = numbered;
-        for (int32_t c = patch->first_copy; c < patch->first_copy + patch->copy_count; c++) {
-            int32_t *node = &layout->node_of_mesh[layout->copy_node[c]];
+        for (int32_t c = patch->first_local; c < patch->first_local + patch->local_count; c++) {
+            int32_t *node = &layout->node_of_mesh[layout->global_node[c]];
             if (*node < 0) {
-                const bool shared = c - patch->first_copy >= patch->inner_count;
+                const bool shared = c - patch->first_local >= patch->inner_count;
                 *node = numbered++;
-                layout->mesh_node[*node] = layout->copy_node[c];
+                layout->mesh_node[*node] = layout->global_node[c];
                 shared_of_node[*node] = shared ? shared_count : -1;
                 if (shared)
                     layout->shared_nodes[shared_count++] = *node;
             }
-            layout->copy_node[c] = *node;
-            shared_of_copy[c] = shared_of_node[*node];
+            layout->global_node[c] = *node;
+            shared_of_local[c] = shared_of_node[*node];
         }
     }
-    return group_by_key(shared_of_copy, layout->copy_count, shared_count, &layout->pool, &layout->shared_copies, err);
+    return group_by_key(shared_of_local, layout->local_count, shared_count, &layout->pool, &layout->shared_locals, err);
 }
 
 Status layout_number_nodes(const Mesh *mesh, Layout *layout, Error *err)
 {
     SCRATCH(scratch);
     Numbering work = {.mesh = mesh, .layout = layout};
-    Workspace *rooms = NULL;
-    ALLOCATE(&scratch, rooms, omp_get_max_threads());
+    Workspace *workspaces = NULL;
+    ALLOCATE(&scratch, workspaces, omp_get_max_threads());
     ALLOCATE(&scratch, work.found, layout->corner_count);
-    ALLOCATE(&scratch, work.copy_counts, layout->node_count);
+    ALLOCATE(&scratch, work.local_counts, layout->node_count);
     ALLOCATE(&layout->pool, layout->corners, layout->corner_count);
-    for_each_patch(&work, rooms, find_copies);
+    for_each_patch(&work, workspaces, find_copies);
     for (int32_t p = 0; p < layout->patch_count; p++) {
-        layout->patches[p].first_copy = layout->copy_count;
-        layout->copy_count += layout->patches[p].copy_count;
+        layout->patches[p].first_local = layout->local_count;
+        layout->local_count += layout->patches[p].local_count;
     }
-    ALLOCATE(&layout->pool, layout->copy_node, layout->copy_count);
-    for_each_patch(&work, rooms, order_copies);
+    ALLOCATE(&layout->pool, layout->global_node, layout->local_count);
+    for_each_patch(&work, workspaces, order_locals);
     return renumber(layout, err);
 }

@@ -3,7 +3,7 @@
 
 #include "mesh/partition/layout.h"
 
-/* Fills in the nodes, copies and corners of a layout whose patches know their elements. */
+/* Fills in the nodes, local nodes and corners of a layout whose patches know their elements. */
 Status layout_number_nodes(const Mesh *mesh, Layout *layout, Error *err);
 
 #endif

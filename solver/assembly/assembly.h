@@ -42,16 +42,16 @@ typedef struct {
     AssemblySettings settings;
     Motion motion;
     void *history; /* [element_count][model_history_stride], in the working precision */
-    Pressures pressures;
+    FollowerLoads follower_loads;
     NodalPressure nodal_pressure;
-    Collision collision;
+    KinematicContact collision;
     size_t step_size; /* of a Step and its factors */
 } ForceRequest;
 
 /* The kernels that are the same for every strategy, before and after it takes a step. */
-bool request_has_extras(const ForceRequest *request);
+bool request_has_auxiliary_kernels(const ForceRequest *request);
 void request_start_step(Backend *backend, const ForceRequest *request);
-void request_end_step(Backend *backend, const ForceRequest *request, const Step *step);
+void request_end_step(Backend *backend, const ForceRequest *request, const TimeStep *step);
 /* Adds those of their forces that are internal ones. */
 void request_add_inner_forces(Backend *backend, const ForceRequest *request, const void *displacement, void *forces);
 
@@ -59,8 +59,8 @@ typedef struct ForceAssembly ForceAssembly;
 struct ForceAssembly {
     AssemblyFacts facts;
     /* Slots of work and then of loss, which `advance` adds to. Each has one writer, so the bits repeat. */
-    double *tallies;
-    int64_t tally_count;
+    double *work_sums;
+    int64_t work_sum_count;
     /* The internal forces of the elements, which leaves their history as it is. Both arrays are in the working
      * precision. */
     void (*evaluate)(ForceAssembly *assembly, const void *displacement, void *forces);

@@ -23,7 +23,7 @@ static void copy_group(const Layout *layout, const Group *group, ElementBlock *b
         }
         for (int32_t k = 0; k < patch->element_count * block->node_count; k++)
             block->nodes[first * block->node_count + k] =
-                layout->copy_node[patch->first_copy + layout->corners[patch->first_corner + k]];
+                layout->global_node[patch->first_local + layout->corners[patch->first_corner + k]];
     }
     block->count += group->element_count;
 }

@@ -4,7 +4,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
-void cpu_record_fault(CpuForces *work, const Step *step, int32_t element)
+void cpu_record_fault(CpuForces *work, const TimeStep *step, int32_t element)
 {
     Faults *faults = &work->faults;
 #pragma omp critical
@@ -41,7 +41,7 @@ static void advance(ForceAssembly *assembly, const void *steps, int count)
     CpuForces *work = (CpuForces *)assembly;
     const ForceRequest *request = &work->request;
     for (int s = 0; s < count && !work->faults.count; s++) {
-        const Step *step = step_at(steps, request->step_size, s);
+        const TimeStep *step = step_at(steps, request->step_size, s);
         request_start_step(work->arena.backend, request);
         run_pass(work, (ForcePass){request->motion.displacement, step, NULL});
         request_end_step(work->arena.backend, request, step);
@@ -66,7 +66,7 @@ static Status list_corners(CpuForces *work, Error *err)
     for (int32_t p = 0; p < layout->patch_count; p++) {
         const Patch *patch = &layout->patches[p];
         for (int32_t k = patch->first_corner; k < patch->first_corner + layout_corner_count(layout, patch); k++)
-            nodes[k] = layout->copy_node[patch->first_copy + layout->corners[k]];
+            nodes[k] = layout->global_node[patch->first_local + layout->corners[k]];
     }
     return group_by_key(nodes, layout->corner_count, layout->node_count, &work->pool, &work->sources, err);
 }
@@ -80,8 +80,8 @@ static Status plan_deposits(CpuForces *work, Error *err)
         count = layout->corner_count;
         TRY(list_corners(work, err));
     } else if (strategy == STRATEGY_PARTITION) {
-        count = layout->copy_count;
-        work->sources = layout->shared_copies;
+        count = layout->local_count;
+        work->sources = layout->shared_locals;
         work->nodes = SHARE(&work->arena, layout->shared_nodes, work->sources.count);
     } else if (strategy == STRATEGY_COLOR) {
         work->assembly.facts.colors = layout_color_count(layout);
@@ -98,7 +98,7 @@ static Status plan_deposits(CpuForces *work, Error *err)
 
 Status cpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssembly **assembly, Error *err)
 {
-    enum { VALUES_OF_COPY = 12, CACHE_LINE_VALUES = 16 };
+    enum { VALUES_OF_LOCAL = 12, CACHE_LINE_VALUES = 16 };
     const Layout *layout = request->layout;
     const Precision precision = request->settings.precision;
     CpuForces *work = NULL;
@@ -109,15 +109,17 @@ Status cpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssem
     SCRATCH(scratch);
     double(*coords)[3] = NULL;
     TRY(layout_patch_coords(layout, &scratch, &coords, err));
-    work->coords = arena_upload_reals(&work->arena, precision, *coords, 3 * (int64_t)layout->copy_count);
+    work->coords = arena_upload_reals(&work->arena, precision, *coords, 3 * (int64_t)layout->local_count);
     SHARE(&work->arena, layout->corners, layout->corner_count);
-    SHARE(&work->arena, layout->copy_node, layout->copy_count);
+    SHARE(&work->arena, layout->global_node, layout->local_count);
     TRY(plan_deposits(work, err));
     for (int32_t p = 0; p < layout->patch_count; p++)
-        work->room_size = MAX(work->room_size, VALUES_OF_COPY * layout->patches[p].copy_count + CACHE_LINE_VALUES);
+        work->workspace_size =
+            MAX(work->workspace_size, VALUES_OF_LOCAL * layout->patches[p].local_count + CACHE_LINE_VALUES);
     work->history_stride = model_history_stride(request->model);
-    work->assembly.tally_count = layout->patch_count + DIVIDE_UP(layout->node_count, NODE_CHUNK);
-    NEW_ARRAY(&work->arena, work->assembly.tallies, 2 * work->assembly.tally_count);
-    work->rooms = arena_allocate(&work->arena, work->room_size * omp_get_max_threads(), precision_size(precision));
+    work->assembly.work_sum_count = layout->patch_count + DIVIDE_UP(layout->node_count, NODE_CHUNK);
+    NEW_ARRAY(&work->arena, work->assembly.work_sums, 2 * work->assembly.work_sum_count);
+    work->workspaces =
+        arena_allocate(&work->arena, work->workspace_size * omp_get_max_threads(), precision_size(precision));
     return backend_finish(backend, err);
 }

@@ -6,7 +6,7 @@
 #include "solver/arena.h"
 #include "solver/assembly/assembly.h"
 
-/* Each patch has a tally, and then each chunk of nodes. */
+/* Each patch has a sum of work, and then each chunk of nodes. */
 enum { NODE_CHUNK = 256 };
 
 typedef struct {
@@ -15,20 +15,20 @@ typedef struct {
     Pool pool;
     ForceRequest request;
     const struct CpuKernels *kernels;
-    const void *coords; /* [copy_count][3], within each patch */
-    /* Where patches leave forces: by node for atomic and color, by corner for gather, by copy for partition. */
+    const void *coords; /* [local_count][3], within each patch */
+    /* Where patches leave forces: by node for atomic and color, by corner for gather, by local node for partition. */
     void *deposits;
     Lists sources;        /* gather and partition: the deposits to sum for each node that `nodes` lists */
     const int32_t *nodes; /* NULL for all, in order */
-    void *rooms;          /* for each thread, `room_size` values */
-    int64_t room_size, history_stride;
+    void *workspaces;     /* for each thread, `workspace_size` values */
+    int64_t workspace_size, history_stride;
     Faults faults;
 } CpuForces;
 
 /* With a step, the motion advances; without one, `forces` is filled. */
 typedef struct {
     const void *displacement;
-    const Step *step;
+    const TimeStep *step;
     void *forces;
 } ForcePass;
 
@@ -47,6 +47,6 @@ typedef struct CpuKernels {
 } CpuKernels;
 
 /* For any thread. */
-void cpu_record_fault(CpuForces *work, const Step *step, int32_t element);
+void cpu_record_fault(CpuForces *work, const TimeStep *step, int32_t element);
 
 #endif

@@ -11,23 +11,23 @@ typedef struct {
     const double *masses, *weights;
     const Model *model;
     const Layout *layout;
-    LIST(Term) terms;
-    int32_t *first_term; /* [node_count] */
-    LIST(PressedFace) faces;
-    IndexList corner_terms; /* for each of MAX_SIDE_NODES places in each face; -1 where unused */
-} Terms;
+    LIST(NodalCondition) conditions;
+    int32_t *first_condition; /* [node_count] */
+    LIST(LoadedFace) faces;
+    IndexList corner_conditions; /* for each of MAX_SIDE_NODES places in each face; -1 where unused */
+} ConditionList;
 
-static void terms_release(Terms *list)
+static void conditions_release(ConditionList *list)
 {
     pool_release(&list->pool);
 }
 
-static Status add_term(Terms *list, int32_t mesh_node, Term term, Error *err)
+static Status add_condition(ConditionList *list, int32_t mesh_node, NodalCondition condition, Error *err)
 {
-    int32_t *first = &list->first_term[list->layout->node_of_mesh[mesh_node]];
-    term.next = *first;
-    *first = (int32_t)list->terms.count;
-    APPEND(&list->pool, list->terms, term);
+    int32_t *first = &list->first_condition[list->layout->node_of_mesh[mesh_node]];
+    condition.next = *first;
+    *first = (int32_t)list->conditions.count;
+    APPEND(&list->pool, list->conditions, condition);
     return STATUS_OK;
 }
 
@@ -36,63 +36,64 @@ static bool follows_surface(const Model *model, const Load *load)
     return load->kind == LOAD_PRESSURE && model_is_finite_strain(model);
 }
 
-/* Gives each of the load's nodes one term. */
-static Status add_following_pressure(Terms *list, const Load *load, Error *err)
+/* Gives each of the load's nodes one condition. */
+static Status add_following_pressure(ConditionList *list, const Load *load, Error *err)
 {
     const Mesh *mesh = &list->model->mesh;
-    const int64_t first_of_load = list->terms.count;
+    const int64_t first_of_load = list->conditions.count;
     for (int64_t f = 0; f < load->faces.count; f++) {
         const Face face = load->faces.items[f];
-        PressedFace pressed = {.pressure = load->value[0], .table = mesh->kinds[face.element] * MAX_SIDES + face.side};
+        LoadedFace loaded = {.pressure = load->value[0], .table = mesh->kinds[face.element] * MAX_SIDES + face.side};
         int32_t nodes[MAX_SIDE_NODES];
         const int count = mesh_face_nodes(mesh, face, nodes);
-        gather_vectors(mesh->coords, nodes, count, pressed.coords);
+        gather_vectors(mesh->coords, nodes, count, loaded.coords);
         for (int a = 0; a < count; a++) {
-            pressed.nodes[a] = list->layout->node_of_mesh[nodes[a]];
-            if (list->first_term[pressed.nodes[a]] < first_of_load)
-                TRY(add_term(list, nodes[a], (Term){.curve = load->curve, .held_axis = TERM_IS_LOAD}, err));
+            loaded.nodes[a] = list->layout->node_of_mesh[nodes[a]];
+            if (list->first_condition[loaded.nodes[a]] < first_of_load)
+                TRY(add_condition(list, nodes[a],
+                                  (NodalCondition){.curve = load->curve, .constrained_axis = CONDITION_IS_LOAD}, err));
         }
         for (int a = 0; a < MAX_SIDE_NODES; a++)
-            APPEND(&list->pool, list->corner_terms, a < count ? list->first_term[pressed.nodes[a]] : -1);
-        APPEND(&list->pool, list->faces, pressed);
+            APPEND(&list->pool, list->corner_conditions, a < count ? list->first_condition[loaded.nodes[a]] : -1);
+        APPEND(&list->pool, list->faces, loaded);
     }
     return STATUS_OK;
 }
 
-static Status upload_pressures(Terms *list, Arena *arena, Pressures *pressures, Error *err)
+static Status upload_follower_loads(ConditionList *list, Arena *arena, FollowerLoads *follower_loads, Error *err)
 {
     const Model *model = list->model;
     for (int64_t l = 0; l < model->loads.count; l++)
         if (follows_surface(model, &model->loads.items[l]))
             TRY(add_following_pressure(list, &model->loads.items[l], err));
-    pressures->count = (int32_t)list->terms.count;
-    if (!pressures->count)
+    follower_loads->count = (int32_t)list->conditions.count;
+    if (!follower_loads->count)
         return STATUS_OK;
     Lists corners = {0};
     SideTable *tables = NULL;
-    TRY(group_by_key(list->corner_terms.items, (int32_t)list->corner_terms.count, pressures->count, &list->pool,
-                     &corners, err));
+    TRY(group_by_key(list->corner_conditions.items, (int32_t)list->corner_conditions.count, follower_loads->count,
+                     &list->pool, &corners, err));
     ALLOCATE(&list->pool, tables, ELEMENT_KIND_COUNT * MAX_SIDES);
     for (int t = 0; t < ELEMENT_KIND_COUNT * MAX_SIDES; t++)
         tables[t] = element_table(t / MAX_SIDES)->sides[t % MAX_SIDES];
-    pressures->first_corner = UPLOAD(arena, corners.start, corners.count + 1);
-    pressures->corners = UPLOAD(arena, corners.items, corners.start[corners.count]);
-    pressures->faces = UPLOAD(arena, list->faces.items, list->faces.count);
-    pressures->tables = UPLOAD(arena, tables, (int64_t)ELEMENT_KIND_COUNT * MAX_SIDES);
+    follower_loads->first_corner = UPLOAD(arena, corners.start, corners.count + 1);
+    follower_loads->corners = UPLOAD(arena, corners.items, corners.start[corners.count]);
+    follower_loads->faces = UPLOAD(arena, list->faces.items, list->faces.count);
+    follower_loads->tables = UPLOAD(arena, tables, (int64_t)ELEMENT_KIND_COUNT * MAX_SIDES);
     return STATUS_OK;
 }
 
-/* Moves the force on a node into a term. */
-static Status take_force(Terms *list, int32_t curve, int32_t node, double force[3], Error *err)
+/* Moves the force on a node into a condition. */
+static Status take_force(ConditionList *list, int32_t curve, int32_t node, double force[3], Error *err)
 {
     if (force[0] == 0 && force[1] == 0 && force[2] == 0)
         return STATUS_OK;
-    const Term term = {{force[0], force[1], force[2]}, curve, TERM_IS_LOAD, 0};
+    const NodalCondition condition = {{force[0], force[1], force[2]}, curve, CONDITION_IS_LOAD, 0};
     force[0] = force[1] = force[2] = 0;
-    return add_term(list, node, term, err);
+    return add_condition(list, node, condition, err);
 }
 
-static Status take_forces(Terms *list, const Load *load, double forces[][3], Error *err)
+static Status take_forces(ConditionList *list, const Load *load, double forces[][3], Error *err)
 {
     const Mesh *mesh = &list->model->mesh;
     for (int32_t n = 0; load->kind == LOAD_GRAVITY && n < mesh->node_count; n++)
@@ -107,8 +108,8 @@ static Status take_forces(Terms *list, const Load *load, double forces[][3], Err
     return STATUS_OK;
 }
 
-/* The loads along one curve that keep their direction add up to one term a node. */
-static Status add_fixed_loads(Terms *list, Error *err)
+/* The loads along one curve that keep their direction add up to one condition a node. */
+static Status add_fixed_loads(ConditionList *list, Error *err)
 {
     const Model *model = list->model;
     SCRATCH(scratch);
@@ -140,56 +141,61 @@ static Status add_fixed_loads(Terms *list, Error *err)
 static bool never_moves(const Model *model, int32_t node)
 {
     for (int axis = 0; axis < 3; axis++)
-        if (model->hold_of[node][axis] == NOT_HELD || model->holds.items[model->hold_of[node][axis]].value != 0)
+        if (model->dirichlet_of[node][axis] == UNCONSTRAINED ||
+            model->dirichlets.items[model->dirichlet_of[node][axis]].value != 0)
             return false;
     return true;
 }
 
-static Status add_holds(Terms *list, Error *err)
+static Status add_dirichlets(ConditionList *list, Error *err)
 {
     const Model *model = list->model;
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         for (int axis = 0; axis < 3; axis++) {
-            if (model->hold_of[n][axis] == NOT_HELD || never_moves(model, n))
+            if (model->dirichlet_of[n][axis] == UNCONSTRAINED || never_moves(model, n))
                 continue;
-            const Hold *hold = &model->holds.items[model->hold_of[n][axis]];
-            Term term = {.curve = hold->curve, .held_axis = axis};
-            term.value[axis] = hold->value;
-            TRY(add_term(list, n, term, err));
+            const Dirichlet *dirichlet = &model->dirichlets.items[model->dirichlet_of[n][axis]];
+            NodalCondition condition = {.curve = dirichlet->curve, .constrained_axis = axis};
+            condition.value[axis] = dirichlet->value;
+            TRY(add_condition(list, n, condition, err));
         }
     return STATUS_OK;
 }
 
-Status terms_upload(const Problem *problem, const double masses[], const double weights[], Arena *arena,
-                    ForceRequest *request, Error *err)
+Status conditions_upload(const Problem *problem, const double masses[], const double weights[], Arena *arena,
+                         ForceRequest *request, Error *err)
 {
     const Model *model = problem->model;
     const Layout *layout = &problem->layout;
     const Precision precision = request->settings.precision;
-    SCOPED(terms_release) Terms list = {.masses = masses, .weights = weights, .model = model, .layout = layout};
-    ALLOCATE(&list.pool, list.first_term, layout->node_count);
-    memset(list.first_term, NO_TERM, (size_t)layout->node_count * sizeof *list.first_term);
-    TRY(upload_pressures(&list, arena, &request->pressures, err));
-    const int64_t first_cell_term = list.terms.count;
+    SCOPED(conditions_release)
+    ConditionList list = {.masses = masses, .weights = weights, .model = model, .layout = layout};
+    ALLOCATE(&list.pool, list.first_condition, layout->node_count);
+    memset(list.first_condition, NO_CONDITION, (size_t)layout->node_count * sizeof *list.first_condition);
+    TRY(upload_follower_loads(&list, arena, &request->follower_loads, err));
+    const int64_t first_cell_condition = list.conditions.count;
     IndexList cell_nodes = {0};
     TRY(pressure_cells_upload(problem, arena, &request->nodal_pressure, &list.pool, &cell_nodes, err));
     for (int64_t c = 0; c < cell_nodes.count; c++)
-        TRY(add_term(&list, cell_nodes.items[c], (Term){.held_axis = TERM_IS_INNER_LOAD}, err));
+        TRY(add_condition(&list, cell_nodes.items[c], (NodalCondition){.constrained_axis = CONDITION_IS_INTERNAL_FORCE},
+                          err));
     TRY(add_fixed_loads(&list, err));
-    TRY(add_holds(&list, err));
+    TRY(add_dirichlets(&list, err));
 
     double *inverse_mass = NULL;
     ALLOCATE(&list.pool, inverse_mass, layout->node_count);
 #pragma omp parallel for num_threads(team_size())
     for (int32_t n = 0; n < layout->node_count; n++)
         if (!never_moves(model, layout->mesh_node[n]))
-            inverse_mass[n] = (list.first_term[n] == NO_TERM ? 1 : -1) / masses[layout->mesh_node[n]];
+            inverse_mass[n] = (list.first_condition[n] == NO_CONDITION ? 1 : -1) / masses[layout->mesh_node[n]];
     request->motion.inverse_mass = arena_upload_reals(arena, precision, inverse_mass, layout->node_count);
-    request->motion.first_term = UPLOAD(arena, list.first_term, list.terms.count ? layout->node_count : 0);
-    request->motion.terms = request->pressures.terms = UPLOAD(arena, list.terms.items, list.terms.count);
-    request->nodal_pressure.terms = request->pressures.terms + first_cell_term;
+    request->motion.first_condition =
+        UPLOAD(arena, list.first_condition, list.conditions.count ? layout->node_count : 0);
+    request->motion.conditions = request->follower_loads.conditions =
+        UPLOAD(arena, list.conditions.items, list.conditions.count);
+    request->nodal_pressure.conditions = request->follower_loads.conditions + first_cell_condition;
     request->nodal_pressure.displacement = request->motion.displacement;
-    request->nodal_pressure.single = request->pressures.single = precision == PRECISION_SINGLE;
-    request->pressures.displacement = request->motion.displacement;
+    request->nodal_pressure.single = request->follower_loads.single = precision == PRECISION_SINGLE;
+    request->follower_loads.displacement = request->motion.displacement;
     return backend_finish(problem->backend, err);
 }

@@ -12,7 +12,7 @@ Status contacts_upload(const Problem *problem, const double masses[], Arena *are
         const int32_t node = model->contact_nodes.items[k];
         const double *x = model->mesh.coords[node];
         nodes[k] = (ContactNode){
-            {x[0], x[1], x[2]}, masses[node], problem->layout.node_of_mesh[node], model_held_axes(model, node)};
+            {x[0], x[1], x[2]}, masses[node], problem->layout.node_of_mesh[node], model_constrained_axes(model, node)};
     }
     contacts->nodes = UPLOAD(arena, nodes, contacts->count);
     contacts->obstacles = UPLOAD(arena, model->obstacles.items, contacts->obstacle_count);

@@ -20,35 +20,35 @@ typedef struct {
     Seconds *seconds;
     int64_t size;
     double *masses; /* on the host, what gravity acts on */
-    Step *step;     /* likewise, and then its factors */
+    TimeStep *step; /* likewise, and then its factors */
     size_t step_size;
-    Loading loading;
-    Pressing pressing;
+    ResidualTerms loading;
+    AugmentedContact contact;
     Inertia inertia;
     double *displacement, *internal, *residual, *spare, *positions;
     double norm;  /* of the residual at the free unknowns */
     double scale; /* of the forces that make it up */
-} Balance;
+} Equations;
 
-Status balance_open(const Problem *problem, Seconds *seconds, Balance *balance, Error *err);
-void balance_release(Balance *balance);
+Status equations_open(const Problem *problem, Seconds *seconds, Equations *equations, Error *err);
+void equations_release(Equations *equations);
 
 /* `elapsed` is the time since the history was committed. */
-void balance_set_time(Balance *balance, double time, double elapsed);
+void equations_set_time(Equations *equations, double time, double elapsed);
 
-/* Loads less internal forces alone, at held unknowns too. Fails if an element is inside out. */
-Status balance_find_imbalance(Balance *balance, double *imbalance, Error *err);
+/* Loads less internal forces alone, at constrained unknowns too. Fails if an element is inside out. */
+Status equations_find_net_force(Equations *equations, double *net_force, Error *err);
 /* The whole residual, with its norm and scale. */
-Status balance_weigh(Balance *balance, Error *err);
+Status equations_find_residual(Equations *equations, Error *err);
 /* The matrix at the displacement, before any unknown is held. */
-void balance_assemble(Balance *balance);
+void equations_assemble(Equations *equations);
 
 /* y += factor M x. Returns the square of what is added. */
-double balance_add_inertia(const Balance *balance, double factor, const double *x, double *y);
+double equations_add_inertia(const Equations *equations, double factor, const double *x, double *y);
 
-#define COPY_VECTOR(balance, to, from) \
-    backend_copy((balance)->arena.backend, to, from, (size_t)(balance)->size * sizeof(double), WITHIN_BACKEND)
+#define COPY_VECTOR(equations, to, from) \
+    backend_copy((equations)->arena.backend, to, from, (size_t)(equations)->size * sizeof(double), WITHIN_BACKEND)
 /* y = a x + b y */
-#define COMBINE(balance, a, x, b, y) RUN((balance)->arena.backend, combine, (balance)->size, a, x, b, y)
+#define COMBINE(equations, a, x, b, y) RUN((equations)->arena.backend, combine, (equations)->size, a, x, b, y)
 
 #endif

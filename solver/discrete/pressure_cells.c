@@ -57,6 +57,6 @@ Status pressure_cells_upload(const Problem *problem, Arena *arena, NodalPressure
                                 UPLOAD(arena, cells.items, cells.count),
                                 .coords = SHARE(arena, layout->coords, layout->node_count)};
     NEW_ARRAY(arena, pressure->growths, elements.count);
-    NEW_ARRAY(arena, pressure->tensions, cells.count);
+    NEW_ARRAY(arena, pressure->hydrostatics, cells.count);
     return STATUS_OK;
 }

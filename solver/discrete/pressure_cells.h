@@ -4,7 +4,7 @@
 
 #include "solver/discrete/problem.h"
 
-/* Fills all but the terms and the displacement, and lists each cell's node in the mesh's numbering. */
+/* Fills all but the conditions and the displacement, and lists each cell's node in the mesh's numbering. */
 Status pressure_cells_upload(const Problem *problem, Arena *arena, NodalPressure *pressure, Pool *pool,
                              IndexList *cell_nodes, Error *err);
 

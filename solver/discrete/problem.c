@@ -123,7 +123,7 @@ Status problem_upload_start(const Problem *problem, Precision precision, void *d
     SCRATCH(scratch);
     double(*values)[3] = NULL;
     ALLOCATE(&scratch, values, model->mesh.node_count);
-    model_held_displacements(model, 0, values);
+    model_prescribed_displacements(model, 0, values);
     TRY(problem_upload(problem, precision, values, displacement, err));
     model_initial_velocities(model, values);
     return problem_upload(problem, precision, values, velocity, err);

@@ -39,7 +39,7 @@ int64_t problem_history_count(const Problem *problem);
 /* Lumped, or else the consistent shares that gravity acts on. */
 void problem_add_masses(const Problem *problem, bool lumped, double masses[]);
 
-/* The external forces. Pressures follow the displacement, which may be NULL. */
+/* The external forces. FollowerLoads follow the displacement, which may be NULL. */
 void problem_loads(const Problem *problem, const double masses[], double time, const double displacement[][3],
                    double loads[][3]);
 

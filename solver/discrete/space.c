@@ -58,12 +58,12 @@ Status space_upload(const Problem *problem, Arena *arena, Space *space, Error *e
 {
     const Layout *layout = &problem->layout;
     SCRATCH(scratch);
-    uint8_t *held = NULL;
-    ALLOCATE(&scratch, held, layout->node_count);
+    uint8_t *constrained = NULL;
+    ALLOCATE(&scratch, constrained, layout->node_count);
 #pragma omp parallel for num_threads(team_size())
     for (int32_t n = 0; n < layout->node_count; n++)
-        held[n] = (uint8_t)model_held_axes(problem->model, layout->mesh_node[n]);
-    *space = (Space){.held = UPLOAD(arena, held, layout->node_count),
+        constrained[n] = (uint8_t)model_constrained_axes(problem->model, layout->mesh_node[n]);
+    *space = (Space){.constrained = UPLOAD(arena, constrained, layout->node_count),
                      .positions = SHARE(arena, layout->coords, layout->node_count)};
     if (model_has_quadratic_elements(problem->model))
         TRY(upload_corners(layout, arena, space, err));

@@ -87,10 +87,10 @@ void system_release(System *system)
     stiffness_release(&system->stiffness);
 }
 
-void system_hold(const System *system)
+void system_constrain(const System *system)
 {
-    RUN(system->linear.backend, hold_row, system->stiffness.matrix.row_count, system->stiffness.matrix,
-        system->space.held);
+    RUN(system->linear.backend, constrain_row, system->stiffness.matrix.row_count, system->stiffness.matrix,
+        system->space.constrained);
 }
 
 Status system_precondition(System *system, Error *err)
@@ -153,9 +153,8 @@ double system_force_error(const System *system, const double *residual, const do
 double system_displacement_error(System *system, const double *residual, double *spare)
 {
     LinearSystem *linear = &system->linear;
-    const double alignment = linear->preconditioner->apply(linear->preconditioner, residual, spare);
-    return isfinite(alignment) ? linear->gain * RUN(linear->backend, largest_real, linear->size, false, spare)
-                               : INFINITY;
+    const double r_dot_z = linear->preconditioner->apply(linear->preconditioner, residual, spare);
+    return isfinite(r_dot_z) ? linear->gain * RUN(linear->backend, largest_real, linear->size, false, spare) : INFINITY;
 }
 
 void warn_of_rounding(const Log *log, double error, double tolerance)

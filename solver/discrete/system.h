@@ -20,8 +20,8 @@ typedef struct {
 Status system_open(const Problem *problem, System *system, Error *err);
 void system_release(System *system);
 
-/* Decouples the held unknowns from the assembled matrix. */
-void system_hold(const System *system);
+/* Decouples the constrained unknowns from the assembled matrix. */
+void system_constrain(const System *system);
 /* Makes the preconditioner or the factors, or refreshes them. */
 Status system_precondition(System *system, Error *err);
 

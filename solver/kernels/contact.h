@@ -10,7 +10,7 @@
 
 typedef struct {
     double coords[3], mass;
-    int32_t node, held;
+    int32_t node, constrained;
 } ContactNode;
 
 typedef struct {
@@ -26,16 +26,16 @@ typedef struct {
     void *displacement, *velocity;
     double *velocities_before; /* [count][3] */
     double *work; /* [3][count]: of the obstacles, and what their push changes in that of gravity and of damping */
-    const Step *step;
+    const TimeStep *step;
     /* Each of the latest steps has a slot, with each obstacle's force on each warp's nodes, and the largest length that
      * their sum has had there. */
     int32_t slot_count;
     double *warp_forces; /* [slot_count][obstacle_count][warps][3] */
     double *peaks;       /* [slot_count][obstacle_count] */
-} Collision;
+} KinematicContact;
 
 /* After an explicit step. Moving a node back needs no stiffness, so it does not shorten the stable step. */
-PORTABLE void collide_node(Collision of, int64_t index)
+PORTABLE void collide_node(KinematicContact of, int64_t index)
 {
     const ContactNode *node = &of.contacts.nodes[index];
     const int64_t first = 3 * (int64_t)node->node;
@@ -50,12 +50,12 @@ PORTABLE void collide_node(Collision of, int64_t index)
             position[i] = node->coords[i] + load_real(of.displacement, of.single, first + i);
             step[i] = duration * load_real(of.velocity, of.single, first + i);
         }
-        const bool touches = obstacle_push(obstacle, factor.start, factor.end, position, step, node->held, push);
+        const bool touches = obstacle_push(obstacle, factor.start, factor.end, position, step, node->constrained, push);
         for (int i = 0; i < 3; i++) {
             const double force = node->mass * push[i] / (duration * of.step->kick);
             const double velocity = (step[i] + push[i]) / duration;
             of.contacts.forces[3 * (index * of.contacts.obstacle_count + o) + i] = force;
-            if (!touches || node->held >> i & 1)
+            if (!touches || node->constrained >> i & 1)
                 continue;
             store_real(of.displacement, of.single, first + i,
                        load_real(of.displacement, of.single, first + i) + push[i]);
@@ -73,7 +73,7 @@ PORTABLE void collide_node(Collision of, int64_t index)
 }
 
 /* The indices are whole warps. */
-PORTABLE void collide(Collision of, int64_t index)
+PORTABLE void collide(KinematicContact of, int64_t index)
 {
     const Contacts *contacts = &of.contacts;
     const bool present = index < contacts->count;
@@ -91,7 +91,7 @@ PORTABLE void collide(Collision of, int64_t index)
 }
 
 /* WARP_LANES indices share one obstacle in one slot. */
-PORTABLE void raise_contact_peak(Collision of, int64_t index)
+PORTABLE void raise_contact_peak(KinematicContact of, int64_t index)
 {
     const int64_t warps = DIVIDE_UP(of.contacts.count, WARP_LANES);
     const int64_t row = index / WARP_LANES;
@@ -108,15 +108,15 @@ PORTABLE void raise_contact_peak(Collision of, int64_t index)
 /* Frictionless contact by augmented Lagrangians: the force is max(0, multiplier - penalty gap). */
 typedef struct {
     Contacts contacts;
-    const Step *step;
+    const TimeStep *step;
     const double *displacement;
     double *penalties;   /* [count] */
     double *multipliers; /* [count][obstacle_count] */
     double *residual;
     BlockMatrix matrix;
-} Pressing;
+} AugmentedContact;
 
-PORTABLE double contact_force(const Pressing *of, int64_t index, int32_t obstacle, Approach *near)
+PORTABLE double contact_force(const AugmentedContact *of, int64_t index, int32_t obstacle, Approach *near)
 {
     const ContactNode *node = &of->contacts.nodes[index];
     const Obstacle *own = &of->contacts.obstacles[obstacle];
@@ -127,23 +127,23 @@ PORTABLE double contact_force(const Pressing *of, int64_t index, int32_t obstacl
     *near = obstacle_approach(own, step_factors(of->step)[own->curve].end, position);
     const double force =
         of->multipliers[index * of->contacts.obstacle_count + obstacle] - of->penalties[index] * near->gap;
-    return force > 0 && free_part(near->normal, node->held, along) > 0 ? force : 0;
+    return force > 0 && free_part(near->normal, node->constrained, along) > 0 ? force : 0;
 }
 
-PORTABLE double *contact_diagonal(const Pressing *of, int64_t index)
+PORTABLE double *contact_diagonal(const AugmentedContact *of, int64_t index)
 {
     const int32_t node = of->contacts.nodes[index].node;
     return matrix_block(&of->matrix, matrix_find(&of->matrix, node, node));
 }
 
 /* Each update of the multipliers then gains a digit or two, and Newton's method still finds the nodes in touch. */
-PORTABLE void choose_penalty(Pressing of, int64_t index)
+PORTABLE void choose_penalty(AugmentedContact of, int64_t index)
 {
     const double *block = contact_diagonal(&of, index);
     of.penalties[index] = 10 * (block[0] + block[4] + block[8]);
 }
 
-PORTABLE void add_contact_forces(Pressing of, int64_t index)
+PORTABLE void add_contact_forces(AugmentedContact of, int64_t index)
 {
     for (int32_t o = 0; o < of.contacts.obstacle_count; o++) {
         Approach near;
@@ -155,7 +155,7 @@ PORTABLE void add_contact_forces(Pressing of, int64_t index)
     }
 }
 
-PORTABLE void add_contact_stiffness(Pressing of, int64_t index)
+PORTABLE void add_contact_stiffness(AugmentedContact of, int64_t index)
 {
     for (int32_t o = 0; o < of.contacts.obstacle_count; o++) {
         Approach near;
@@ -169,7 +169,7 @@ PORTABLE void add_contact_stiffness(Pressing of, int64_t index)
 }
 
 /* Returns how far the node is from where contact would have it. */
-PORTABLE double update_multipliers(Pressing of, int64_t index)
+PORTABLE double update_multipliers(AugmentedContact of, int64_t index)
 {
     double miss = 0;
     for (int32_t o = 0; o < of.contacts.obstacle_count; o++) {

@@ -11,39 +11,39 @@ typedef struct {
     double coords[MAX_SIDE_NODES][3];
     double pressure;
     int32_t table;
-} PressedFace;
+} LoadedFace;
 
-/* The first `count` terms of a Motion are the forces of these pressures. */
+/* The first `count` conditions of a Motion are the forces of these pressures. */
 typedef struct {
     int32_t count;
     bool single;
     const int32_t *first_corner; /* [count + 1] */
     const int32_t *corners;      /* face * MAX_SIDE_NODES + the node's place in it */
-    const PressedFace *faces;
+    const LoadedFace *faces;
     const SideTable *tables;
     const void *displacement;
-    Term *terms;
-} Pressures;
+    NodalCondition *conditions;
+} FollowerLoads;
 
-PORTABLE void place_face(const Pressures *of, const PressedFace *face, double positions[][3])
+PORTABLE void place_face(const FollowerLoads *of, const LoadedFace *face, double positions[][3])
 {
     for (int a = 0; a < of->tables[face->table].node_count; a++)
         for (int i = 0; i < 3; i++)
             positions[a][i] = face->coords[a][i] + load_real(of->displacement, of->single, 3 * face->nodes[a] + i);
 }
 
-PORTABLE void follow_pressure(Pressures of, int64_t term)
+PORTABLE void follow_pressure(FollowerLoads of, int64_t condition)
 {
     double force[3] = {0};
-    for (int32_t k = of.first_corner[term]; k < of.first_corner[term + 1]; k++) {
-        const PressedFace *face = &of.faces[of.corners[k] / MAX_SIDE_NODES];
+    for (int32_t k = of.first_corner[condition]; k < of.first_corner[condition + 1]; k++) {
+        const LoadedFace *face = &of.faces[of.corners[k] / MAX_SIDE_NODES];
         const SideTable *table = &of.tables[face->table];
         double positions[MAX_SIDE_NODES][3];
         place_face(&of, face, positions);
         surface_add_pressure(table, positions, of.corners[k] % MAX_SIDE_NODES, face->pressure, force);
     }
     for (int i = 0; i < 3; i++)
-        of.terms[term].value[i] = force[i];
+        of.conditions[condition].value[i] = force[i];
 }
 
 #endif

@@ -6,18 +6,18 @@
 
 typedef struct {
     BlockMatrix matrix;
-    const uint8_t *held; /* for each node, one bit an axis */
-} HeldMatrix;
+    const uint8_t *constrained; /* for each node, one bit an axis */
+} ConstrainedMatrix;
 
-/* Clears the rows and columns of held unknowns but for the diagonal, which keeps the matrix symmetric. */
-PORTABLE void hold_row(HeldMatrix of, int64_t row)
+/* Clears the rows and columns of constrained unknowns but for the diagonal, which keeps the matrix symmetric. */
+PORTABLE void constrain_row(ConstrainedMatrix of, int64_t row)
 {
     for (int32_t b = of.matrix.row_start[row]; b < of.matrix.row_start[row + 1]; b++) {
         const int32_t column = of.matrix.columns[b];
-        const int held_rows = of.held[row];
-        const int held_columns = of.held[column];
-        for (int k = 0; k < 9 && (held_rows || held_columns); k++)
-            if ((held_rows >> k / 3 | held_columns >> k % 3) & 1 && (column != row || k % 4 != 0))
+        const int constrained_rows = of.constrained[row];
+        const int constrained_columns = of.constrained[column];
+        for (int k = 0; k < 9 && (constrained_rows || constrained_columns); k++)
+            if ((constrained_rows >> k / 3 | constrained_columns >> k % 3) & 1 && (column != row || k % 4 != 0))
                 matrix_block(&of.matrix, b)[k] = 0;
     }
 }

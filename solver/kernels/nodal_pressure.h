@@ -20,8 +20,8 @@ typedef struct {
     const double *coords;
     bool single;
     const void *displacement;
-    double *growths, *tensions; /* of each element and each cell */
-    Term *terms;                /* [cell_count]; they get the forces, as loads */
+    double *growths, *hydrostatics; /* of each element and each cell */
+    NodalCondition *conditions;     /* [cell_count]; they get the forces, as loads */
     void *forces;
 } NodalPressure;
 
@@ -45,34 +45,34 @@ PORTABLE void measure_growth(NodalPressure of, int64_t element)
     of.growths[element] = tetrahedron_growth(&edges, of.cells[of.element_cells[4 * element]].finite_strain);
 }
 
-PORTABLE void find_tension(NodalPressure of, int64_t cell)
+PORTABLE void average_nodal_pressure(NodalPressure of, int64_t cell)
 {
     double growth = 0;
     for (int32_t k = of.first_corner[cell]; k < of.first_corner[cell + 1]; k++)
         growth += of.growths[of.corners[k] / 4];
-    of.tensions[cell] = of.cells[cell].stiffness * growth;
+    of.hydrostatics[cell] = of.cells[cell].stiffness * growth;
 }
 
-PORTABLE void apply_tension(NodalPressure of, int64_t cell)
+PORTABLE void find_pressure_forces(NodalPressure of, int64_t cell)
 {
     double force[3] = {0, 0, 0};
     for (int32_t k = of.first_corner[cell]; k < of.first_corner[cell + 1]; k++) {
         const int64_t element = of.corners[k] / 4;
         const Tetrahedron edges = load_tetrahedron(&of, element);
         double slope[3];
-        double tension = 0;
+        double hydrostatic = 0;
         tetrahedron_slope(&edges, of.cells[cell].finite_strain, of.corners[k] % 4, slope);
         for (int a = 0; a < 4; a++)
-            tension += of.tensions[of.element_cells[4 * element + a]] / 4;
+            hydrostatic += of.hydrostatics[of.element_cells[4 * element + a]] / 4;
         for (int i = 0; i < 3; i++)
-            force[i] -= tension * slope[i];
+            force[i] -= hydrostatic * slope[i];
     }
     for (int i = 0; i < 3; i++)
-        of.terms[cell].value[i] = force[i];
+        of.conditions[cell].value[i] = force[i];
 }
 
 /* Adds them to the internal forces instead. Cells are in order of node, and a node's first takes them all. */
-PORTABLE void collect_tension(NodalPressure of, int64_t cell)
+PORTABLE void collect_pressure_forces(NodalPressure of, int64_t cell)
 {
     const int64_t node = of.cells[cell].node;
     if (cell > 0 && of.cells[cell - 1].node == node)
@@ -80,7 +80,7 @@ PORTABLE void collect_tension(NodalPressure of, int64_t cell)
     for (; cell < of.cell_count && of.cells[cell].node == node; cell++)
         for (int i = 0; i < 3; i++)
             store_real(of.forces, of.single, 3 * node + i,
-                       load_real(of.forces, of.single, 3 * node + i) - of.terms[cell].value[i]);
+                       load_real(of.forces, of.single, 3 * node + i) - of.conditions[cell].value[i]);
 }
 
 #endif

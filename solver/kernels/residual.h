@@ -7,81 +7,82 @@
 #include "solver/kernels/matrix.h"
 
 typedef struct {
-    Motion motion; /* for its terms and its displacement, in double precision */
-    const Step *step;
+    Motion motion; /* for its conditions and its displacement, in double precision */
+    const TimeStep *step;
     const double *masses, *internal;
     double *result;
-    Pressures pressures;
+    FollowerLoads follower_loads;
     BlockMatrix matrix;
-} Loading;
+} ResidualTerms;
 
 /* Loads less internal forces. Returns the sum of their squares. */
-PORTABLE double find_imbalance(Loading of, int64_t unknown)
+PORTABLE double find_net_force(ResidualTerms of, int64_t unknown)
 {
     const int32_t node = (int32_t)(unknown / 3);
     real load = (real)(of.masses[node] * of.step->gravity[unknown % 3]);
     real internal = (real)of.internal[unknown];
     if (((const double *)of.motion.inverse_mass)[node] < 0)
-        motion_terms(&of.motion, of.step, node, (int)(unknown % 3), &load, &internal);
+        motion_conditions(&of.motion, of.step, node, (int)(unknown % 3), &load, &internal);
     of.result[unknown] = (double)(load - internal);
     return (double)(load * load + internal * internal);
 }
 
-PORTABLE const Term *find_hold(const Loading *of, int64_t unknown)
+PORTABLE const NodalCondition *find_dirichlet(const ResidualTerms *of, int64_t unknown)
 {
     const int32_t node = (int32_t)(unknown / 3);
     real ignored = 0;
-    const bool has_terms = ((const double *)of->motion.inverse_mass)[node] < 0;
-    return has_terms ? motion_terms(&of->motion, of->step, node, (int)(unknown % 3), &ignored, &ignored) : 0;
+    const bool has_conditions = ((const double *)of->motion.inverse_mass)[node] < 0;
+    return has_conditions ? motion_conditions(&of->motion, of->step, node, (int)(unknown % 3), &ignored, &ignored) : 0;
 }
 
-/* A held unknown gets its value times the step's factor. */
-PORTABLE void prescribe(Loading of, int64_t unknown)
+/* A constrained unknown gets its value times the step's factor. */
+PORTABLE void prescribe(ResidualTerms of, int64_t unknown)
 {
-    const Term *hold = find_hold(&of, unknown);
-    if (hold)
-        of.result[unknown] = hold->value[unknown % 3] * step_factors(of.step)[hold->curve].end;
+    const NodalCondition *dirichlet = find_dirichlet(&of, unknown);
+    if (dirichlet)
+        of.result[unknown] = dirichlet->value[unknown % 3] * step_factors(of.step)[dirichlet->curve].end;
 }
 
-/* How far a held unknown is from its place. Returns the size of that. */
-PORTABLE double find_held_step(Loading of, int64_t unknown)
+/* How far a constrained unknown is from its place. Returns the size of that. */
+PORTABLE double find_prescribed_increment(ResidualTerms of, int64_t unknown)
 {
-    const Term *hold = find_hold(&of, unknown);
+    const NodalCondition *dirichlet = find_dirichlet(&of, unknown);
     const double now = ((const double *)of.motion.displacement)[unknown];
-    of.result[unknown] = hold ? hold->value[unknown % 3] * step_factors(of.step)[hold->curve].end - now : 0;
+    of.result[unknown] =
+        dirichlet ? dirichlet->value[unknown % 3] * step_factors(of.step)[dirichlet->curve].end - now : 0;
     return fabs(of.result[unknown]);
 }
 
 /* The symmetric part of the stiffness of following pressures. It is the whole of it where the edges of the pressed
  * surface are held or lie in planes of symmetry; elsewhere Newton's method converges a little more slowly. */
-PORTABLE void add_pressure_stiffness(Loading of, int64_t node)
+PORTABLE void add_pressure_stiffness(ResidualTerms of, int64_t node)
 {
-    const Pressures *pressures = &of.pressures;
-    for (int32_t t = of.motion.first_term[node]; t != NO_TERM; t = of.motion.terms[t].next) {
-        const int32_t end = t < pressures->count ? pressures->first_corner[t + 1] : 0;
-        for (int32_t k = t < pressures->count ? pressures->first_corner[t] : 0; k < end; k++) {
-            const PressedFace *face = &pressures->faces[pressures->corners[k] / MAX_SIDE_NODES];
-            const SideTable *table = &pressures->tables[face->table];
-            const double pressure = face->pressure * step_factors(of.step)[of.motion.terms[t].curve].end;
+    const FollowerLoads *follower_loads = &of.follower_loads;
+    for (int32_t t = of.motion.first_condition[node]; t != NO_CONDITION; t = of.motion.conditions[t].next) {
+        const int32_t end = t < follower_loads->count ? follower_loads->first_corner[t + 1] : 0;
+        for (int32_t k = t < follower_loads->count ? follower_loads->first_corner[t] : 0; k < end; k++) {
+            const LoadedFace *face = &follower_loads->faces[follower_loads->corners[k] / MAX_SIDE_NODES];
+            const SideTable *table = &follower_loads->tables[face->table];
+            const double pressure = face->pressure * step_factors(of.step)[of.motion.conditions[t].curve].end;
             double positions[MAX_SIDE_NODES][3];
-            place_face(pressures, face, positions);
+            place_face(follower_loads, face, positions);
             for (int b = 0; b < table->node_count; b++)
                 surface_add_pressure_stiffness(
-                    table, positions, pressures->corners[k] % MAX_SIDE_NODES, b, pressure,
+                    table, positions, follower_loads->corners[k] % MAX_SIDE_NODES, b, pressure,
                     matrix_block(&of.matrix, matrix_find(&of.matrix, (int32_t)node, face->nodes[b])));
         }
     }
 }
 
 typedef struct {
-    const uint8_t *held;
+    const uint8_t *constrained;
     double *values;
-} HeldVector;
+} ConstrainedVector;
 
 /* Returns the square of what is left. */
-PORTABLE double clear_held(HeldVector of, int64_t unknown)
+PORTABLE double clear_constrained(ConstrainedVector of, int64_t unknown)
 {
-    if (of.held[unknown / 3] >> unknown % 3 & 1)
+    if (of.constrained[unknown / 3] >> unknown % 3 & 1)
         of.values[unknown] = 0;
     return of.values[unknown] * of.values[unknown];
 }

@@ -48,13 +48,13 @@ PORTABLE void load_relative(const SolidBlock *of, int64_t element, const double 
 PORTABLE void load_solid(const SolidBlock *of, int64_t element, bool commits, Solid *solid)
 {
     const SolidMaterial *material = &of->catalog[of->materials[element]];
-    const Past past = {of->state.history + (int64_t)of->elements[element] * of->state.history_stride, of->state.elapsed,
-                       commits};
+    const StateVariables variables = {of->state.history + (int64_t)of->elements[element] * of->state.history_stride,
+                                      of->state.elapsed, commits};
     solid->behaviour = material->behaviour;
     solid->parameters = material->parameters;
     solid->table = of->table;
     solid->node_count = of->node_count;
-    solid->past = past;
+    solid->variables = variables;
     solid->history_size = material->history_size;
     load_relative(of, element, of->state.coords, solid->x);
     load_relative(of, element, of->state.displacement, solid->u);
@@ -73,8 +73,9 @@ PORTABLE double find_forces_if(const SolidBlock *of, int64_t element, bool reduc
     Solid solid;
     double forces[MAX_NODES][3];
     load_solid(of, element, of->state.commits, &solid);
-    const bool sound = reduced ? reduced_forces(solid.behaviour, solid.parameters, solid.past, solid.x, solid.u, forces)
-                               : integrated_forces(&solid, forces);
+    const bool sound =
+        reduced ? reduced_forces(solid.behaviour, solid.parameters, solid.variables, solid.x, solid.u, forces)
+                : integrated_forces(&solid, forces);
     for (int a = 0; a < solid.node_count; a++)
         for (int i = 0; i < 3; i++)
             of->forces[3 * (element * solid.node_count + a) + i] = forces[a][i];
@@ -113,7 +114,7 @@ PORTABLE void find_reduced_tangents(SolidBlock of, int64_t element)
     Solid solid;
     load_solid(&of, element, false, &solid);
     if (is_reduced(&of, element))
-        reduced_matrix(solid.behaviour, solid.parameters, solid.past, solid.x, solid.u,
+        reduced_matrix(solid.behaviour, solid.parameters, solid.variables, solid.x, solid.u,
                        of.tangents + element * of.tangent_size);
 }
 

@@ -17,96 +17,96 @@
 #include "solver/kernels/subspace.h"
 #include "solver/kernels/vectors.h"
 
-#define EACH_COMMON_MAP(ROW)                \
-    ROW(combine, Combination)               \
-    ROW(follow_pressure, Pressures)         \
-    ROW(perturb, Perturbation)              \
-    ROW(collide, Collision)                 \
-    ROW(raise_contact_peak, Collision)      \
-    ROW(measure_growth, NodalPressure)      \
-    ROW(find_tension, NodalPressure)        \
-    ROW(apply_tension, NodalPressure)       \
-    ROW(collect_tension, NodalPressure)     \
-    ROW(hold_row, HeldMatrix)               \
-    ROW(invert_diagonal, DiagonalInversion) \
-    ROW(scan_chunk, Scan)                   \
-    ROW(multiply_patterns, PatternProduct)  \
-    ROW(mark_columns, MarkedProduct)        \
-    ROW(read_marks, MarkedProduct)          \
-    ROW(prune_links, Targeting)             \
-    ROW(sign_row, SignedPattern)            \
-    ROW(claim_place, Transposition)         \
-    ROW(take_place, Transposition)          \
-    ROW(rank_place, Transposition)          \
-    ROW(scale_node, Scaling)                \
-    ROW(survey_node, Aggregation)           \
-    ROW(judge_links, Aggregation)           \
-    ROW(spread_keys, Aggregation)           \
-    ROW(join_root, Aggregation)             \
-    ROW(join_core, Aggregation)             \
-    ROW(centre_aggregate, Centring)         \
-    ROW(weigh_links, Targeting)             \
-    ROW(find_targets, Targeting)            \
-    ROW(interpolate_edges, Prolongation)    \
-    ROW(smooth_aggregate, Prolongation)     \
-    ROW(multiply_image, Galerkin)           \
-    ROW(multiply_coarse, Galerkin)          \
-    ROW(mirror_block, NodalMatrix)          \
-    ROW(rank_row, Slicing)                  \
-    ROW(measure_slice, Slicing)             \
-    ROW(fill_lane, Slicing)                 \
-    ROW(multiply_lane, SlicedProduct)       \
-    ROW(enter_cycle, Passage)               \
-    ROW(densify_rows, Densifying)           \
-    ROW(eliminate, Elimination)             \
+#define EACH_COMMON_MAP(ROW)                    \
+    ROW(combine, Combination)                   \
+    ROW(follow_pressure, FollowerLoads)         \
+    ROW(perturb, Perturbation)                  \
+    ROW(collide, KinematicContact)              \
+    ROW(raise_contact_peak, KinematicContact)   \
+    ROW(measure_growth, NodalPressure)          \
+    ROW(average_nodal_pressure, NodalPressure)  \
+    ROW(find_pressure_forces, NodalPressure)    \
+    ROW(collect_pressure_forces, NodalPressure) \
+    ROW(constrain_row, ConstrainedMatrix)       \
+    ROW(invert_diagonal, DiagonalInversion)     \
+    ROW(scan_chunk, Scan)                       \
+    ROW(multiply_patterns, PatternProduct)      \
+    ROW(mark_columns, MarkedProduct)            \
+    ROW(read_marks, MarkedProduct)              \
+    ROW(prune_links, Targeting)                 \
+    ROW(sign_row, SignedPattern)                \
+    ROW(claim_place, Transposition)             \
+    ROW(take_place, Transposition)              \
+    ROW(rank_place, Transposition)              \
+    ROW(scale_node, Scaling)                    \
+    ROW(survey_node, Aggregation)               \
+    ROW(judge_links, Aggregation)               \
+    ROW(spread_keys, Aggregation)               \
+    ROW(join_root, Aggregation)                 \
+    ROW(join_core, Aggregation)                 \
+    ROW(centre_aggregate, Centring)             \
+    ROW(weigh_links, Targeting)                 \
+    ROW(find_targets, Targeting)                \
+    ROW(interpolate_edges, Prolongation)        \
+    ROW(smooth_aggregate, Prolongation)         \
+    ROW(multiply_image, Galerkin)               \
+    ROW(multiply_coarse, Galerkin)              \
+    ROW(mirror_block, NodalMatrix)              \
+    ROW(rank_row, Slicing)                      \
+    ROW(measure_slice, Slicing)                 \
+    ROW(fill_lane, Slicing)                     \
+    ROW(multiply_lane, SlicedProduct)           \
+    ROW(enter_cycle, Passage)                   \
+    ROW(densify_rows, Densifying)               \
+    ROW(eliminate, Elimination)                 \
     ROW(multiply_dense, DenseProduct)
 
-#define EACH_COMMON_REDUCTION(ROW)                      \
-    ROW(dot, VectorPair, REDUCE_SUM)                    \
-    ROW(add_up, VectorPair, REDUCE_SUM)                 \
-    ROW(kinetic_energy, Velocities, REDUCE_SUM)         \
-    ROW(combine_and_square, Combination, REDUCE_SUM)    \
-    ROW(descend, Descent, REDUCE_SUM)                   \
-    ROW(clear_held, HeldVector, REDUCE_SUM)             \
-    ROW(digest, Words, REDUCE_SUM)                      \
-    ROW(apply_diagonal, DiagonalProduct, REDUCE_SUM)    \
-    ROW(excess_residual, RoundedResidual, REDUCE_SUM)   \
-    ROW(difference_forces, ForceDifference, REDUCE_SUM) \
-    ROW(sum_chunk, Scan, REDUCE_SUM)                    \
-    ROW(elect_root, Aggregation, REDUCE_SUM)            \
-    ROW(measure_residual, Passage, REDUCE_SUM)          \
-    ROW(leave_cycle, Passage, REDUCE_SUM)               \
-    ROW(dot_triples, TriplePair, REDUCE_SUM)            \
-    ROW(add_triples, TriplePair, REDUCE_SUM)            \
-    ROW(draw_triples, TriplePair, REDUCE_SUM)           \
-    ROW(largest_real, Reals, REDUCE_MAX)                \
+#define EACH_COMMON_REDUCTION(ROW)                        \
+    ROW(dot, VectorPair, REDUCE_SUM)                      \
+    ROW(add_up, VectorPair, REDUCE_SUM)                   \
+    ROW(kinetic_energy, Velocities, REDUCE_SUM)           \
+    ROW(combine_and_square, Combination, REDUCE_SUM)      \
+    ROW(descend, Descent, REDUCE_SUM)                     \
+    ROW(clear_constrained, ConstrainedVector, REDUCE_SUM) \
+    ROW(digest, Words, REDUCE_SUM)                        \
+    ROW(apply_diagonal, DiagonalProduct, REDUCE_SUM)      \
+    ROW(excess_residual, RoundedResidual, REDUCE_SUM)     \
+    ROW(difference_forces, ForceDifference, REDUCE_SUM)   \
+    ROW(sum_chunk, Scan, REDUCE_SUM)                      \
+    ROW(elect_root, Aggregation, REDUCE_SUM)              \
+    ROW(measure_residual, Passage, REDUCE_SUM)            \
+    ROW(leave_cycle, Passage, REDUCE_SUM)                 \
+    ROW(dot_triples, TriplePair, REDUCE_SUM)              \
+    ROW(add_triples, TriplePair, REDUCE_SUM)              \
+    ROW(draw_triples, TriplePair, REDUCE_SUM)             \
+    ROW(largest_real, Reals, REDUCE_MAX)                  \
     ROW(largest_product, VectorPair, REDUCE_MAX)
 
 /* These take seconds to compile, so a GPU loads them only for the analyses that need them. */
-#define EACH_SOLID_MAP(ROW)              \
-    ROW(gather_solid_forces, SolidBlock) \
-    ROW(find_solid_tangents, SolidBlock) \
-    ROW(scatter_solid_row, SolidBlock)   \
-    ROW(gather_solid_row, SolidBlock)    \
-    ROW(find_point_masses, SolidBlock)   \
-    ROW(gather_mass_row, SolidBlock)     \
-    ROW(add_pressure_stiffness, Loading) \
-    ROW(prescribe, Loading)              \
-    ROW(add_mass, MassProduct)           \
-    ROW(choose_penalty, Pressing)        \
-    ROW(add_contact_forces, Pressing)    \
-    ROW(add_contact_stiffness, Pressing) \
-    ROW(sum_gram_tile, Gram)             \
-    ROW(mix_vectors, Mixing)             \
+#define EACH_SOLID_MAP(ROW)                      \
+    ROW(gather_solid_forces, SolidBlock)         \
+    ROW(find_solid_tangents, SolidBlock)         \
+    ROW(scatter_solid_row, SolidBlock)           \
+    ROW(gather_solid_row, SolidBlock)            \
+    ROW(find_point_masses, SolidBlock)           \
+    ROW(gather_mass_row, SolidBlock)             \
+    ROW(add_pressure_stiffness, ResidualTerms)   \
+    ROW(prescribe, ResidualTerms)                \
+    ROW(add_mass, MassProduct)                   \
+    ROW(choose_penalty, AugmentedContact)        \
+    ROW(add_contact_forces, AugmentedContact)    \
+    ROW(add_contact_stiffness, AugmentedContact) \
+    ROW(sum_gram_tile, Gram)                     \
+    ROW(mix_vectors, Mixing)                     \
     ROW(draw_noise, Noise)
 
-#define EACH_SOLID_REDUCTION(ROW)                  \
-    ROW(find_imbalance, Loading, REDUCE_SUM)       \
-    ROW(multiply_mass, MassProduct, REDUCE_SUM)    \
-    ROW(diagonal_ratio, MassProduct, REDUCE_SUM)   \
-    ROW(find_solid_forces, SolidBlock, REDUCE_MAX) \
-    ROW(find_held_step, Loading, REDUCE_MAX)       \
-    ROW(update_multipliers, Pressing, REDUCE_MAX)
+#define EACH_SOLID_REDUCTION(ROW)                             \
+    ROW(find_net_force, ResidualTerms, REDUCE_SUM)            \
+    ROW(multiply_mass, MassProduct, REDUCE_SUM)               \
+    ROW(diagonal_ratio, MassProduct, REDUCE_SUM)              \
+    ROW(find_solid_forces, SolidBlock, REDUCE_MAX)            \
+    ROW(find_prescribed_increment, ResidualTerms, REDUCE_MAX) \
+    ROW(update_multipliers, AugmentedContact, REDUCE_MAX)
 
 #define EACH_REDUCED_MAP(ROW) ROW(find_reduced_tangents, SolidBlock)
 #define EACH_REDUCED_REDUCTION(ROW) ROW(find_reduced_forces, SolidBlock, REDUCE_MAX)

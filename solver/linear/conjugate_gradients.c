@@ -52,7 +52,7 @@ Status conjugate_gradients(LinearSystem *system, double reduction, double *resid
     system->indefinite = false;
     Trend progress = {first, first, 0};
     Forecast forecast = {.first_mark = 20, .cycles = 1}; /* a sound multigrid has finished before the first look */
-    double first_alignment = 0;
+    double first_r_dot_z = 0;
     double energy = 0; /* x . b */
     for (double norm = first; !(norm <= reduction * first); system->iterations++) {
         if (system->iterations == system->max_iterations)
@@ -66,22 +66,22 @@ Status conjugate_gradients(LinearSystem *system, double reduction, double *resid
                         "the linear solver stalled after %d iterations, at %.1e of its first residual; %s",
                         system->iterations, norm / first, ill_conditioning_causes);
         /* z = M^-1 r; p = z + (r.z / r_old.z_old) p */
-        const double alignment = system->preconditioner->apply(system->preconditioner, residual, image);
-        RUN(backend, combine, size, 1, image, alignment / before, direction);
-        before = alignment;
+        const double r_dot_z = system->preconditioner->apply(system->preconditioner, residual, image);
+        RUN(backend, combine, size, 1, image, r_dot_z / before, direction);
+        before = r_dot_z;
         /* x += a p; r -= a A p, where a = r.z / p.Ap */
         system->product->apply(system->product, direction, image);
         const double curvature = RUN(backend, dot, size, direction, image);
-        system->indefinite = !(curvature > 0 && alignment > 0 && isfinite(curvature));
+        system->indefinite = !(curvature > 0 && r_dot_z > 0 && isfinite(curvature));
         if (system->indefinite) {
             TRY(backend_finish(backend, err));
             return FAIL(err, STATUS_FAILED, "the stiffness matrix is singular to rounding; %s",
                         ill_conditioning_causes);
         }
-        norm = sqrt(RUN(backend, descend, size, alignment / curvature, direction, image, solution, residual));
-        first_alignment = first_alignment > 0 ? first_alignment : alignment;
-        energy += alignment / curvature * alignment;
-        system->gain = fmax(system->gain, energy / first_alignment);
+        norm = sqrt(RUN(backend, descend, size, r_dot_z / curvature, direction, image, solution, residual));
+        first_r_dot_z = first_r_dot_z > 0 ? first_r_dot_z : r_dot_z;
+        energy += r_dot_z / curvature * r_dot_z;
+        system->gain = fmax(system->gain, energy / first_r_dot_z);
         log_residual(system->log, norm / first);
         TRY(log_progress(system->log, (Progress){"iteration", system->iterations + 1, 0}, err, "residual %.1e",
                          norm / first));

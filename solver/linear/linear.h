@@ -18,7 +18,7 @@ void preconditioner_release(Preconditioner **preconditioner);
 
 /* What the unknowns of a matrix stand for. All arrays are by node. */
 typedef struct {
-    const uint8_t *held; /* one bit an axis */
+    const uint8_t *constrained; /* one bit an axis */
     const double *positions;
 
     /* The linear elements within quadratic ones. */

@@ -14,9 +14,9 @@ typedef struct {
     int64_t size;
     int width; /* the wanted vectors, and guards that keep the last of them from converging slowly */
     int count; /* in the basis */
-    double *basis, *stiff, *heavy; /* [3 width][size]: S, A S and M S */
-    double *mixed;                 /* the next X and then its P */
-    double *values, *errors;       /* [width], on the host; an error is 0 until it is next measured */
+    double *basis, *k_basis, *m_basis; /* [3 width][size]: S, A S and M S */
+    double *mixed;                     /* the next X and then its P */
+    double *values, *errors;           /* [width], on the host; an error is 0 until it is next measured */
     bool has_steps;
 } Search;
 
@@ -36,11 +36,11 @@ static void find_products(const Search *search, int index)
     MassProduct mass = problem->mass;
     mass.factor = 1;
     mass.x = vector_at(search, search->basis, index);
-    mass.y = vector_at(search, search->heavy, index);
-    problem->system->product->apply(problem->system->product, mass.x, vector_at(search, search->stiff, index));
+    mass.y = vector_at(search, search->m_basis, index);
+    problem->system->product->apply(problem->system->product, mass.x, vector_at(search, search->k_basis, index));
     backend_clear(search->backend, mass.y, sizeof(double) * search->size);
     backend_run(search->backend, KERNEL_multiply_mass, search->size, &mass);
-    RUN(search->backend, clear_held, search->size, problem->held, mass.y);
+    RUN(search->backend, clear_constrained, search->size, problem->constrained, mass.y);
 }
 
 static double dot_with(const Search *search, double *products, int index)
@@ -53,11 +53,11 @@ static double dot_with(const Search *search, double *products, int index)
 static void widen_basis(Search *search, int index)
 {
     Preconditioner *preconditioner = search->problem->system->preconditioner;
-    double *residual = vector_at(search, search->stiff, search->count);
-    const double energy = dot_with(search, search->stiff, index);
-    search->values[index] = energy / dot_with(search, search->heavy, index);
-    copy_vectors(search, residual, vector_at(search, search->stiff, index), 1);
-    RUN(search->backend, combine, search->size, -search->values[index], vector_at(search, search->heavy, index), 1,
+    double *residual = vector_at(search, search->k_basis, search->count);
+    const double energy = dot_with(search, search->k_basis, index);
+    search->values[index] = energy / dot_with(search, search->m_basis, index);
+    copy_vectors(search, residual, vector_at(search, search->k_basis, index), 1);
+    RUN(search->backend, combine, search->size, -search->values[index], vector_at(search, search->m_basis, index), 1,
         residual);
     search->errors[index] =
         fabs(preconditioner->apply(preconditioner, residual, vector_at(search, search->basis, search->count))) / energy;
@@ -109,7 +109,7 @@ static Status separate_from_current(Search *search, Error *err)
     double *shares = NULL;
     ALLOCATE(&scratch, overlaps, count * count);
     ALLOCATE(&scratch, shares, count * results);
-    TRY(find_gram(search, search->heavy, overlaps, err));
+    TRY(find_gram(search, search->m_basis, overlaps, err));
     for (int64_t z = search->width; z < count; z++) {
         shares[z * results + z - search->width] = 1;
         for (int64_t x = 0; x < search->width; x++)
@@ -128,18 +128,18 @@ static Status narrow_basis(Search *search, Error *err)
     ARENA(arena, search->backend);
     const int64_t count = search->count;
     const int64_t results = mixed_count(search);
-    double *stiff = NULL;
-    double *heavy = NULL;
+    double *k_basis = NULL;
+    double *m_basis = NULL;
     double *best = NULL;
     double *shares = NULL;
-    ALLOCATE(&scratch, stiff, count * count);
-    ALLOCATE(&scratch, heavy, count * count);
+    ALLOCATE(&scratch, k_basis, count * count);
+    ALLOCATE(&scratch, m_basis, count * count);
     ALLOCATE(&scratch, best, count * count);
     ALLOCATE(&scratch, shares, count * results);
-    TRY(find_gram(search, search->stiff, stiff, err));
-    TRY(find_gram(search, search->heavy, heavy, err));
+    TRY(find_gram(search, search->k_basis, k_basis, err));
+    TRY(find_gram(search, search->m_basis, m_basis, err));
     int rank = 0;
-    TRY(dense_pencil(stiff, heavy, search->count, best, &rank, err));
+    TRY(dense_pencil(k_basis, m_basis, search->count, best, &rank, err));
     if (rank < search->width)
         return FAIL(err, STATUS_FAILED, "the search for modes broke down; %s", ill_conditioning_causes);
     for (int64_t i = 0; i < count; i++)
@@ -212,12 +212,12 @@ Status lobpcg(const Eigenproblem *problem, Arena *arena, double values[], const 
     ALLOCATE(&scratch, search.values, width);
     ALLOCATE(&scratch, search.errors, width);
     *vectors = NEW_ARRAY(arena, search.basis, 3 * search.size * width);
-    NEW_ARRAY(arena, search.stiff, 3 * search.size * width);
-    NEW_ARRAY(arena, search.heavy, 3 * search.size * width);
+    NEW_ARRAY(arena, search.k_basis, 3 * search.size * width);
+    NEW_ARRAY(arena, search.m_basis, 3 * search.size * width);
     NEW_ARRAY(arena, search.mixed, mixed_count(&search) * search.size);
     for (int index = 0; index < width; index++) {
         RUN(backend, draw_noise, search.size, (uint64_t)index, vector_at(&search, search.basis, index));
-        RUN(backend, clear_held, search.size, problem->held, vector_at(&search, search.basis, index));
+        RUN(backend, clear_constrained, search.size, problem->constrained, vector_at(&search, search.basis, index));
         find_products(&search, index);
     }
     TRY(narrow_basis(&search, err));

@@ -9,7 +9,7 @@ enum { DIRECT_MODAL_ITERATIONS = 8 }; /* about as many as it takes with the exac
 typedef struct {
     LinearSystem *system; /* A, which must be definite; it counts the iterations */
     MassProduct mass;     /* its matrix and masses */
-    const uint8_t *held;
+    const uint8_t *constrained;
     int count;
     int64_t free_count;    /* of unknowns; at least `count` */
     double tolerance;      /* of the estimated relative error in a value */

@@ -101,8 +101,8 @@ Status model_find_corners(Model *model, Error *err)
     SCRATCH(scratch);
     uint8_t *uses = NULL;
     ALLOCATE(&scratch, uses, model->curves.count);
-    for (int64_t h = 0; h < model->holds.count; h++)
-        uses[model->holds.items[h].curve] = MOVES;
+    for (int64_t h = 0; h < model->dirichlets.count; h++)
+        uses[model->dirichlets.items[h].curve] = MOVES;
     for (int64_t o = 0; o < model->obstacles.count; o++)
         uses[model->obstacles.items[o].curve] = MOVES;
     for (int64_t l = 0; l < model->loads.count; l++)

@@ -46,7 +46,7 @@ Status model_add_load(Model *model, const MeshSet *set, Load load, Error *err)
 static bool moves_node(const Model *model, const Load *load, int32_t node)
 {
     for (int i = 0; i < 3; i++)
-        if (model->hold_of[node][i] == NOT_HELD && load->value[load->kind == LOAD_PRESSURE ? 0 : i] != 0)
+        if (model->dirichlet_of[node][i] == UNCONSTRAINED && load->value[load->kind == LOAD_PRESSURE ? 0 : i] != 0)
             return true;
     return false;
 }

@@ -13,7 +13,7 @@ void model_add_surface_forces(const Model *model, double time, const double disp
 
 void model_gravity(const Model *model, double time, double gravity[3]);
 
-/* Whether a load on a set is zero, or lies wholly on held unknowns, so that it moves nothing. */
+/* Whether a load on a set is zero, or lies wholly on constrained unknowns, so that it moves nothing. */
 bool load_is_idle(const Model *model, const Load *load);
 
 #endif

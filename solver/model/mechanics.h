@@ -10,7 +10,7 @@ typedef struct {
     const Material *material; /* as material_in_use gives it */
     const double (*coords)[3];
     const double (*displacement)[3]; /* NULL for none */
-    Past past;                       /* without values, that of a new body */
+    StateVariables variables;        /* without values, that of a new body */
 } ElementState;
 
 enum { MOST_POINT_HISTORY = 6 * (1 + MOST_PRONY_TERMS) + 1, MOST_HISTORY_VALUES = MAX_POINTS * MOST_POINT_HISTORY };
@@ -23,7 +23,8 @@ PORTABLE void element_open(const ElementState *state, int node_count, Solid *sol
     solid->parameters = state->material->parameters;
     solid->table = &element_table(state->kind)->stress;
     solid->node_count = node_count;
-    solid->past = state->past.values ? state->past : (Past){new_body_history, state->past.duration, false};
+    solid->variables = state->variables.values ? state->variables
+                                               : (StateVariables){new_body_history, state->variables.duration, false};
     solid->history_size = material_history_size(state->material);
     for (int a = 0; a < node_count; a++)
         for (int i = 0; i < 3; i++) {

@@ -18,7 +18,7 @@ void model_release(Model *model)
 {
     mesh_release(&model->mesh);
     names_release(&model->curve_numbers);
-    names_release(&model->support_numbers);
+    names_release(&model->reaction_set_numbers);
     pool_release(&model->pool);
     *model = (Model){0};
 }
@@ -27,11 +27,11 @@ Status model_begin(Model *model, Error *err)
 {
     const Mesh *mesh = &model->mesh;
     ALLOCATE(&model->pool, model->material_of, mesh->element_count);
-    ALLOCATE(&model->pool, model->hold_of, mesh->node_count);
+    ALLOCATE(&model->pool, model->dirichlet_of, mesh->node_count);
     memset(model->material_of, NO_MATERIAL, (size_t)mesh->element_count * sizeof *model->material_of);
-    memset(model->hold_of, NOT_HELD, (size_t)mesh->node_count * sizeof *model->hold_of);
+    memset(model->dirichlet_of, UNCONSTRAINED, (size_t)mesh->node_count * sizeof *model->dirichlet_of);
     APPEND(&model->pool, model->curves, (Curve){.name = ""});
-    model->curve_numbers.matching = model->support_numbers.matching = NAMES_ANY_CASE;
+    model->curve_numbers.matching = model->reaction_set_numbers.matching = NAMES_ANY_CASE;
     return mesh_index_sets(&model->mesh, err);
 }
 

@@ -74,12 +74,12 @@ enum { CONSTANT_CURVE = 0 };
 /* A displacement along one axis. Its reactions count towards one support: a constrained set. */
 typedef struct {
     double value;
-    int32_t curve, support;
+    int32_t curve, reaction_set;
     int axis;
     bool overlaps; /* another support holds one of its nodes along that axis */
-} Hold;
+} Dirichlet;
 
-enum { NOT_HELD = -1 };
+enum { UNCONSTRAINED = -1 };
 
 typedef enum { LOAD_PRESSURE, LOAD_TRACTION, LOAD_FORCE, LOAD_GRAVITY } LoadKind;
 
@@ -109,10 +109,10 @@ typedef struct {
     int32_t *material_of; /* [element_count] */
     LIST(Curve) curves;
     LIST(Corner) corners; /* after time 0, rising */
-    LIST(const char *) supports;
-    Names curve_numbers, support_numbers;
-    LIST(Hold) holds;
-    int32_t (*hold_of)[3]; /* [node_count], or NOT_HELD */
+    LIST(const char *) reaction_sets;
+    Names curve_numbers, reaction_set_numbers;
+    LIST(Dirichlet) dirichlets;
+    int32_t (*dirichlet_of)[3]; /* [node_count], or UNCONSTRAINED */
     LIST(Load) loads;
     LIST(Probe) probes;
     LIST(Obstacle) obstacles;
@@ -152,16 +152,16 @@ Rates model_rates(const Model *model, int32_t curve, double time, double before,
 Status model_find_corners(Model *model, Error *err);
 
 /* The displacement that a hold prescribes. */
-double model_held_value(const Model *model, int32_t hold, double time);
+double model_prescribed_value(const Model *model, int32_t dirichlet, double time);
 
-/* Sets those of the held unknowns. Returns whether any is not zero. */
-bool model_held_displacements(const Model *model, double time, double displacement[][3]);
-/* Held unknowns start with the slope of their curve. */
+/* Sets those of the constrained unknowns. Returns whether any is not zero. */
+bool model_prescribed_displacements(const Model *model, double time, double displacement[][3]);
+/* Constrained unknowns start with the slope of their curve. */
 void model_initial_velocities(const Model *model, double velocity[][3]);
 /* Marks the nodes of each separate part that no constraint holds against gravity. */
 Status model_mark_falling_nodes(const Model *model, bool falling[], Error *err);
 /* One bit for each axis along which a node is held. */
-int model_held_axes(const Model *model, int32_t node);
+int model_constrained_axes(const Model *model, int32_t node);
 
 /* The material as the analysis uses it in one kind of element. */
 Material model_material(const Model *model, int32_t index, ElementKind kind);

@@ -28,8 +28,8 @@ static Tetrahedron edges_of(const Mesh *mesh, const double displacement[][3], in
     return edges;
 }
 
-static Status find_for_material(const Model *model, int32_t index, const double displacement[][3], double tensions[],
-                                double *energy, Error *err)
+static Status find_for_material(const Model *model, int32_t index, const double displacement[][3],
+                                double hydrostatics[], double *energy, Error *err)
 {
     const Mesh *mesh = &model->mesh;
     const Material *material = &model->materials.items[index];
@@ -49,20 +49,21 @@ static Status find_for_material(const Model *model, int32_t index, const double 
                     sums[*node].volume += triple_product(edges.x[0], edges.x[1], edges.x[2]) / 6;
                     sums[*node].growth += growth;
                 } else {
-                    tensions[e] += material->parameters[PARAMETER_BULK] * sums[*node].growth / sums[*node].volume / 4;
+                    hydrostatics[e] +=
+                        material->parameters[PARAMETER_BULK] * sums[*node].growth / sums[*node].volume / 4;
                 }
             }
-            *energy += tensions[e] * growth / 2;
+            *energy += hydrostatics[e] * growth / 2;
         }
     return STATUS_OK;
 }
 
-Status nodal_pressure_find(const Model *model, const double displacement[][3], double tensions[], double *energy,
+Status nodal_pressure_find(const Model *model, const double displacement[][3], double hydrostatics[], double *energy,
                            Error *err)
 {
     for (int32_t m = 0; m < model->materials.count; m++)
         if (model->materials.items[m].behaviour.formulation == FORMULATION_MIXED)
-            TRY(find_for_material(model, m, displacement, tensions, energy, err));
+            TRY(find_for_material(model, m, displacement, hydrostatics, energy, err));
     return STATUS_OK;
 }
 
@@ -72,12 +73,12 @@ Status nodal_pressure_add_forces(const Model *model, const double displacement[]
     if (!model_has_nodal_pressure(model))
         return STATUS_OK;
     SCRATCH(scratch);
-    double *tensions = NULL;
+    double *hydrostatics = NULL;
     double energy = 0;
-    ALLOCATE(&scratch, tensions, model->mesh.element_count);
-    TRY(nodal_pressure_find(model, displacement, tensions, &energy, err));
+    ALLOCATE(&scratch, hydrostatics, model->mesh.element_count);
+    TRY(nodal_pressure_find(model, displacement, hydrostatics, &energy, err));
     for (int32_t e = 0; e < model->mesh.element_count; e++) {
-        if (tensions[e] == 0)
+        if (hydrostatics[e] == 0)
             continue;
         const Tetrahedron edges = edges_of(&model->mesh, displacement, e);
         for (int a = 0; a < 4; a++) {
@@ -85,7 +86,7 @@ Status nodal_pressure_add_forces(const Model *model, const double displacement[]
             tetrahedron_slope(&edges, law_is_finite_strain(model->materials.items[model->material_of[e]].behaviour.law),
                               a, slope);
             for (int i = 0; i < 3; i++)
-                forces[mesh_element_nodes(&model->mesh, e)[a]][i] += factor * tensions[e] * slope[i];
+                forces[mesh_element_nodes(&model->mesh, e)[a]][i] += factor * hydrostatics[e] * slope[i];
         }
     }
     return STATUS_OK;

@@ -16,7 +16,7 @@ RigidBody rigid_body_of(const Model *model, const int32_t *nodes, int32_t count)
         }
     for (int32_t k = 0; k < count; k++)
         for (int axis = 0; axis < 3; axis++)
-            if (model->hold_of[nodes[k]][axis] != NOT_HELD)
+            if (model->dirichlet_of[nodes[k]][axis] != UNCONSTRAINED)
                 rigid_body_stop(&body, coords[nodes[k]], axis);
     return body;
 }

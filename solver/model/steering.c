@@ -19,10 +19,10 @@ static Status add_scaled_curve(Model *model, int32_t *curve, double scale, Error
 
 Status model_make_steerable(Model *model, Error *err)
 {
-    for (int64_t h = 0; h < model->holds.count; h++) {
-        Hold *hold = &model->holds.items[h];
-        TRY(add_scaled_curve(model, &hold->curve, hold->value, err));
-        hold->value = 1;
+    for (int64_t h = 0; h < model->dirichlets.count; h++) {
+        Dirichlet *dirichlet = &model->dirichlets.items[h];
+        TRY(add_scaled_curve(model, &dirichlet->curve, dirichlet->value, err));
+        dirichlet->value = 1;
     }
     for (int64_t o = 0; o < model->obstacles.count; o++)
         TRY(add_scaled_curve(model, &model->obstacles.items[o].curve, 1, err));
@@ -39,10 +39,10 @@ static void set_ramp(Curve *curve, double now, double from, double then, double 
     curve->points[1][1] = to;
 }
 
-void model_steer_hold(Model *model, int32_t hold, double target, double now, double then)
+void model_steer_dirichlet(Model *model, int32_t dirichlet, double target, double now, double then)
 {
-    set_ramp(&model->curves.items[model->holds.items[hold].curve], now, model_held_value(model, hold, now), then,
-             target);
+    set_ramp(&model->curves.items[model->dirichlets.items[dirichlet].curve], now,
+             model_prescribed_value(model, dirichlet, now), then, target);
 }
 
 void model_steer_obstacle(Model *model, int32_t index, const double home[3], const double displacement[3], double now,

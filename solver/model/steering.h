@@ -9,7 +9,7 @@
 Status model_make_steerable(Model *model, Error *err);
 
 /* From where it is at time `now`, evenly to the target at time `then`. */
-void model_steer_hold(Model *model, int32_t hold, double target, double now, double then);
+void model_steer_dirichlet(Model *model, int32_t dirichlet, double target, double now, double then);
 /* The back end must be given the obstacles again. */
 void model_steer_obstacle(Model *model, int32_t index, const double home[3], const double displacement[3], double now,
                           double then);

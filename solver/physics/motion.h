@@ -11,35 +11,35 @@ typedef struct {
     double elapsed;       /* since the step before began */
     double gravity[3];
     int64_t index;
-} Step;
+} TimeStep;
 
 typedef struct {
     double start, end;
 } CurveFactors;
 
-PORTABLE const CurveFactors *step_factors(const Step *step)
+PORTABLE const CurveFactors *step_factors(const TimeStep *step)
 {
     return (const CurveFactors *)(step + 1);
 }
 
 /* An inner load belongs to the body's own forces, and does no external work. */
-enum { NO_TERM = -1, TERM_IS_LOAD = -1, TERM_IS_INNER_LOAD = -2 };
+enum { NO_CONDITION = -1, CONDITION_IS_LOAD = -1, CONDITION_IS_INTERNAL_FORCE = -2 };
 
 /* A force on one node, or its displacement along one axis, times a curve. */
 typedef struct {
     double value[3];
     int32_t curve;
-    int32_t held_axis; /* or one of the loads */
-    int32_t next;      /* the node's next term */
-} Term;
+    int32_t constrained_axis; /* or one of the loads */
+    int32_t next;             /* the node's next condition */
+} NodalCondition;
 
-/* The first three are arrays of `real`. Most nodes have no terms and should not pay for a look, so the
- * inverse mass tells: it is negated where a node has terms, and 0 where the node never moves. */
+/* The first three are arrays of `real`. Most nodes have no conditions and should not pay for a look, so the
+ * inverse mass tells: it is negated where a node has conditions, and 0 where the node never moves. */
 typedef struct {
-    void *displacement, *velocity; /* [node_count][3] */
-    const void *inverse_mass;      /* [node_count] */
-    const int32_t *first_term;     /* [node_count] */
-    const Term *terms;
+    void *displacement, *velocity;  /* [node_count][3] */
+    const void *inverse_mass;       /* [node_count] */
+    const int32_t *first_condition; /* [node_count] */
+    const NodalCondition *conditions;
 } Motion;
 
 typedef struct {
@@ -49,7 +49,7 @@ typedef struct {
 /* The work of loads and constraints and the loss to damping, as they arise. */
 typedef struct {
     real work, loss;
-} Tally;
+} WorkIncrement;
 
 /* Apart from motion_advance, so that a kernel can start the loads before it needs their values. */
 PORTABLE Unknown motion_load(const Motion *motion, int32_t node, int axis)
@@ -66,25 +66,25 @@ PORTABLE void motion_store(const Motion *motion, int32_t node, int axis, Unknown
     ((real *)motion->velocity)[3 * node + axis] = unknown.velocity;
 }
 
-/* Gives the sums of a node's outer and inner loads along an axis. Returns the term that holds it, if any. */
-PORTABLE const Term *motion_terms(const Motion *motion, const Step *step, int32_t node, int axis, real *load,
-                                  real *internal_force)
+/* Gives the sums of a node's outer and inner loads along an axis. Returns the condition that holds it, if any. */
+PORTABLE const NodalCondition *motion_conditions(const Motion *motion, const TimeStep *step, int32_t node, int axis,
+                                                 real *load, real *internal_force)
 {
-    const Term *hold = 0;
-    for (int32_t t = motion->first_term[node]; t != NO_TERM; t = motion->terms[t].next) {
-        const Term *term = &motion->terms[t];
-        if (term->held_axis == axis)
-            hold = term;
-        if (term->held_axis == TERM_IS_LOAD)
-            *load += (real)(term->value[axis] * step_factors(step)[term->curve].start);
-        if (term->held_axis == TERM_IS_INNER_LOAD)
-            *internal_force -= (real)term->value[axis];
+    const NodalCondition *dirichlet = 0;
+    for (int32_t t = motion->first_condition[node]; t != NO_CONDITION; t = motion->conditions[t].next) {
+        const NodalCondition *condition = &motion->conditions[t];
+        if (condition->constrained_axis == axis)
+            dirichlet = condition;
+        if (condition->constrained_axis == CONDITION_IS_LOAD)
+            *load += (real)(condition->value[axis] * step_factors(step)[condition->curve].start);
+        if (condition->constrained_axis == CONDITION_IS_INTERNAL_FORCE)
+            *internal_force -= (real)condition->value[axis];
     }
-    return hold;
+    return dirichlet;
 }
 
-PORTABLE Unknown motion_next(const Motion *motion, const Step *step, int32_t node, int axis, Unknown now,
-                             real internal_force, Tally *tally)
+PORTABLE Unknown motion_next(const Motion *motion, const TimeStep *step, int32_t node, int axis, Unknown now,
+                             real internal_force, WorkIncrement *increment)
 {
     if (now.inverse_mass == 0)
         return now;
@@ -92,31 +92,32 @@ PORTABLE Unknown motion_next(const Motion *motion, const Step *step, int32_t nod
     const real mass = reciprocal(inverse_mass);
     const real before = now.velocity;
     real load = mass * (real)step->gravity[axis];
-    const Term *hold = now.inverse_mass < 0 ? motion_terms(motion, step, node, axis, &load, &internal_force) : 0;
+    const NodalCondition *dirichlet =
+        now.inverse_mass < 0 ? motion_conditions(motion, step, node, axis, &load, &internal_force) : 0;
     now.velocity += (real)step->kick * inverse_mass * (load - internal_force) - (real)step->drag * before;
     now.displacement += (real)step->duration * now.velocity;
-    if (hold) {
-        const CurveFactors factor = step_factors(step)[hold->curve];
-        now.displacement = (real)(hold->value[axis] * factor.end);
-        now.velocity = (real)(hold->value[axis] * (factor.end - factor.start) / step->duration);
+    if (dirichlet) {
+        const CurveFactors factor = step_factors(step)[dirichlet->curve];
+        now.displacement = (real)(dirichlet->value[axis] * factor.end);
+        now.velocity = (real)(dirichlet->value[axis] * (factor.end - factor.start) / step->duration);
         load = internal_force + mass * (now.velocity - before + (real)step->drag * before) / (real)step->kick;
     }
     const real mean = (before + now.velocity) / 2;
     const real way = (real)step->span * mean;
-    tally->work += load * way;
-    tally->loss += (real)step->damping * mass * mean * way;
+    increment->work += load * way;
+    increment->loss += (real)step->damping * mass * mean * way;
     return now;
 }
 
-PORTABLE void motion_advance(const Motion *motion, const Step *step, int32_t node, int axis, Unknown now,
-                             real internal_force, Tally *tally)
+PORTABLE void motion_advance(const Motion *motion, const TimeStep *step, int32_t node, int axis, Unknown now,
+                             real internal_force, WorkIncrement *increment)
 {
-    motion_store(motion, node, axis, motion_next(motion, step, node, axis, now, internal_force, tally));
+    motion_store(motion, node, axis, motion_next(motion, step, node, axis, now, internal_force, increment));
 }
 
-PORTABLE const Step *step_at(const void *steps, int64_t step_size, int index)
+PORTABLE const TimeStep *step_at(const void *steps, int64_t step_size, int index)
 {
-    return (const Step *)((const char *)steps + index * step_size);
+    return (const TimeStep *)((const char *)steps + index * step_size);
 }
 
 #endif

@@ -46,10 +46,10 @@ PORTABLE Approach obstacle_approach(const Obstacle *obstacle, double factor, con
 }
 
 /* The part of a normal that a node is free to follow. Returns its square, or 0 where too little is left. */
-PORTABLE double free_part(const double normal[3], int held, double part[3])
+PORTABLE double free_part(const double normal[3], int constrained, double part[3])
 {
     for (int i = 0; i < 3; i++)
-        part[i] = held >> i & 1 ? 0 : normal[i];
+        part[i] = constrained >> i & 1 ? 0 : normal[i];
     return double_dot(part, part) > 1e-2 ? double_dot(part, part) : 0;
 }
 
@@ -57,18 +57,18 @@ PORTABLE double free_part(const double normal[3], int held, double part[3])
  * obstacle's push as a displacement; along held axes the constraint takes it. Friction undoes the slip as far as
  * Coulomb's law allows. */
 PORTABLE bool obstacle_push(const Obstacle *obstacle, double start, double end, const double position[3],
-                            const double step[3], int held, double push[3])
+                            const double step[3], int constrained, double push[3])
 {
     const Approach near = obstacle_approach(obstacle, end, position);
     double along[3];
     double slip[3];
     push[0] = push[1] = push[2] = 0;
-    const double square = free_part(near.normal, held, along);
+    const double square = free_part(near.normal, constrained, along);
     if (near.gap >= 0 || square == 0)
         return false;
     const double depth = -near.gap / square;
     for (int i = 0; i < 3; i++)
-        slip[i] = held >> i & 1 ? 0 : step[i] - (end - start) * obstacle->displacement[i];
+        slip[i] = constrained >> i & 1 ? 0 : step[i] - (end - start) * obstacle->displacement[i];
     const double normal_slip = double_dot(slip, along) / square;
     for (int i = 0; i < 3; i++)
         slip[i] -= normal_slip * along[i];

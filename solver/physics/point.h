@@ -18,15 +18,15 @@ PORTABLE real point_gradient(const real dx[9], const real du[9], real cofactor[9
     return determinant;
 }
 
-/* As material_stress, with the tension of a mixed element. */
-PORTABLE real point_stress(Behaviour behaviour, const real parameters[], real tension, const real h[9], Past past,
-                           real scale, real stress[9])
+/* As material_stress, with the hydrostatic stress of a mixed element. */
+PORTABLE real point_stress(Behaviour behaviour, const real parameters[], real hydrostatic, const real h[9],
+                           StateVariables variables, real scale, real stress[9])
 {
-    const real volume_ratio = material_stress(behaviour, parameters, h, past, scale, stress);
+    const real volume_ratio = material_stress(behaviour, parameters, h, variables, scale, stress);
     if (behaviour.formulation == FORMULATION_MIXED) {
         real slope[9];
         find_dilation_slope(behaviour.law, h, slope);
-        tensor_add(stress, scale * tension, slope);
+        tensor_add(stress, scale * hydrostatic, slope);
     }
     return volume_ratio;
 }
@@ -42,14 +42,14 @@ PORTABLE void point_project(Law law, int pressure_count, const real natural[3], 
 
 /* The point adds to node a the internal force sum over j of dN_a/dj times row j of `flux`.
  * Returns whether the point is still the right way out. */
-PORTABLE bool point_flux(Behaviour behaviour, const real parameters[], real tension, Past past, const real dx[9],
-                         const real du[9], real weight, real flux[9])
+PORTABLE bool point_flux(Behaviour behaviour, const real parameters[], real hydrostatic, StateVariables variables,
+                         const real dx[9], const real du[9], real weight, real flux[9])
 {
     real cofactor[9];
     real h[9];
     real stress[9];
     point_gradient(dx, du, cofactor, h);
-    const real volume_ratio = point_stress(behaviour, parameters, tension, h, past, weight, stress);
+    const real volume_ratio = point_stress(behaviour, parameters, hydrostatic, h, variables, weight, stress);
     tensor_times_transpose(cofactor, stress, flux);
     return volume_ratio > 0;
 }

@@ -12,18 +12,18 @@ typedef struct {
     const real *parameters;
     const PointTable *table;
     int node_count;
-    Past past;        /* of point 0 */
-    int history_size; /* from one point's to the next */
+    StateVariables variables; /* of point 0 */
+    int history_size;         /* from one point's to the next */
     /* Position and displacement relative to node 0, so that distance from the origin costs no digits. */
     real x[MAX_NODES][3], u[MAX_NODES][3];
 } Solid;
 
-PORTABLE Past solid_past(const Solid *solid, int q)
+PORTABLE StateVariables solid_variables(const Solid *solid, int q)
 {
-    Past past = solid->past;
-    if (past.values)
-        past.values += (int64_t)q * solid->history_size;
-    return past;
+    StateVariables variables = solid->variables;
+    if (variables.values)
+        variables.values += (int64_t)q * solid->history_size;
+    return variables;
 }
 
 typedef struct {
@@ -68,10 +68,10 @@ BULKY Projection solid_projection(const Solid *solid)
     return projection;
 }
 
-PORTABLE real solid_tension(const Solid *solid, const Projection *projection, const SolidPoint *point)
+PORTABLE real solid_hydrostatic_stress(const Solid *solid, const Projection *projection, const SolidPoint *point)
 {
     const int count = solid_pressure_count(solid->behaviour.formulation, solid->node_count);
-    return count ? projected_tension(count, solid->parameters, projection, point->natural) : 0;
+    return count ? projected_hydrostatic_stress(count, solid->parameters, projection, point->natural) : 0;
 }
 
 /* Adds to each node the forces of a stress at one point. */
@@ -104,10 +104,10 @@ BULKY bool integrated_forces(const Solid *solid, real forces[][3])
     solid_clear(solid, forces);
     for (int q = 0; q < solid->table->rule.count; q++) {
         const SolidPoint point = solid_point(solid, q);
-        const real tension = solid_tension(solid, &projection, &point);
+        const real hydrostatic = solid_hydrostatic_stress(solid, &projection, &point);
         real stress[9];
-        sound &=
-            point_stress(solid->behaviour, solid->parameters, tension, point.h, solid_past(solid, q), 1, stress) > 0;
+        sound &= point_stress(solid->behaviour, solid->parameters, hydrostatic, point.h, solid_variables(solid, q), 1,
+                              stress) > 0;
         solid_spread(solid, q, &point, stress, forces);
     }
     return sound;
@@ -116,7 +116,7 @@ BULKY bool integrated_forces(const Solid *solid, real forces[][3])
 BULKY bool solid_forces(const Solid *solid, real forces[][3])
 {
     return solid->behaviour.formulation == FORMULATION_REDUCED
-               ? reduced_forces(solid->behaviour, solid->parameters, solid->past, solid->x, solid->u, forces)
+               ? reduced_forces(solid->behaviour, solid->parameters, solid->variables, solid->x, solid->u, forces)
                : integrated_forces(solid, forces);
 }
 
@@ -182,10 +182,10 @@ BULKY void integrated_tangents(const Solid *solid, real values[])
         const SolidPoint point = solid_point(solid, q);
         const real scale = point.weight * point.weight / point.volume;
         Tangent tangent = {{0}};
-        material_tangent(behaviour, solid->parameters, point.h, solid_past(solid, q), scale, tangent);
+        material_tangent(behaviour, solid->parameters, point.h, solid_variables(solid, q), scale, tangent);
         if (pressures && law_is_finite_strain(behaviour.law)) {
             const Deformation of = deformation_of(point.h);
-            tangent_add_cofactor(tangent, scale * solid_tension(solid, &projection, &point), of.f);
+            tangent_add_cofactor(tangent, scale * solid_hydrostatic_stress(solid, &projection, &point), of.f);
         }
         pack_tangent(tangent, point.cofactor, values + (int64_t)PACKED_TANGENT_SIZE * q);
         if (pressures)

@@ -107,7 +107,7 @@ static Status find_modes(const Problem *problem, System *system, Eigenproblem *e
     eigenproblem->mass.factor = free_shifts[system->method] * scale - *shift;
     *shift = free_shifts[system->method] * scale;
     backend_run(problem->backend, KERNEL_add_mass, system->stiffness.matrix.block_count, &eigenproblem->mass);
-    system_hold(system);
+    system_constrain(system);
     TRY(system_precondition(system, err));
     solution->seconds.setup += clock_lap(&start);
 
@@ -140,13 +140,13 @@ Status solve_modal(const Problem *problem, Solution *solution, Error *err)
     SCOPED(system_release) System system = {0};
     Eigenproblem eigenproblem = {&system.linear, .count = model->analysis.modes, .tolerance = modal_tolerance(problem)};
     for (int32_t n = 0; n < model->mesh.node_count; n++)
-        eigenproblem.free_count += 3 - __builtin_popcount(model_held_axes(model, n));
+        eigenproblem.free_count += 3 - __builtin_popcount(model_constrained_axes(model, n));
     if (eigenproblem.free_count < eigenproblem.count)
         return FAIL(err, STATUS_BAD_INPUT, "analysis.modes is %d, but the model has only %lld free unknowns",
                     eigenproblem.count, (long long)eigenproblem.free_count);
     TRY(system_open(problem, &system, err));
     system.solves_per_matrix = DIRECT_MODAL_ITERATIONS * (eigenproblem.count + 3.0);
-    eigenproblem.held = system.space.held;
+    eigenproblem.constrained = system.space.constrained;
     MassProduct *mass = &eigenproblem.mass;
     mass->matrix = system.stiffness.matrix;
     TRY(find_masses(problem, &system.stiffness, &mass->masses, err));

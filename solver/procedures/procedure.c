@@ -4,62 +4,63 @@
 
 #include <string.h>
 
-Status stepper_open(const Problem *problem, Stepper **stepper, Error *err)
+Status procedure_open(const Problem *problem, Procedure **procedure, Error *err)
 {
-    TRY((problem->model->analysis.type == ANALYSIS_EXPLICIT ? explicit_open : increments_open)(problem, stepper, err));
-    (*stepper)->seconds.prepare += problem->layout_seconds;
+    TRY((problem->model->analysis.type == ANALYSIS_EXPLICIT ? explicit_open : incrementation_open)(problem, procedure,
+                                                                                                   err));
+    (*procedure)->seconds.prepare += problem->layout_seconds;
     return STATUS_OK;
 }
 
-void stepper_release(Stepper **stepper)
+void procedure_release(Procedure **procedure)
 {
-    if (*stepper)
-        (*stepper)->operations->release(*stepper);
-    *stepper = NULL;
+    if (*procedure)
+        (*procedure)->operations->release(*procedure);
+    *procedure = NULL;
 }
 
-Status stepper_log_progress(const Stepper *stepper, Error *err)
+Status procedure_log_progress(const Procedure *procedure, Error *err)
 {
-    const Progress progress = {"step", *stepper->step, stepper->schedule->steps};
-    return log_progress(stepper->problem->log, progress, err, "time %.4g", stepper_time(stepper));
+    const Progress progress = {"step", *procedure->step, procedure->schedule->steps};
+    return log_progress(procedure->problem->log, progress, err, "time %.4g", procedure_time(procedure));
 }
 
-Status stepper_capture(Stepper *stepper, Solution *solution, Error *err)
+Status procedure_capture(Procedure *procedure, Solution *solution, Error *err)
 {
-    TRY(solution_begin(stepper->problem, solution, err));
-    solution->seconds = stepper->seconds;
-    return stepper->operations->capture(stepper, solution, err);
+    TRY(solution_begin(procedure->problem, solution, err));
+    solution->seconds = procedure->seconds;
+    return procedure->operations->capture(procedure, solution, err);
 }
 
-Status stepper_complete(const Stepper *stepper, Solution *solution, Error *err)
+Status procedure_complete(const Procedure *procedure, Solution *solution, Error *err)
 {
-    return stepper->operations->complete ? stepper->operations->complete(stepper, solution, err) : STATUS_OK;
+    return procedure->operations->complete ? procedure->operations->complete(procedure, solution, err) : STATUS_OK;
 }
 
-Status stepper_conclude(Stepper *stepper, Status status, Solution *solution, Error *err)
+Status procedure_conclude(Procedure *procedure, Status status, Solution *solution, Error *err)
 {
-    if (status != STATUS_OK && !stepper->stuck)
+    if (status != STATUS_OK && !procedure->stuck)
         return status;
     const Error cause = *err;
     double start = clock_seconds();
-    TRY(stepper_capture(stepper, solution, err));
-    TRY(stepper_complete(stepper, solution, err));
+    TRY(procedure_capture(procedure, solution, err));
+    TRY(procedure_complete(procedure, solution, err));
     solution->seconds.results += clock_lap(&start);
-    solution->partial = stepper->stuck;
+    solution->partial = procedure->stuck;
     *err = cause;
     return status;
 }
 
 Status solve_in_steps(const Problem *problem, Solution *solution, Error *err)
 {
-    SCOPED(stepper_release) Stepper *stepper = NULL;
-    TRY(stepper_open(problem, &stepper, err));
+    SCOPED(procedure_release) Procedure *procedure = NULL;
+    TRY(procedure_open(problem, &procedure, err));
     Status status = STATUS_OK;
-    while (status == STATUS_OK && !stepper_has_ended(stepper)) {
-        TRY(stepper_log_progress(stepper, err));
-        status = stepper->operations->advance(stepper, INT64_MAX, err);
+    while (status == STATUS_OK && !procedure_has_ended(procedure)) {
+        TRY(procedure_log_progress(procedure, err));
+        status = procedure->operations->advance(procedure, INT64_MAX, err);
     }
-    return stepper_conclude(stepper, status, solution, err);
+    return procedure_conclude(procedure, status, solution, err);
 }
 
 void exchange_reals(Archive *archive, const char *name, Backend *backend, void *values, int64_t count)
@@ -137,10 +138,10 @@ Status exchange_history(Archive *archive, const char *name, const Problem *probl
     return backend_finish(problem->backend, err);
 }
 
-Status stepper_exchange(Stepper *stepper, Archive *archive, Error *err)
+Status procedure_exchange(Procedure *procedure, Archive *archive, Error *err)
 {
     enum { HISTORY_LAYOUT = 2 };
     if (!archive->restores)
         archive_number(archive, "history layout", HISTORY_LAYOUT);
-    return stepper->operations->exchange(stepper, archive, err);
+    return procedure->operations->exchange(procedure, archive, err);
 }

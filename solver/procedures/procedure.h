@@ -6,21 +6,21 @@
 #include "base/archive.h"
 #include "solver/results/solution.h"
 
-typedef struct Stepper Stepper;
+typedef struct Procedure Procedure;
 
 typedef struct {
     /* Takes a second's worth of steps or so, up to step `limit`. It may go back instead, to retry with shorter ones. */
-    Status (*advance)(Stepper *stepper, int64_t limit, Error *err);
-    /* Copies the state into a solution that has its displacement and reaction. */
-    Status (*capture)(Stepper *stepper, Solution *solution, Error *err);
+    Status (*advance)(Procedure *procedure, int64_t limit, Error *err);
+    /* LocalNodes the state into a solution that has its displacement and reaction. */
+    Status (*capture)(Procedure *procedure, Solution *solution, Error *err);
     /* Finishes it on the host. Any thread may do that, while the steps go on. May be NULL. */
-    Status (*complete)(const Stepper *stepper, Solution *solution, Error *err);
-    Status (*exchange)(Stepper *stepper, Archive *archive, Error *err);
-    void (*release)(Stepper *stepper);
-} StepperOperations;
+    Status (*complete)(const Procedure *procedure, Solution *solution, Error *err);
+    Status (*exchange)(Procedure *procedure, Archive *archive, Error *err);
+    void (*release)(Procedure *procedure);
+} ProcedureOperations;
 
-struct Stepper {
-    const StepperOperations *operations;
+struct Procedure {
+    const ProcedureOperations *operations;
     const Problem *problem;
     const Schedule *schedule;
     const int64_t *step;
@@ -32,33 +32,33 @@ struct Stepper {
 };
 
 /* On failure these may leave a half-built object to release. */
-Status stepper_open(const Problem *problem, Stepper **stepper, Error *err);
-Status explicit_open(const Problem *problem, Stepper **stepper, Error *err);
-Status increments_open(const Problem *problem, Stepper **stepper, Error *err);
-void stepper_release(Stepper **stepper);
+Status procedure_open(const Problem *problem, Procedure **procedure, Error *err);
+Status explicit_open(const Problem *problem, Procedure **procedure, Error *err);
+Status incrementation_open(const Problem *problem, Procedure **procedure, Error *err);
+void procedure_release(Procedure **procedure);
 
-static inline bool stepper_has_ended(const Stepper *stepper)
+static inline bool procedure_has_ended(const Procedure *procedure)
 {
-    return *stepper->step >= stepper->schedule->steps;
+    return *procedure->step >= procedure->schedule->steps;
 }
 
-static inline double stepper_time(const Stepper *stepper)
+static inline double procedure_time(const Procedure *procedure)
 {
-    return schedule_time(stepper->schedule, *stepper->step);
+    return schedule_time(procedure->schedule, *procedure->step);
 }
 
 /* Fails with STATUS_STOPPED if the log asks for a stop. */
-Status stepper_log_progress(const Stepper *stepper, Error *err);
+Status procedure_log_progress(const Procedure *procedure, Error *err);
 
 /* These take a zeroed solution. */
-Status stepper_capture(Stepper *stepper, Solution *solution, Error *err);
-Status stepper_complete(const Stepper *stepper, Solution *solution, Error *err);
+Status procedure_capture(Procedure *procedure, Solution *solution, Error *err);
+Status procedure_complete(const Procedure *procedure, Solution *solution, Error *err);
 
 /* Gives the solution of a run that has ended with `status` and its message in `err`, if there is one to give. */
-Status stepper_conclude(Stepper *stepper, Status status, Solution *solution, Error *err);
+Status procedure_conclude(Procedure *procedure, Status status, Solution *solution, Error *err);
 
 /* Saves or restores it. */
-Status stepper_exchange(Stepper *stepper, Archive *archive, Error *err);
+Status procedure_exchange(Procedure *procedure, Archive *archive, Error *err);
 
 /* Arrays of the back end. An archive has them as doubles in the mesh's order, so that any back end can restore them. */
 void exchange_reals(Archive *archive, const char *name, Backend *backend, void *values, int64_t count);

@@ -5,25 +5,26 @@
 /* Times that differ by this share of a step are the same but for rounding. */
 static const double rounding = 1e-9;
 
-static const Leg *find_leg(const Schedule *schedule, bool by_time, double value)
+static const Segment *find_segment(const Schedule *schedule, bool by_time, double value)
 {
-    const Leg *leg = schedule->legs.items;
-    for (int64_t length = schedule->legs.count; length > 1; length -= length / 2)
-        leg += (by_time ? leg[length / 2].start_time : leg[length / 2].first_step) <= value ? length / 2 : 0;
-    return leg;
+    const Segment *segment = schedule->segments.items;
+    for (int64_t length = schedule->segments.count; length > 1; length -= length / 2)
+        segment +=
+            (by_time ? segment[length / 2].start_time : segment[length / 2].first_step) <= value ? length / 2 : 0;
+    return segment;
 }
 
 double schedule_time(const Schedule *schedule, int64_t step)
 {
     if (step == schedule->steps)
         return schedule->end_time;
-    const Leg *leg = find_leg(schedule, false, (double)step);
-    return leg->start_time + ((double)step - leg->first_step) * leg->time_step;
+    const Segment *segment = find_segment(schedule, false, (double)step);
+    return segment->start_time + ((double)step - segment->first_step) * segment->time_step;
 }
 
 double schedule_step_after(const Schedule *schedule, int64_t step)
 {
-    return step < schedule->steps ? find_leg(schedule, false, (double)step)->time_step : 0;
+    return step < schedule->steps ? find_segment(schedule, false, (double)step)->time_step : 0;
 }
 
 double schedule_step_before(const Schedule *schedule, int64_t step)
@@ -38,15 +39,15 @@ static double steps_within(double length, double time_step)
 
 int64_t schedule_step_at(const Schedule *schedule, double time)
 {
-    const Leg *leg = find_leg(schedule, true, time);
-    return (int64_t)fmin(leg->first_step + steps_within(time - leg->start_time, leg->time_step),
+    const Segment *segment = find_segment(schedule, true, time);
+    return (int64_t)fmin(segment->first_step + steps_within(time - segment->start_time, segment->time_step),
                          (double)schedule->steps);
 }
 
 bool schedule_varies(const Schedule *schedule)
 {
-    FOR_EACH (const Leg, leg, schedule->legs)
-        if (fabs(leg->time_step / schedule->legs.items->time_step - 1) > 1e-6)
+    FOR_EACH (const Segment, segment, schedule->segments)
+        if (fabs(segment->time_step / schedule->segments.items->time_step - 1) > 1e-6)
             return true;
     return false;
 }
@@ -55,21 +56,21 @@ Status schedule_copy(const Schedule *schedule, int64_t steps, Pool *pool, Schedu
 {
     *copy =
         (Schedule){steps, schedule_step_after(schedule, MAX(steps - 1, 0)), .end_time = schedule_time(schedule, steps)};
-    FOR_EACH (const Leg, leg, schedule->legs)
-        if (leg->first_step < (double)MAX(steps, 1))
-            APPEND(pool, copy->legs, *leg);
+    FOR_EACH (const Segment, segment, schedule->segments)
+        if (segment->first_step < (double)MAX(steps, 1))
+            APPEND(pool, copy->segments, *segment);
     return STATUS_OK;
 }
 
 /* The schedule's end so far moves on by `count` steps, which may be none. */
-static Status add_leg(Schedule *schedule, double time_step, double count, double end, Pool *pool, Error *err)
+static Status add_segment(Schedule *schedule, double time_step, double count, double end, Pool *pool, Error *err)
 {
     static const double most_steps = 1e12;
     if ((double)schedule->steps + count > most_steps)
         return FAIL(err, STATUS_BAD_INPUT, "the run would take %.3g steps of %g; the limit is %g",
                     (double)schedule->steps + count, time_step, most_steps);
     if (count > 0)
-        APPEND(pool, schedule->legs, (Leg){(double)schedule->steps, schedule->end_time, time_step});
+        APPEND(pool, schedule->segments, (Segment){(double)schedule->steps, schedule->end_time, time_step});
     schedule->steps += (int64_t)count;
     schedule->end_time = end;
     return STATUS_OK;
@@ -123,9 +124,10 @@ Status schedule_plan_explicit(const Model *model, double time_step, int64_t step
     double longest = time_step;
     while (bound_growth(model, start, end, longest, time_step / 0.9) > most_growth)
         longest *= 0.9;
-    while (schedule->legs.count && schedule->legs.items[schedule->legs.count - 1].first_step >= (double)step)
-        schedule->legs.count--;
-    *schedule = (Schedule){step, time_step, start, schedule->legs};
+    while (schedule->segments.count &&
+           schedule->segments.items[schedule->segments.count - 1].first_step >= (double)step)
+        schedule->segments.count--;
+    *schedule = (Schedule){step, time_step, start, schedule->segments};
     for (int64_t corner = 0; counted ? schedule->steps < analysis->steps : schedule->end_time < end;) {
         const double from = schedule->end_time;
         const double stop = next_stop(model, &corner, from, end, longest);
@@ -134,7 +136,7 @@ Status schedule_plan_explicit(const Model *model, double time_step, int64_t step
         const bool whole = analysis->steps && fabs(count * longest - (stop - from)) <= rounding * longest;
         const double length = whole || (counted && stop == end) ? longest : (stop - from) / count;
         const bool last = counted && (stop == end || left < count);
-        TRY(add_leg(schedule, length, last ? left : count, last ? from + left * length : stop, pool, err));
+        TRY(add_segment(schedule, length, last ? left : count, last ? from + left * length : stop, pool, err));
     }
     return STATUS_OK;
 }
@@ -147,8 +149,8 @@ static Status follow_grid(Schedule *schedule, double point, Pool *pool, Error *e
     if (next > point)
         return STATUS_OK;
     const double gap = next * time_step - schedule->end_time;
-    TRY(add_leg(schedule, gap, gap > rounding * time_step, next * time_step, pool, err));
-    return add_leg(schedule, time_step, point - next, point * time_step, pool, err);
+    TRY(add_segment(schedule, gap, gap > rounding * time_step, next * time_step, pool, err));
+    return add_segment(schedule, time_step, point - next, point * time_step, pool, err);
 }
 
 Status schedule_plan_increments(const Model *model, const Log *log, Pool *pool, Schedule *schedule, Error *err)
@@ -176,7 +178,7 @@ Status schedule_plan_increments(const Model *model, const Log *log, Pool *pool, 
         if (corner->time < schedule->end_time || stop < schedule->end_time + shortest / 2)
             missed = corner->time;
         else
-            TRY(add_leg(schedule, stop - schedule->end_time, 1, stop, pool, err));
+            TRY(add_segment(schedule, stop - schedule->end_time, 1, stop, pool, err));
     }
     TRY(follow_grid(schedule, count, pool, err));
     schedule->end_time = end;
@@ -188,10 +190,10 @@ Status schedule_plan_increments(const Model *model, const Log *log, Pool *pool, 
 
 size_t step_size_of(const Model *model)
 {
-    return sizeof(Step) + (size_t)model->curves.count * sizeof(CurveFactors);
+    return sizeof(TimeStep) + (size_t)model->curves.count * sizeof(CurveFactors);
 }
 
-void step_set_loads(const Model *model, double start, double end, Step *step)
+void step_set_loads(const Model *model, double start, double end, TimeStep *step)
 {
     CurveFactors *factors = (CurveFactors *)(step + 1);
     model_gravity(model, start, step->gravity);

@@ -5,16 +5,16 @@
 #include "solver/model/model.h"
 #include "solver/physics/motion.h"
 
-/* Equal steps, up to the next leg. A checkpoint holds these, so all are doubles. */
+/* Equal steps, up to the next segment. A checkpoint holds these, so all are doubles. */
 typedef struct {
     double first_step, start_time, time_step;
-} Leg;
+} Segment;
 
 typedef struct {
     int64_t steps;
     double time_step; /* the longest, where corners shorten some */
     double end_time;
-    LIST(Leg) legs; /* from time 0 */
+    LIST(Segment) segments; /* from time 0 */
 } Schedule;
 
 double schedule_time(const Schedule *schedule, int64_t step);
@@ -34,12 +34,12 @@ Status schedule_plan_explicit(const Model *model, double time_step, int64_t step
 /* Plans the increments of an implicit or a nonlinear static analysis: equal ones, split at the corners of curves. */
 Status schedule_plan_increments(const Model *model, const Log *log, Pool *pool, Schedule *schedule, Error *err);
 
-/* A copy of the first `steps`, whose legs belong to the pool. */
+/* A copy of the first `steps`, whose segments belong to the pool. */
 Status schedule_copy(const Schedule *schedule, int64_t steps, Pool *pool, Schedule *copy, Error *err);
 
 /* The bytes of a Step and its factors. */
 size_t step_size_of(const Model *model);
 /* Its gravity and its factors. */
-void step_set_loads(const Model *model, double start, double end, Step *step);
+void step_set_loads(const Model *model, double start, double end, TimeStep *step);
 
 #endif

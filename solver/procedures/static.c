@@ -14,7 +14,7 @@ typedef struct {
     Pool pool;
     System system;
     double *masses;
-    double (*residual)[3]; /* on the host, zero where held */
+    double (*residual)[3]; /* on the host, zero where constrained */
     double load_norm;
     /* In the back end. */
     double *uploaded_residual, *displacement, *correction;
@@ -44,7 +44,7 @@ static Status build_system(Equilibrium *work, Seconds *seconds, Error *err)
     seconds->assemble = clock_lap(&start);
 
     stiffness_drop_plan(stiffness);
-    system_hold(&work->system);
+    system_constrain(&work->system);
     TRY(backend_finish(problem->backend, err));
     seconds->prepare += clock_lap(&start);
 
@@ -81,9 +81,9 @@ static Status find_residual(Equilibrium *work, bool moved, Solution *solution, N
         TRY(solution_imbalance(work->problem, work->masses, solution, work->residual, err));
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         for (int i = 0; i < 3; i++) {
-            const bool held = model->hold_of[n][i] != NOT_HELD;
-            *(held ? &squares.reactions : &squares.residual) += work->residual[n][i] * work->residual[n][i];
-            if (held) {
+            const bool constrained = model->dirichlet_of[n][i] != UNCONSTRAINED;
+            *(constrained ? &squares.reactions : &squares.residual) += work->residual[n][i] * work->residual[n][i];
+            if (constrained) {
                 solution->reaction[n][i] = -work->residual[n][i];
                 work->residual[n][i] = 0;
             }
@@ -196,7 +196,7 @@ Status solve_static(const Problem *problem, Solution *solution, Error *err)
     NEW_ARRAY(&work.system.stiffness.arena, work.correction, work.system.linear.size);
     solution->method = work.system.method;
     sum_loads(&work, solution->load);
-    const bool moved = model_held_displacements(problem->model, 0, solution->displacement);
+    const bool moved = model_prescribed_displacements(problem->model, 0, solution->displacement);
     if (moved)
         TRY(problem_upload(problem, PRECISION_DOUBLE, solution->displacement, work.displacement, err));
     Norms norms;

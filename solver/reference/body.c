@@ -53,25 +53,25 @@ static Status add_nodal_pressure(const Model *model, int32_t index, const double
     return STATUS_OK;
 }
 
-static Status sum_forces(const Model *model, bool linearized, const double displacement[][3], Past past,
+static Status sum_forces(const Model *model, bool linearized, const double displacement[][3], StateVariables variables,
                          double forces[][3], Error *err)
 {
     const Mesh *mesh = &model->mesh;
     SCRATCH(scratch);
-    const int stride = past.values ? model_history_stride(model) : 0;
+    const int stride = variables.values ? model_history_stride(model) : 0;
     Material material = {0};
     bool sound = true;
-    if (!past.values)
-        ALLOCATE(&scratch, past.values, model_history_stride(model));
+    if (!variables.values)
+        ALLOCATE(&scratch, variables.values, model_history_stride(model));
     memset(forces, 0, (size_t)mesh->node_count * sizeof *forces);
-    for (int32_t e = 0; e < mesh->element_count; e++, past.values += stride) {
+    for (int32_t e = 0; e < mesh->element_count; e++, variables.values += stride) {
         PlainElement element;
         double u[MAX_NODES][3];
         double own[MAX_NODES][3] = {{0}};
         if (!e || model->material_of[e] != model->material_of[e - 1] || mesh->kinds[e] != mesh->kinds[e - 1])
             material = material_in_use(&model->materials.items[model->material_of[e]], mesh->kinds[e], linearized);
         open_element(model, e, displacement, &element, u);
-        sound &= plain_element_forces(&element, &material, past, u, own);
+        sound &= plain_element_forces(&element, &material, variables, u, own);
         scatter(&element, own, forces);
     }
     for (int32_t m = 0; m < model->materials.count; m++)
@@ -81,14 +81,15 @@ static Status sum_forces(const Model *model, bool linearized, const double displ
     return sound ? STATUS_OK : FAIL(err, STATUS_FAILED, "in the reference an element turned inside out");
 }
 
-Status reference_forces(const Model *model, const double displacement[][3], Past past, double forces[][3], Error *err)
+Status reference_forces(const Model *model, const double displacement[][3], StateVariables variables,
+                        double forces[][3], Error *err)
 {
-    return sum_forces(model, analysis_is_linear(model->analysis.type), displacement, past, forces, err);
+    return sum_forces(model, analysis_is_linear(model->analysis.type), displacement, variables, forces, err);
 }
 
 Status reference_linear_forces(const Model *model, const double displacement[][3], double forces[][3], Error *err)
 {
-    return sum_forces(model, true, displacement, (Past){0}, forces, err);
+    return sum_forces(model, true, displacement, (StateVariables){0}, forces, err);
 }
 
 /* A quadratic element lumps its mass in proportion to the integrals of the squares of its shape functions. */

@@ -58,7 +58,8 @@ double plain_dilation(bool finite_strain, const double h[9], double slope[9])
 
 /* The mean dilation meets the bulk modulus. In a quadratic element, what a linear function of the natural coordinates
  * fits beyond that meets its own. */
-static void find_tensions(const PlainElement *element, const Material *material, const double u[][3], double tensions[])
+static void find_hydrostatics(const PlainElement *element, const Material *material, const double u[][3],
+                              double hydrostatics[])
 {
     const int count = element->kind == element_type(element->kind)->shape->linear ? 1 : 4;
     double normal[16] = {0};
@@ -84,30 +85,30 @@ static void find_tensions(const PlainElement *element, const Material *material,
         double beyond = -mean;
         for (int k = 0; k < count; k++)
             beyond += fit[k] * bases[q][k];
-        tensions[q] =
+        hydrostatics[q] =
             material->parameters[PARAMETER_BULK_APART] * mean + material->parameters[PARAMETER_BULK_SLOPE] * beyond;
     }
 }
 
-bool plain_element_forces(const PlainElement *element, const Material *material, Past past, const double u[][3],
-                          double forces[][3])
+bool plain_element_forces(const PlainElement *element, const Material *material, StateVariables variables,
+                          const double u[][3], double forces[][3])
 {
     const Behaviour behaviour = material->behaviour;
-    double tensions[MAX_POINTS] = {0};
+    double hydrostatics[MAX_POINTS] = {0};
     bool sound = true;
     if (behaviour.formulation == FORMULATION_REDUCED)
-        return plain_reduced_forces(element, material, past, u, forces);
+        return plain_reduced_forces(element, material, variables, u, forces);
     if (behaviour.formulation == FORMULATION_MIXED)
-        find_tensions(element, material, u, tensions);
-    for (int q = 0; q < element->point_count; q++, past.values += material_history_size(material)) {
+        find_hydrostatics(element, material, u, hydrostatics);
+    for (int q = 0; q < element->point_count; q++, variables.values += material_history_size(material)) {
         double h[9];
         double stress[9];
         plain_gradient(element, q, u, h);
-        sound &= material_stress(behaviour, material->parameters, h, past, 1, stress) > 0;
-        if (tensions[q] != 0) {
+        sound &= material_stress(behaviour, material->parameters, h, variables, 1, stress) > 0;
+        if (hydrostatics[q] != 0) {
             double slope[9];
             plain_dilation(law_is_finite_strain(behaviour.law), h, slope);
-            tensor_add(stress, tensions[q], slope);
+            tensor_add(stress, hydrostatics[q], slope);
         }
         plain_add_stress(element, q, stress, forces);
     }

@@ -29,10 +29,10 @@ void plain_add_stress(const PlainElement *element, int q, const double stress[9]
 double plain_dilation(bool finite_strain, const double h[9], double slope[9]);
 
 /* These add to `forces`, and return whether the element is the right way out. The second is for `reduced`, which the
- * first hands over to it. `past` is the element's. */
-bool plain_element_forces(const PlainElement *element, const Material *material, Past past, const double u[][3],
-                          double forces[][3]);
-bool plain_reduced_forces(const PlainElement *element, const Material *material, Past past, const double u[][3],
-                          double forces[][3]);
+ * first hands over to it. `variables` is the element's. */
+bool plain_element_forces(const PlainElement *element, const Material *material, StateVariables variables,
+                          const double u[][3], double forces[][3]);
+bool plain_reduced_forces(const PlainElement *element, const Material *material, StateVariables variables,
+                          const double u[][3], double forces[][3]);
 
 #endif

@@ -51,7 +51,7 @@ static void add_element(const ReferenceMatrices *matrices, int32_t index)
         double u[MAX_NODES][3] = {{0}};
         double forces[MAX_NODES][3] = {{0}};
         u[column / 3][column % 3] = 1;
-        plain_element_forces(&element, &material, (Past){.values = &no_history}, u, forces);
+        plain_element_forces(&element, &material, (StateVariables){.values = &no_history}, u, forces);
         for (int a = 0; a < count; a++) {
             double *block = matrices->blocks[find_entry(matrices, element.nodes[a], element.nodes[column / 3])];
             for (int i = 0; i < 3; i++)

@@ -26,7 +26,7 @@ Status reference_motion_start(const Model *model, const double added_masses[], R
         motion->inertias[n] += added_masses ? added_masses[n] : 0;
     }
     model_initial_velocities(model, motion->velocity);
-    model_held_displacements(model, 0, motion->displacement);
+    model_prescribed_displacements(model, 0, motion->displacement);
     return STATUS_OK;
 }
 
@@ -44,9 +44,9 @@ static void push_back(ReferenceMotion *motion, const Obstacle *obstacle, double 
             position[i] = model->mesh.coords[n][i] + motion->displacement[n][i];
             step[i] = dt * motion->velocity[n][i];
         }
-        obstacle_push(obstacle, start, end, position, step, model_held_axes(model, n), push);
+        obstacle_push(obstacle, start, end, position, step, model_constrained_axes(model, n), push);
         for (int i = 0; i < 3; i++)
-            if (model->hold_of[n][i] == NOT_HELD) {
+            if (model->dirichlet_of[n][i] == UNCONSTRAINED) {
                 motion->displacement[n][i] += push[i];
                 motion->velocity[n][i] += push[i] / dt;
             }
@@ -59,8 +59,9 @@ Status reference_motion_step(ReferenceMotion *motion, double time_step, double t
     const double span = (motion->step_before + time_step) / 2;
     const double loss = model->analysis.damping * span / 2;
     reference_loads(model, motion->weights, motion->time, motion->displacement, motion->external);
-    const Status status = reference_forces(model, motion->displacement,
-                                           (Past){motion->history, motion->step_before, true}, motion->internal, err);
+    const Status status =
+        reference_forces(model, motion->displacement, (StateVariables){motion->history, motion->step_before, true},
+                         motion->internal, err);
     TRY(error_locate(err, status, "after step %lld", (long long)motion->step));
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         for (int i = 0; i < 3; i++) {
@@ -68,7 +69,7 @@ Status reference_motion_step(ReferenceMotion *motion, double time_step, double t
             motion->velocity[n][i] = ((1 - loss) * motion->velocity[n][i] + span * acceleration) / (1 + loss);
             motion->displacement[n][i] += time_step * motion->velocity[n][i];
         }
-    model_held_displacements(model, time, motion->displacement);
+    model_prescribed_displacements(model, time, motion->displacement);
     for (int64_t o = 0; o < model->obstacles.count; o++)
         push_back(motion, &model->obstacles.items[o], time_step, time);
     motion->step++;

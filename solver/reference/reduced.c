@@ -114,8 +114,8 @@ static Means find_means(const PlainElement *element, bool finite, const double u
     return means;
 }
 
-bool plain_reduced_forces(const PlainElement *element, const Material *material, Past past, const double u[][3],
-                          double forces[][3])
+bool plain_reduced_forces(const PlainElement *element, const Material *material, StateVariables variables,
+                          const double u[][3], double forces[][3])
 {
     const Behaviour behaviour = material->behaviour;
     const bool finite = law_is_finite_strain(behaviour.law);
@@ -135,10 +135,10 @@ bool plain_reduced_forces(const PlainElement *element, const Material *material,
             for (int k = 0; k < 9; k++)
                 strain.modes[m][k % 3] += cofactor[k] / volume_ratio * gammas[m][a] * (u[a][k / 3] - u[0][k / 3]);
         }
-    const Hourglass elastic = hourglass_elastic_part(behaviour, material->parameters, past, strain);
+    const Hourglass elastic = hourglass_elastic_part(behaviour, material->parameters, variables, strain);
     const Hourglass elastic_stress = resist(&resistance, &elastic);
     const CentreResponse centre =
-        centre_response(behaviour, material->parameters, means.h, past, &elastic, &elastic_stress);
+        centre_response(behaviour, material->parameters, means.h, variables, &elastic, &elastic_stress);
     const Hourglass stress = resist(&resistance, &centre.effective);
     for (int a = 0; a < 8; a++)
         for (int64_t i = 0; i < 3; i++) {

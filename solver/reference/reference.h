@@ -8,8 +8,9 @@
 
 /* body.c */
 
-/* Internal forces. `past` is that of element 0, and may be empty. Fails if an element is inside out. */
-Status reference_forces(const Model *model, const double displacement[][3], Past past, double forces[][3], Error *err);
+/* Internal forces. `variables` is that of element 0, and may be empty. Fails if an element is inside out. */
+Status reference_forces(const Model *model, const double displacement[][3], StateVariables variables,
+                        double forces[][3], Error *err);
 /* The stiffness of the undeformed body times a displacement. */
 Status reference_linear_forces(const Model *model, const double displacement[][3], double forces[][3], Error *err);
 void reference_add_masses(const Model *model, bool lumped, double masses[]);
@@ -33,7 +34,7 @@ typedef struct {
 
 Status reference_matrices_open(const Model *model, ReferenceMatrices *matrices, Error *err);
 void reference_matrices_release(ReferenceMatrices *matrices);
-/* y += (stiffness K + mass M) x, at held unknowns too. */
+/* y += (stiffness K + mass M) x, at constrained unknowns too. */
 void reference_multiply(const ReferenceMatrices *matrices, double stiffness, double mass, const double x[][3],
                         double y[][3]);
 double reference_diagonal(const ReferenceMatrices *matrices, double stiffness, double mass, int32_t node, int axis);
@@ -42,7 +43,7 @@ double reference_diagonal(const ReferenceMatrices *matrices, double stiffness, d
 
 double reference_dot(int32_t node_count, const double x[][3], const double y[][3]);
 
-/* Solves (stiffness K + mass M) x = loads, with x zero where held. `loads` is overwritten. */
+/* Solves (stiffness K + mass M) x = loads, with x zero where constrained. `loads` is overwritten. */
 Status reference_solve(ReferenceMatrices *matrices, double stiffness, double mass, double tolerance, double loads[][3],
                        double x[][3], Error *err);
 /* The static solution. `displacement` comes as zero. */
@@ -77,7 +78,7 @@ typedef struct {
     double *masses, *history;
     double (*balanced)[3]; /* the acceleration that the drive alone would give */
     double (*displacement)[3], (*velocity)[3], (*acceleration)[3], (*drive)[3], (*internal)[3];
-    double (*residual)[3]; /* of the last state; zero where held */
+    double (*residual)[3]; /* of the last state; zero where constrained */
     double (*excess)[3];   /* the part of it that rounding does not explain */
     double scale;          /* the largest norm of the forces so far */
     double trespass;       /* the furthest that a node has been inside an obstacle or off its constraint */

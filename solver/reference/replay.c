@@ -28,7 +28,8 @@ Status replay_start(const Model *model, Replay *replay, Error *err)
     return STATUS_OK;
 }
 
-/* Newmark's formulas, and the curves where held. A step of a new length starts from the balanced acceleration. */
+/* Newmark's formulas, and the curves where constrained. A step of a new length starts from the balanced acceleration.
+ */
 static void differentiate(Replay *replay, double time, double next_step, const double displacement[][3])
 {
     const Model *model = replay->model;
@@ -46,11 +47,11 @@ static void differentiate(Replay *replay, double time, double next_step, const d
             const double ahead = displacement[n][i] - replay->displacement[n][i] - dt * *velocity;
             *acceleration = (ahead / (dt * dt) - (0.5 - beta) * before) / beta;
             *velocity += dt * ((1 - gamma) * before + gamma * *acceleration);
-            if (model->hold_of[n][i] != NOT_HELD) {
-                const Hold *hold = &model->holds.items[model->hold_of[n][i]];
-                const Rates rates = model_rates(model, hold->curve, time, dt, next_step);
-                *velocity = hold->value * rates.velocity;
-                *acceleration = hold->value * rates.acceleration;
+            if (model->dirichlet_of[n][i] != UNCONSTRAINED) {
+                const Dirichlet *dirichlet = &model->dirichlets.items[model->dirichlet_of[n][i]];
+                const Rates rates = model_rates(model, dirichlet->curve, time, dt, next_step);
+                *velocity = dirichlet->value * rates.velocity;
+                *acceleration = dirichlet->value * rates.acceleration;
             }
             replay->balanced[n][i] = (*acceleration + alpha * replay->balanced[n][i]) / (1 + alpha);
         }
@@ -63,7 +64,7 @@ static Status find_drive(Replay *replay, double time, Error *err)
     const Model *model = replay->model;
     double square = 0;
     reference_loads(model, replay->masses, time, replay->displacement, replay->drive);
-    TRY(reference_forces(model, replay->displacement, (Past){replay->history, time - replay->time, true},
+    TRY(reference_forces(model, replay->displacement, (StateVariables){replay->history, time - replay->time, true},
                          replay->internal, err));
     for (int32_t n = 0; n < model->mesh.node_count; n++) {
         square += vector_dot(replay->drive[n], replay->drive[n]) + vector_dot(replay->internal[n], replay->internal[n]);
@@ -89,7 +90,7 @@ static void let_obstacles_push(Replay *replay, double time, int32_t node, double
         const Obstacle *obstacle = &model->obstacles.items[k % count];
         const Approach near = obstacle_approach(obstacle, model_factor(model, obstacle->curve, time), position);
         double along[3];
-        const double square = free_part(near.normal, model_held_axes(model, node), along);
+        const double square = free_part(near.normal, model_constrained_axes(model, node), along);
         if (square == 0 || near.gap > touching)
             continue;
         const double push = -vector_dot(replay->residual[node], along) / square;
@@ -107,11 +108,12 @@ static void let_supports_push(Replay *replay, double time)
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         for (int i = 0; i < 3; i++) {
             reach = fmax(reach, fabs(replay->displacement[n][i]));
-            if (model->hold_of[n][i] == NOT_HELD)
+            if (model->dirichlet_of[n][i] == UNCONSTRAINED)
                 continue;
             replay->residual[n][i] = 0;
-            replay->trespass = fmax(replay->trespass, fabs(replay->displacement[n][i] -
-                                                           model_held_value(model, model->hold_of[n][i], time)));
+            replay->trespass =
+                fmax(replay->trespass,
+                     fabs(replay->displacement[n][i] - model_prescribed_value(model, model->dirichlet_of[n][i], time)));
         }
     for (int64_t k = 0; k < model->contact_nodes.count; k++)
         let_obstacles_push(replay, time, model->contact_nodes.items[k], 1e-5 * reach);

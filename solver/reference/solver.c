@@ -6,9 +6,9 @@
 #include <lapack.h>
 #include <string.h>
 
-static bool is_held(const ReferenceMatrices *matrices, int64_t unknown)
+static bool is_constrained(const ReferenceMatrices *matrices, int64_t unknown)
 {
-    return matrices->model->hold_of[unknown / 3][unknown % 3] != NOT_HELD;
+    return matrices->model->dirichlet_of[unknown / 3][unknown % 3] != UNCONSTRAINED;
 }
 
 /* Numbers the nodes breadth first. Returns the last, which is far from the first. */
@@ -60,9 +60,9 @@ static Status factorize(ReferenceMatrices *matrices, double stiffness, double ma
             const int32_t other = rows->items[k / 9];
             const int64_t row = 3 * (int64_t)matrices->places[n] + k % 9 / 3;
             const int64_t column = 3 * (int64_t)matrices->places[other] + k % 3;
-            const bool held =
-                is_held(matrices, 3 * (int64_t)n + k % 9 / 3) || is_held(matrices, 3 * (int64_t)other + k % 3);
-            if (row >= column && (!held || row == column))
+            const bool constrained = is_constrained(matrices, 3 * (int64_t)n + k % 9 / 3) ||
+                                     is_constrained(matrices, 3 * (int64_t)other + k % 3);
+            if (row >= column && (!constrained || row == column))
                 matrices->factor[column * stride + row - column] =
                     stiffness * matrices->blocks[k / 9][k % 9] + (k % 9 % 4 == 0 ? mass * matrices->masses[k / 9] : 0);
         }
@@ -112,7 +112,7 @@ static Status iterate(const ReferenceMatrices *matrices, double stiffness, doubl
     ALLOCATE(&scratch, p, count);
     ALLOCATE(&scratch, z, count);
     for (int64_t i = 0; i < size; i++)
-        scales[i] = is_held(matrices, i)
+        scales[i] = is_constrained(matrices, i)
                         ? 0
                         : 1 / reference_diagonal(matrices, stiffness, mass, (int32_t)(i / 3), (int)(i % 3));
     memset(x, 0, sizeof *x * count);
@@ -142,7 +142,7 @@ Status reference_solve(ReferenceMatrices *matrices, double stiffness, double mas
                        double x[][3], Error *err)
 {
     for (int64_t i = 0; i < 3 * (int64_t)matrices->rows.count; i++)
-        loads[i / 3][i % 3] *= !is_held(matrices, i);
+        loads[i / 3][i % 3] *= !is_constrained(matrices, i);
     if (!matrices->places)
         TRY(plan_band(matrices, err));
     /* The mass alone is solved in a few iterations. */
@@ -168,7 +168,7 @@ Status reference_equilibrium(const Model *model, double displacement[][3], Error
     ALLOCATE(&scratch, other, count);
     TRY(reference_matrices_open(model, &matrices, err));
     reference_add_masses(model, false, masses);
-    model_held_displacements(model, 0, displacement);
+    model_prescribed_displacements(model, 0, displacement);
     for (int k = 0; k < MOST_CORRECTIONS; k++) {
         reference_loads(model, masses, 0, NULL, residual);
         TRY(reference_linear_forces(model, displacement, other, err));

@@ -72,7 +72,8 @@ static bool warn_of_hourglassing(const State *of)
     if (of->solution->velocity && !of->final)
         return false; /* a blow strains single elements at first */
     const Energies *all = &of->results->energies;
-    const double in_play = of->solution->kinetic_energy + of->solution->account.damping + all->plastic + all->viscous;
+    const double in_play =
+        of->solution->kinetic_energy + of->solution->energy_balance.damping + all->plastic + all->viscous;
     for (int32_t m = 0; m < of->model->materials.count; m++) {
         const MaterialResult *found = &of->results->materials[m];
         const Energies *own = &found->energies;
@@ -112,8 +113,8 @@ static bool warn_of_stiff_part(const State *of)
     return false;
 }
 
-void cautions_give(const Problem *problem, const Solution *solution, const Results *results, bool final,
-                   Cautions *given)
+void diagnostics_warn(const Problem *problem, const Solution *solution, const Results *results, bool final,
+                      Diagnostics *given)
 {
     static bool (*const warnings[])(const State *) = {warn_of_size, warn_of_rotation, warn_of_hourglassing,
                                                       warn_of_stiff_part};

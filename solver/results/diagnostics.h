@@ -5,11 +5,11 @@
 #include "solver/results/results.h"
 
 /* One bit for each kind of warning that a run has had, since any of its states may call for one. */
-typedef unsigned Cautions;
+typedef unsigned Diagnostics;
 
 /* Warns of those that are not yet `given`, and adds them to it. */
-void cautions_give(const Problem *problem, const Solution *solution, const Results *results, bool final,
-                   Cautions *given);
+void diagnostics_warn(const Problem *problem, const Solution *solution, const Results *results, bool final,
+                      Diagnostics *given);
 
 /* What to use in place of a geometrically linear run of this material. */
 const char *finite_strain_remedy(const Model *model, const Material *material);

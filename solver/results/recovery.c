@@ -55,13 +55,13 @@ PORTABLE void recover_integrated(const Solid *solid, const ElementTable *table, 
         energies->strain += pressure_modulus(parameters, p) / 2 * pow(projection.dilations[p], 2) * projection.volume;
     for (int q = 0; q < table->stress.rule.count; q++) {
         const SolidPoint point = solid_point(solid, q);
-        const Past past = solid_past(solid, q);
+        const StateVariables variables = solid_variables(solid, q);
         double piola[9];
         double stress[STRESS_COMPONENTS];
-        const double volume_ratio =
-            point_stress(behaviour, parameters, solid_tension(solid, &projection, &point), point.h, past, 1, piola);
+        const double volume_ratio = point_stress(
+            behaviour, parameters, solid_hydrostatic_stress(solid, &projection, &point), point.h, variables, 1, piola);
         find_cauchy_stress(behaviour.law, piola, point.h, volume_ratio, stress);
-        const double plastic = add_point_energies(solid, point.h, past.values, 1, point.volume, energies);
+        const double plastic = add_point_energies(solid, point.h, variables.values, 1, point.volume, energies);
         if (behaviour.viscous && !pressures)
             energies->strain +=
                 point.volume * parameters[PARAMETER_BULK_APART] / 2 * pow(dilation_of(behaviour.law, point.h), 2);
@@ -91,7 +91,7 @@ static double hourglass_energy(const ReducedState *state, const Hourglass *strai
 /* At the initial stiffness. What relaxation has taken is added to `loss`, less the history's own sum. */
 static double relaxed_hourglass_energy(const Solid *solid, const ReducedState *state, double *loss)
 {
-    const double *history = hourglass_history(solid->behaviour, solid->parameters, solid->past);
+    const double *history = hourglass_history(solid->behaviour, solid->parameters, solid->variables);
     const double instant = hourglass_energy(state, &state->elastic);
     double energy = instant;
     FOR_PRONY_TERMS (t, solid->parameters) {
@@ -144,13 +144,13 @@ static void recover_reduced(const Solid *solid, Recovered *found)
     const double *parameters = solid->parameters;
     Energies *energies = &found->energies;
     ReducedState state;
-    reduced_open(solid->behaviour, parameters, solid->past, solid->x, solid->u, &state);
+    reduced_open(solid->behaviour, parameters, solid->variables, solid->x, solid->u, &state);
     const Hexahedron *hexahedron = &state.hexahedron;
     const double volume = found->volume = hexahedron->size / 64;
     const double share = state.centre.share;
     const double elastic = hourglass_energy(&state, &state.elastic);
     const double gain = 1 + parameters[PARAMETER_STIFFENING] * elastic;
-    const double plastic = add_point_energies(solid, hexahedron->h, solid->past.values, gain, volume, energies);
+    const double plastic = add_point_energies(solid, hexahedron->h, solid->variables.values, gain, volume, energies);
     double loss = 0;
     const double kept = solid->behaviour.viscous ? relaxed_hourglass_energy(solid, &state, &loss) : elastic;
     energies->viscous += volume * loss;
@@ -161,13 +161,13 @@ static void recover_reduced(const Solid *solid, Recovered *found)
         energies->hourglass = volume * share * kept;
         energies->strain -= volume * (share - 1) * kept;
     }
-    energies->strain += volume * state.tension * hexahedron->dilation / 2;
+    energies->strain += volume * state.hydrostatic * hexahedron->dilation / 2;
     energies->strain += fmin(state.centre.volume_ratio, 1 + hexahedron->dilation) > 0 ? 0 : NAN;
     memcpy(found->mean_gradient, hexahedron->h, sizeof hexahedron->h);
     find_cauchy_stress(solid->behaviour.law, state.centre.stress, hexahedron->h, state.centre.volume_ratio,
                        found->mean_stress);
     for (int k = 0; k < 3; k++)
-        found->mean_stress[k] += state.tension;
+        found->mean_stress[k] += state.hydrostatic;
     for (int a = 0; a < 8; a++) {
         found->plastic_strains[a] = plastic;
         memcpy(found->stresses[a], found->mean_stress, sizeof found->mean_stress);
@@ -183,9 +183,9 @@ PORTABLE void recover(const ElementState *state, int node_count, Recovered *foun
     Solid solid;
     element_open(state, node_count, &solid);
     if (solid.history_size) {
-        memcpy(history, solid.past.values,
+        memcpy(history, solid.variables.values,
                sizeof *history * material_element_history_size(state->material, table->stress.rule.count));
-        solid.past = (Past){history, solid.past.duration, true};
+        solid.variables = (StateVariables){history, solid.variables.duration, true};
     }
     memset(found->stresses, 0, (size_t)node_count * sizeof *found->stresses);
     memset(found->plastic_strains, 0, (size_t)node_count * sizeof *found->plastic_strains);

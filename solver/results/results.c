@@ -19,8 +19,8 @@ typedef struct {
     const Solution *solution;
     Results *results;
     NodeSum *sums;
-    double *tensions;  /* by element, where the pressure is averaged at the nodes */
-    Material material; /* of the group being visited */
+    double *hydrostatics; /* by element, where the pressure is averaged at the nodes */
+    Material material;    /* of the group being visited */
 } Recovery;
 
 void results_release(Results *results)
@@ -56,20 +56,20 @@ static void add_element(void *context, const ElementView *view)
 {
     const Recovery *work = context;
     const int32_t index = work->problem->layout.mesh_element[view->index];
-    const double tension = work->tensions ? work->tensions[index] : 0;
+    const double hydrostatic = work->hydrostatics ? work->hydrostatics[index] : 0;
     SolvedElement element;
     Recovered found;
     solution_element(work->solution, &work->material, view, &element);
     element_recover(&element.state, &found);
     note_element(&work->sums[view->nodes[0]], &found);
     for (int k = 0; k < STRESS_COMPONENTS && work->results->element_stress; k++)
-        work->results->element_stress[index][k] = found.mean_stress[k] + (k < 3 ? tension : 0);
+        work->results->element_stress[index][k] = found.mean_stress[k] + (k < 3 ? hydrostatic : 0);
     for (int a = 0; a < view->node_count; a++) {
         NodeSum *sum = &work->sums[view->nodes[a]];
         sum->count++;
         sum->plastic_strain += found.plastic_strains[a];
         for (int k = 0; k < STRESS_COMPONENTS; k++)
-            sum->stress[k] += found.stresses[a][k] + (k < 3 ? tension : 0);
+            sum->stress[k] += found.stresses[a][k] + (k < 3 ? hydrostatic : 0);
     }
 }
 
@@ -137,9 +137,9 @@ static void take_sums(const Recovery *work, const Group *group)
     const Patch *last = &layout->patches[group->first_patch + group->patch_count - 1];
     MaterialResult *material = &work->results->materials[group->region];
     material->element_count += group->element_count;
-    for (int32_t c = layout->patches[group->first_patch].first_copy; c < last->first_copy + last->copy_count; c++)
-        if (work->sums[layout->mesh_node[layout->copy_node[c]]].count)
-            take_sum(work, layout->mesh_node[layout->copy_node[c]], material);
+    for (int32_t c = layout->patches[group->first_patch].first_local; c < last->first_local + last->local_count; c++)
+        if (work->sums[layout->mesh_node[layout->global_node[c]]].count)
+            take_sum(work, layout->mesh_node[layout->global_node[c]], material);
 }
 
 static void recover_stresses(Recovery *work)
@@ -190,10 +190,10 @@ static Status refuse_unsound(const Model *model, const Solution *solution, Error
 
 double results_energy_remainder(const Solution *solution, const Results *results)
 {
-    const Account *account = &solution->account;
+    const EnergyBalance *energy_balance = &solution->energy_balance;
     const Energies *energies = &results->energies;
-    return account->initial + account->work + account->contact - account->damping - solution->kinetic_energy -
-           energies->strain - energies->hourglass - energies->plastic - energies->viscous;
+    return energy_balance->initial + energy_balance->work + energy_balance->contact - energy_balance->damping -
+           solution->kinetic_energy - energies->strain - energies->hourglass - energies->plastic - energies->viscous;
 }
 
 Status results_compute(const Problem *problem, const Solution *solution, Results *results, Error *err)
@@ -205,8 +205,8 @@ Status results_compute(const Problem *problem, const Solution *solution, Results
     ALLOCATE(&scratch, work.sums, node_count);
     ALLOCATE(&results->pool, results->stress, node_count);
     ALLOCATE(&results->pool, results->von_mises, node_count);
-    ALLOCATE(&results->pool, results->reactions, model->supports.count);
-    ALLOCATE(&results->pool, results->moments, model->supports.count);
+    ALLOCATE(&results->pool, results->reactions, model->reaction_sets.count);
+    ALLOCATE(&results->pool, results->moments, model->reaction_sets.count);
     ALLOCATE(&results->pool, results->materials, model->materials.count);
     if (model->materials.count > 1)
         ALLOCATE(&results->pool, results->element_stress, model->mesh.element_count);
@@ -215,13 +215,13 @@ Status results_compute(const Problem *problem, const Solution *solution, Results
         if (model->materials.items[m].behaviour.law == LAW_J2_PLASTICITY)
             ALLOCATE(&results->pool, results->plastic_strain, node_count);
     if (model_has_nodal_pressure(model)) {
-        ALLOCATE(&scratch, work.tensions, model->mesh.element_count);
-        TRY(nodal_pressure_find(model, solution->displacement, work.tensions, &results->energies.strain, err));
+        ALLOCATE(&scratch, work.hydrostatics, model->mesh.element_count);
+        TRY(nodal_pressure_find(model, solution->displacement, work.hydrostatics, &results->energies.strain, err));
     }
     if (!solution->modes.count)
         recover_stresses(&work);
     TRY(reactions_sum(model, solution, results->reactions, results->moments, err));
-    for (int64_t k = 0; k < 3 * model->supports.count; k++)
+    for (int64_t k = 0; k < 3 * model->reaction_sets.count; k++)
         results->total_reaction[k % 3] += results->reactions[k / 3][k % 3];
     results->checksum = hash_bytes(0, solution->modes.count ? solution->modes.items->shape : solution->displacement,
                                    (uint64_t)node_count * sizeof *solution->displacement);

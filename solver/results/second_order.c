@@ -66,14 +66,15 @@ static void add_geometric_forces(void *context, const ElementView *view)
     element_open(&element.state, view->node_count, &moved);
     const Projection projection = solid_projection(&stressed);
     if (reduced)
-        reduced_open(stressed.behaviour, stressed.parameters, stressed.past, stressed.x, stressed.u, &centre);
+        reduced_open(stressed.behaviour, stressed.parameters, stressed.variables, stressed.x, stressed.u, &centre);
     for (int q = 0; q < stressed.table->rule.count; q++) {
         const SolidPoint point = solid_point(&stressed, q);
         double stress[9];
         double carried[9];
         if (!reduced)
-            point_stress(stressed.behaviour, stressed.parameters, solid_tension(&stressed, &projection, &point),
-                         point.h, solid_past(&stressed, q), 1, stress);
+            point_stress(stressed.behaviour, stressed.parameters,
+                         solid_hydrostatic_stress(&stressed, &projection, &point), point.h,
+                         solid_variables(&stressed, q), 1, stress);
         tensor_times(solid_point(&moved, q).h, reduced ? centre.centre.stress : stress, carried);
         solid_spread(&stressed, q, &point, carried, forces);
     }
@@ -108,8 +109,8 @@ static void add_neglected_strain(void *context, const ElementView *view)
     for (int q = 0; q < count; q++) {
         const double *strain = solid.behaviour.formulation == FORMULATION_REDUCED ? mean : strains[q];
         double stress[9];
-        point_stress(solid.behaviour, solid.parameters, solid_tension(&solid, &projection, &points[q]), strain,
-                     solid.past, 1, stress);
+        point_stress(solid.behaviour, solid.parameters, solid_hydrostatic_stress(&solid, &projection, &points[q]),
+                     strain, solid.variables, 1, stress);
         solid_spread(&solid, q, &points[q], stress, forces);
         of->energies[view->nodes[0]] += points[q].volume * tensor_contract(stress, strain);
     }
@@ -144,7 +145,7 @@ static Status solve_for_trial(const Estimate *of, double reduction, Error *err)
     double *load = arena_allocate(&arena, system->linear.size, sizeof *load);
     double *answer = arena_allocate(&arena, system->linear.size, sizeof *answer);
     TRY(problem_upload(of->problem, PRECISION_DOUBLE, of->forces, load, err));
-    RUN(arena.backend, clear_held, system->linear.size, system->space.held, load);
+    RUN(arena.backend, clear_constrained, system->linear.size, system->space.constrained, load);
     system->linear.iterations = 0;
     TRY(system_solve(system, reduction, load, answer, err));
     return problem_download(of->problem, PRECISION_DOUBLE, answer, of->trial, err);

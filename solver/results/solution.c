@@ -23,16 +23,17 @@ Status solution_download_history(const Problem *problem, Precision precision, co
 void solution_element(const Solution *solution, const Material *material, const ElementView *view,
                       SolvedElement *element)
 {
-    const Past past = {solution->history ? solution->history + view->index * solution->history_stride : NULL,
-                       solution->elapsed, false};
+    const StateVariables variables = {solution->history ? solution->history + view->index * solution->history_stride
+                                                        : NULL,
+                                      solution->elapsed, false};
     gather_vectors(solution->displacement, view->nodes, view->node_count, element->displacement);
-    element->state = (ElementState){view->kind, material, view->coords, element->displacement, past};
+    element->state = (ElementState){view->kind, material, view->coords, element->displacement, variables};
 }
 
 typedef struct {
     Material material;
     const Solution *solution;
-    double (*imbalance)[3];
+    double (*net_force)[3];
 } Weighing;
 
 static void subtract_element_forces(void *context, const ElementView *view)
@@ -44,7 +45,7 @@ static void subtract_element_forces(void *context, const ElementView *view)
     element_forces(&element.state, forces);
     for (int a = 0; a < view->node_count; a++)
         for (int i = 0; i < 3; i++)
-            work->imbalance[view->nodes[a]][i] -= forces[a][i];
+            work->net_force[view->nodes[a]][i] -= forces[a][i];
 }
 
 void solution_outer_forces(const Problem *problem, const double masses[], const Solution *solution, double forces[][3])
@@ -56,20 +57,20 @@ void solution_outer_forces(const Problem *problem, const double masses[], const 
 }
 
 Status solution_imbalance(const Problem *problem, const double masses[], const Solution *solution,
-                          double imbalance[][3], Error *err)
+                          double net_force[][3], Error *err)
 {
-    solution_outer_forces(problem, masses, solution, imbalance);
-    return solution_subtract_internal_forces(problem, solution, imbalance, err);
+    solution_outer_forces(problem, masses, solution, net_force);
+    return solution_subtract_internal_forces(problem, solution, net_force, err);
 }
 
-Status solution_subtract_internal_forces(const Problem *problem, const Solution *solution, double imbalance[][3],
+Status solution_subtract_internal_forces(const Problem *problem, const Solution *solution, double net_force[][3],
                                          Error *err)
 {
     const Layout *layout = &problem->layout;
     FOR_EACH (const Group, group, layout->groups)
         layout_visit(layout, group, subtract_element_forces,
-                     &(Weighing){model_material(problem->model, group->region, group->kind), solution, imbalance});
-    return nodal_pressure_add_forces(problem->model, solution->displacement, -1, imbalance, err);
+                     &(Weighing){model_material(problem->model, group->region, group->kind), solution, net_force});
+    return nodal_pressure_add_forces(problem->model, solution->displacement, -1, net_force, err);
 }
 
 Status solution_begin(const Problem *problem, Solution *solution, Error *err)

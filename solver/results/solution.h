@@ -13,7 +13,7 @@ typedef struct {
 /* Where the energy of an explicit run came from, and what damping took. */
 typedef struct {
     double initial, work, contact, damping;
-} Account;
+} EnergyBalance;
 
 typedef struct {
     double frequency, effective_mass[3];
@@ -35,8 +35,8 @@ typedef struct {
     double next_step; /* its length; 0 at the end */
     double kinetic_energy;
     double load[3];    /* the sum of the loads and contact forces, in a body at rest */
-    Schedule schedule; /* up to this state; only an explicit run has its legs */
-    Account account;
+    Schedule schedule; /* up to this state; only an explicit run has its segments */
+    EnergyBalance energy_balance;
     bool came_to_rest;
     double *added_masses, added_mass, mass;
     LIST(Mode) modes;
@@ -66,9 +66,9 @@ void solution_element(const Solution *solution, const Material *material, const 
 /* External and contact forces at the end time, and the same less the internal ones. */
 void solution_outer_forces(const Problem *problem, const double masses[], const Solution *solution, double forces[][3]);
 Status solution_imbalance(const Problem *problem, const double masses[], const Solution *solution,
-                          double imbalance[][3], Error *err);
+                          double net_force[][3], Error *err);
 
-Status solution_subtract_internal_forces(const Problem *problem, const Solution *solution, double imbalance[][3],
+Status solution_subtract_internal_forces(const Problem *problem, const Solution *solution, double net_force[][3],
                                          Error *err);
 
 /* Gives a zeroed solution its displacements and reactions. */

@@ -60,9 +60,9 @@ static Status sample_dynamics(Bench *bench, int64_t steps, Sample *sample, Error
     const Problem *problem = &bench->problem;
     if (!bench->schedule->steps) {
         double time_step = 0;
-        SCOPED(gauge_release) StepGauge gauge = {0};
-        TRY(gauge_open(dynamics, dynamics->inertias, &gauge, err));
-        TRY(stable_step_choose(&gauge, &time_step, err));
+        SCOPED(critical_step_release) CriticalStep critical = {0};
+        TRY(critical_step_open(dynamics, dynamics->inertias, &critical, err));
+        TRY(stable_step_choose(&critical, &time_step, err));
         TRY(schedule_plan_explicit(problem->model, time_step, 0, bench->pool, bench->schedule, err));
     }
     steps = MIN(steps, bench->schedule->steps);

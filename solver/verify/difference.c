@@ -57,7 +57,7 @@ Status force_trial_make(const Problem *problem, const double base[][3], ForceTri
     if (problem_target(problem) == ASSEMBLE_STIFFNESS && !analysis_is_linear(problem->model->analysis.type))
         TRY(reference_linear_forces(problem->model, trial->displacement, trial->expected, err));
     else
-        TRY(reference_forces(problem->model, trial->displacement, (Past){0}, trial->expected, err));
+        TRY(reference_forces(problem->model, trial->displacement, (StateVariables){0}, trial->expected, err));
     trial->seconds = clock_lap(&start);
     return STATUS_OK;
 }

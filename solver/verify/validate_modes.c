@@ -88,9 +88,9 @@ static Status find_next_value(Audit *audit, double *value, Error *err)
     ALLOCATE(&audit->pool, before, count);
     ALLOCATE(&audit->pool, load, count);
     for (int64_t i = 0; i < 3 * (int64_t)count; i++) {
-        const bool held = model->hold_of[i / 3][i % 3] != NOT_HELD;
-        audit->vector[i / 3][i % 3] = held ? 0 : hash_noise(1, (uint64_t)i);
-        left += !held;
+        const bool constrained = model->dirichlet_of[i / 3][i % 3] != UNCONSTRAINED;
+        audit->vector[i / 3][i % 3] = constrained ? 0 : hash_noise(1, (uint64_t)i);
+        left += !constrained;
     }
     for (int k = 0; k < MIN(ITERATIONS, left); k++) {
         const double length = deflate(audit, audit->vector);

@@ -17,7 +17,7 @@ void start_run(Run *run, const char *config, const char *const overrides[])
     if (run->status == STATUS_OK)
         run->status = results_compute(&run->fixture.problem, &run->solution, &run->results, &test_error);
     if (run->status == STATUS_OK)
-        cautions_give(&run->fixture.problem, &run->solution, &run->results, true, &(Cautions){0});
+        diagnostics_warn(&run->fixture.problem, &run->solution, &run->results, true, &(Diagnostics){0});
 }
 
 void expect_failure(const char *config, const char *const overrides[], Status status, const char *cause)

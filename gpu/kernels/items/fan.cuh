@@ -30,7 +30,7 @@ PORTABLE unsigned item_forces(const PatchWork *work, Carry *carry)
                 dx[k] = edges[k / 3].fields[k % 3];
                 du[k] = edges[k / 3].fields[3 + k % 3];
             }
-            faults |= (unsigned)!point_flux(BEHAVIOUR, work->parameters, 0, past_of(work, t, 0), dx, du,
+            faults |= (unsigned)!point_flux(BEHAVIOUR, work->parameters, 0, variables_of(work, t, 0), dx, du,
                                             (real)(1.0 / 6), flux)
                       << t;
             UNROLL

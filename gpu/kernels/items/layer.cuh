@@ -93,14 +93,14 @@ PORTABLE void derivatives_at(const Slopes slopes[FIELDS], int q, real dx[9], rea
 }
 
 /* The element's table counts its points along x, then y, then z. */
-PORTABLE Past past_at(const PatchWork *work, int q)
+PORTABLE StateVariables variables_at(const PatchWork *work, int q)
 {
     const bool upper = work->lane % 2;
-    return past_of(work, 0, upper ? 4 + FIRST_EDGE(q) + 2 * SECOND_EDGE(q) : SECOND_EDGE(q) + 2 * FIRST_EDGE(q));
+    return variables_of(work, 0, upper ? 4 + FIRST_EDGE(q) + 2 * SECOND_EDGE(q) : SECOND_EDGE(q) + 2 * FIRST_EDGE(q));
 }
 
 /* Both lanes come to the same. */
-PORTABLE real find_tension(const PatchWork *work, const Slopes slopes[FIELDS])
+PORTABLE real average_nodal_pressure(const PatchWork *work, const Slopes slopes[FIELDS])
 {
     Projection mean = {};
     UNROLL
@@ -113,10 +113,10 @@ PORTABLE real find_tension(const PatchWork *work, const Slopes slopes[FIELDS])
     mean.volume += from_other_face(mean.volume);
     mean.dilations[0] += from_other_face(mean.dilations[0]);
     projection_finish(1, &mean);
-    return projected_tension(1, work->parameters, &mean, nullptr);
+    return projected_hydrostatic_stress(1, work->parameters, &mean, nullptr);
 }
 
-PORTABLE bool add_point(const PatchWork *work, const Slopes slopes[FIELDS], real tension, int q, Slopes fluxes[3])
+PORTABLE bool add_point(const PatchWork *work, const Slopes slopes[FIELDS], real hydrostatic, int q, Slopes fluxes[3])
 {
     const int first = FIRST_EDGE(q);
     const int second = SECOND_EDGE(q);
@@ -125,7 +125,7 @@ PORTABLE bool add_point(const PatchWork *work, const Slopes slopes[FIELDS], real
     real flux[9];
     derivatives_at(slopes, q, dx, du);
     const bool sound =
-        point_flux(BEHAVIOUR, work->parameters, tension, past_at(work, q), dx, du, (real)(1.0 / 8), flux);
+        point_flux(BEHAVIOUR, work->parameters, hydrostatic, variables_at(work, q), dx, du, (real)(1.0 / 8), flux);
     UNROLL
     for (int i = 0; i < 3; i++) {
         fluxes[i].first[first] = q % 2 ? fluxes[i].first[first] + flux[i] : flux[i];
@@ -150,10 +150,10 @@ PORTABLE unsigned item_forces(const PatchWork *work, Carry *carry)
         const real values[4] = {nodes[0].fields[c], nodes[1].fields[c], nodes[2].fields[c], nodes[3].fields[c]};
         slopes[c] = differentiate(values);
     }
-    const real tension = BEHAVIOUR.formulation == FORMULATION_MIXED ? find_tension(work, slopes) : 0;
+    const real hydrostatic = BEHAVIOUR.formulation == FORMULATION_MIXED ? average_nodal_pressure(work, slopes) : 0;
     UNROLL
     for (int q = 0; q < 4; q++)
-        sound &= add_point(work, slopes, tension, q, fluxes);
+        sound &= add_point(work, slopes, hydrostatic, q, fluxes);
     UNROLL
     for (int i = 0; i < 3; i++)
         spread(fluxes[i], forces[i]);

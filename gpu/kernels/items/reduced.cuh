@@ -16,7 +16,7 @@ PORTABLE unsigned item_forces(const PatchWork *work, Carry *carry)
             u[a][i] = node.fields[3 + i] - origin.fields[3 + i];
         }
     }
-    const bool sound = reduced_forces(BEHAVIOUR, work->parameters, past_of(work, 0, 0), x, u, forces);
+    const bool sound = reduced_forces(BEHAVIOUR, work->parameters, variables_of(work, 0, 0), x, u, forces);
     UNROLL
     for (int a = 0; a < 8; a++)
         deliver_corner(work, carry, a, forces[a]);

@@ -46,9 +46,11 @@ PORTABLE unsigned item_forces(const PatchWork *work, Carry *carry)
         real du[9] = {};
         real flux[9];
         differentiate(work, &shapes[q], dx, du);
-        const real tension =
-            mixed ? projected_tension(pressure_count(NODES), work->parameters, &projection, shapes[q].natural) : 0;
-        sound &= point_flux(BEHAVIOUR, work->parameters, tension, past_of(work, 0, q), dx, du, shapes[q].weight, flux);
+        const real hydrostatic = mixed ? projected_hydrostatic_stress(pressure_count(NODES), work->parameters,
+                                                                      &projection, shapes[q].natural)
+                                       : 0;
+        sound &= point_flux(BEHAVIOUR, work->parameters, hydrostatic, variables_of(work, 0, q), dx, du,
+                            shapes[q].weight, flux);
         UNROLL
         for (int k = 0; k < 9 * NODES; k++)
             forces[k / 9][k % 3] += shapes[q].gradient[k / 9][k % 9 / 3] * flux[k % 9];

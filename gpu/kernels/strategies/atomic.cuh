@@ -3,12 +3,12 @@
 
 PORTABLE void start_patch(const PatchWork *work)
 {
-    stage_copy_nodes(work);
+    stage_global_nodes(work);
 }
 
 PORTABLE void deliver_corner(const PatchWork *work, Carry *, int corner, const real force[3])
 {
     const uint32_t word = work->words[corner];
-    send_forces(work, SEND_TO_ADD_ATOMICALLY, word_present(word) ? node_of_copy(work, word_copy(word)) : NOWHERE, force,
-                own_exchange());
+    send_forces(work, SEND_TO_ADD_ATOMICALLY, word_present(word) ? node_of_local(work, word_local(word)) : NOWHERE,
+                force, own_exchange());
 }

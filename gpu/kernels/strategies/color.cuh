@@ -4,7 +4,7 @@
 
 PORTABLE void start_patch(const PatchWork *work)
 {
-    stage_copy_nodes(work);
+    stage_global_nodes(work);
     clear_sums(work);
 }
 
@@ -25,5 +25,5 @@ PORTABLE void deliver_items(const PatchWork *work, Carry *carry)
 
 PORTABLE void finish_patch(const PatchWork *work)
 {
-    finish_copies_of_patch(work, SEND_TO_ADD);
+    finish_locals_of_patch(work, SEND_TO_ADD);
 }

@@ -1,4 +1,4 @@
-/* Every force goes to a slot of its own in shared memory, and then each copy sums its slots in order. */
+/* Every force goes to a slot of its own in shared memory, and then each local node sums its slots in order. */
 #include "gpu/kernels/strategies/owning.cuh"
 
 typedef struct {
@@ -6,8 +6,8 @@ typedef struct {
 
 PORTABLE void start_patch(const PatchWork *work)
 {
-    FOR_BLOCK (c, work->header.copy_count)
-        start_copy(ROOM(SlotRun, work, copy_words) + c, work->arguments->runs + work->header.first_copy + c);
+    FOR_BLOCK (c, work->header.local_count)
+        start_copy(ROOM(SlotRun, work, local_words) + c, work->arguments->runs + work->header.first_local + c);
 }
 
 PORTABLE void deliver_corner(const PatchWork *work, Carry *, int corner, const real force[3])
@@ -23,9 +23,9 @@ PORTABLE void deliver_items(const PatchWork *, Carry *)
 {
 }
 
-PORTABLE void copy_sum(const PatchWork *work, int copy, real force[3])
+PORTABLE void local_sum(const PatchWork *work, int local, real force[3])
 {
-    const SlotRun run = ROOM(SlotRun, work, copy_words)[copy];
+    const SlotRun run = ROOM(SlotRun, work, local_words)[local];
     const int stride = 3 * run.stride;
     const real *slot = ROOM(real, work, sums) + 3 * run.first;
     UNROLL
@@ -42,5 +42,5 @@ PORTABLE void copy_sum(const PatchWork *work, int copy, real force[3])
 PORTABLE void finish_patch(const PatchWork *work)
 {
     __syncthreads();
-    finish_copies_of_patch(work, SEND_TO_STORE);
+    finish_locals_of_patch(work, SEND_TO_STORE);
 }

@@ -17,7 +17,7 @@ PORTABLE void store_tag(int *place, int tag)
 
 PORTABLE void deliver_items(const PatchWork *work, Carry *carry)
 {
-    int *tags = ROOM(int, work, copy_words);
+    int *tags = ROOM(int, work, local_words);
     unsigned waiting = 0;
     UNROLL
     for (int k = 0; k < CORNERS; k++)
@@ -26,11 +26,11 @@ PORTABLE void deliver_items(const PatchWork *work, Carry *carry)
         UNROLL
         for (int k = 0; k < CORNERS; k++)
             if (waiting >> k & 1)
-                store_tag(&tags[word_copy(work->words[k])], thread_index());
+                store_tag(&tags[word_local(work->words[k])], thread_index());
         __syncthreads();
         UNROLL
         for (int k = 0; k < CORNERS; k++)
-            if (waiting >> k & 1 && tags[word_copy(work->words[k])] == thread_index()) {
+            if (waiting >> k & 1 && tags[word_local(work->words[k])] == thread_index()) {
                 add_to_sum(work, work->words[k], carry->forces[k]);
                 waiting ^= 1U << k;
             }
@@ -39,5 +39,5 @@ PORTABLE void deliver_items(const PatchWork *work, Carry *carry)
 
 PORTABLE void finish_patch(const PatchWork *work)
 {
-    finish_copies_of_patch(work, SEND_TO_STORE);
+    finish_locals_of_patch(work, SEND_TO_STORE);
 }

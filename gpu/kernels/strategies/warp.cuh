@@ -3,7 +3,7 @@
 
 PORTABLE void start_patch(const PatchWork *work)
 {
-    stage_copy_nodes(work);
+    stage_global_nodes(work);
 }
 
 PORTABLE void deliver_corner(const PatchWork *work, Carry *, int corner, const real force[3])
@@ -25,6 +25,6 @@ PORTABLE void deliver_corner(const PatchWork *work, Carry *, int corner, const r
         next = __shfl_sync(ALL_LANES, next, source);
     }
     const bool lowest = __ffs((int)peers) - 1 == lane_index();
-    send_forces(work, SEND_TO_ADD_ATOMICALLY, lowest ? node_of_copy(work, word_copy(word)) : NOWHERE, sum,
+    send_forces(work, SEND_TO_ADD_ATOMICALLY, lowest ? node_of_local(work, word_local(word)) : NOWHERE, sum,
                 own_exchange());
 }

@@ -16,7 +16,7 @@ typedef struct {
     real derivatives[3][FIELDS][LANES];
     real flux[3][3][LANES];
     real faults[LANES];
-    /* For the mixed formulation, at each point. The dilation then gives way to the tension. */
+    /* For the mixed formulation, at each point. The dilation then gives way to the hydrostatic stress. */
     real volumes[MAX_POINTS][LANES], dilations[MAX_POINTS][LANES];
 } Batch;
 
@@ -58,7 +58,7 @@ PORTABLE void lane_work(Batch *batch, int lane, LaneTask task, Behaviour behavio
                         real weight)
 {
     const bool simplex = task == FIND_SIMPLEX_FLUX;
-    const Past none = {0};
+    const StateVariables none = {0};
     real dx[9];
     real du[9];
     real flux[9];
@@ -74,8 +74,8 @@ PORTABLE void lane_work(Batch *batch, int lane, LaneTask task, Behaviour behavio
         batch->dilations[q][lane] = dilation_of(behaviour.law, h);
         return;
     }
-    const real tension = behaviour.formulation == FORMULATION_MIXED ? batch->dilations[q][lane] : 0;
-    batch->faults[lane] += point_flux(behaviour, parameters, tension, none, dx, du, weight, flux) ? 0 : 1;
+    const real hydrostatic = behaviour.formulation == FORMULATION_MIXED ? batch->dilations[q][lane] : 0;
+    batch->faults[lane] += point_flux(behaviour, parameters, hydrostatic, none, dx, du, weight, flux) ? 0 : 1;
     UNROLL
     for (int k = 0; k < 9; k++)
         (simplex ? batch->forces + 1 : batch->flux)[k / 3][k % 3][lane] = flux[k];
@@ -97,7 +97,7 @@ PORTABLE void batch_work(Batch *restrict batch, LaneTask task, Law law, Formulat
     EACH_LAW(LANES_OF_LAW)
 }
 
-/* Turns each point's dilation into its tension. */
+/* Turns each point's dilation into its hydrostatic stress. */
 PORTABLE void batch_project(Batch *batch, int pressures, const Quadrature *rule, const real parameters[])
 {
     Projection projections[LANES] = {0};
@@ -113,7 +113,8 @@ PORTABLE void batch_project(Batch *batch, int pressures, const Quadrature *rule,
         projection_finish(pressures, &projections[lane]);
     for (int q = 0; q < rule->count; q++)
         for (int lane = 0; lane < LANES; lane++)
-            batch->dilations[q][lane] = projected_tension(pressures, parameters, &projections[lane], natural[q]);
+            batch->dilations[q][lane] =
+                projected_hydrostatic_stress(pressures, parameters, &projections[lane], natural[q]);
 }
 
 PORTABLE void batch_spread(Batch *batch, int node_count, const double gradient[][3], bool first)
@@ -170,7 +171,7 @@ PORTABLE void lane_reduce(Batch *batch, int lane, Law law, const real parameters
         u[a][i] = a ? batch->nodal[a][3 + i][lane] : 0;
     }
     const bool sound =
-        reduced_forces((Behaviour){law, FORMULATION_REDUCED, false}, parameters, (Past){0}, x, u, forces);
+        reduced_forces((Behaviour){law, FORMULATION_REDUCED, false}, parameters, (StateVariables){0}, x, u, forces);
     batch->faults[lane] = sound ? 0 : 1;
     FOR_MODES (a, i, 8)
         batch->forces[a][i][lane] = forces[a][i];

@@ -10,22 +10,22 @@ typedef struct {
     const ForcePass *pass;
     const Patch *patch;
     int node_count;
-    Quad (*staged)[2]; /* [copy_count], position and displacement */
-    Quad *sums;        /* [copy_count] */
+    Quad (*staged)[2]; /* [local_count], position and displacement */
+    Quad *sums;        /* [local_count] */
 } PatchWork;
 
 static void stage_patch(const PatchWork *on)
 {
     const Patch *patch = on->patch;
-    const real(*coords)[3] = (const real(*)[3])on->work->coords + patch->first_copy;
+    const real(*coords)[3] = (const real(*)[3])on->work->coords + patch->first_local;
     const real(*displacement)[3] = on->pass->displacement;
-    const int32_t *nodes = on->work->request.layout->copy_node + patch->first_copy;
-    for (int32_t c = 0; c < patch->copy_count; c++) {
+    const int32_t *nodes = on->work->request.layout->global_node + patch->first_local;
+    for (int32_t c = 0; c < patch->local_count; c++) {
         const real *moved = displacement[nodes[c]];
         on->staged[c][0] = (Quad){coords[c][0], coords[c][1], coords[c][2]};
         on->staged[c][1] = (Quad){moved[0], moved[1], moved[2]};
     }
-    memset(on->sums, 0, (size_t)patch->copy_count * sizeof *on->sums);
+    memset(on->sums, 0, (size_t)patch->local_count * sizeof *on->sums);
 }
 
 /* Spare lanes repeat the last element. */
@@ -75,7 +75,7 @@ static void deposit_batch(const PatchWork *on, int32_t first_corner, int count, 
         for (int a = 0; a < on->node_count; a++) {
             const int32_t corner = first_corner + lane * on->node_count + a;
             real *deposit =
-                deposits[atomic ? layout->copy_node[on->patch->first_copy + layout->corners[corner]] : corner];
+                deposits[atomic ? layout->global_node[on->patch->first_local + layout->corners[corner]] : corner];
             UNROLL
             for (int i = 0; i < 3; i++) {
                 if (atomic) {
@@ -99,56 +99,58 @@ static void record_faults(const PatchWork *on, int32_t first, int count, const B
             cpu_record_fault(on->work, on->pass->step, on->patch->first_element + first + lane);
 }
 
-PORTABLE void finish_node(const CpuForces *work, const ForcePass *pass, int32_t node, const real force[3], Tally *tally)
+PORTABLE void finish_node(const CpuForces *work, const ForcePass *pass, int32_t node, const real force[3],
+                          WorkIncrement *increment)
 {
     const Motion *motion = &work->request.motion;
     UNROLL
     for (int i = 0; i < 3; i++) {
         if (pass->step)
-            motion_advance(motion, pass->step, node, i, motion_load(motion, node, i), force[i], tally);
+            motion_advance(motion, pass->step, node, i, motion_load(motion, node, i), force[i], increment);
         else
             ((real *)pass->forces)[3 * node + i] = force[i];
     }
 }
 
-static void save_tally(const CpuForces *work, int64_t slot, Tally tally)
+static void save_work_increment(const CpuForces *work, int64_t slot, WorkIncrement increment)
 {
-    work->assembly.tallies[slot] += (double)tally.work;
-    work->assembly.tallies[work->assembly.tally_count + slot] += (double)tally.loss;
+    work->assembly.work_sums[slot] += (double)increment.work;
+    work->assembly.work_sums[work->assembly.work_sum_count + slot] += (double)increment.loss;
 }
 
 static void deliver_patch(const PatchWork *on)
 {
     const Patch *patch = on->patch;
     const Strategy strategy = on->work->request.settings.strategy;
-    const int32_t *nodes = on->work->request.layout->copy_node + patch->first_copy;
+    const int32_t *nodes = on->work->request.layout->global_node + patch->first_local;
     real(*deposits)[3] = on->work->deposits;
     if (strategy == STRATEGY_COLOR) {
-        for (int32_t c = 0; c < patch->copy_count; c++)
+        for (int32_t c = 0; c < patch->local_count; c++)
             for (int i = 0; i < 3; i++)
                 deposits[nodes[c]][i] += on->sums[c][i];
     } else if (strategy == STRATEGY_PARTITION) {
-        Tally tally = {0};
+        WorkIncrement increment = {0};
         for (int32_t c = 0; c < patch->inner_count; c++)
-            finish_node(on->work, on->pass, nodes[c], (const real *)&on->sums[c], &tally);
-        save_tally(on->work, patch - on->work->request.layout->patches, tally);
-        for (int32_t c = patch->inner_count; c < patch->copy_count; c++)
-            memcpy(deposits[patch->first_copy + c], &on->sums[c], sizeof *deposits);
+            finish_node(on->work, on->pass, nodes[c], (const real *)&on->sums[c], &increment);
+        save_work_increment(on->work, patch - on->work->request.layout->patches, increment);
+        for (int32_t c = patch->inner_count; c < patch->local_count; c++)
+            memcpy(deposits[patch->first_local + c], &on->sums[c], sizeof *deposits);
     }
 }
 
 static void forces_one_by_one(const PatchWork *on, const Material *material, const real parameters[], int32_t first,
                               int count, Batch *batch)
 {
-    const Step *step = on->pass->step;
+    const TimeStep *step = on->pass->step;
     const ElementKind kind = on->work->request.layout->groups.items[on->patch->group].kind;
     Solid solid = {material->behaviour, parameters, &element_table(kind)->stress, on->node_count,
                    .history_size = material_history_size(material)};
     memset(batch->faults, 0, sizeof batch->faults);
     for (int lane = 0; lane < count; lane++) {
         real forces[MAX_NODES][3];
-        solid.past = (Past){(real *)on->work->request.history + (first + lane) * on->work->history_stride,
-                            step ? (real)step->elapsed : 0, step != NULL};
+        solid.variables =
+            (StateVariables){(real *)on->work->request.history + (first + lane) * on->work->history_stride,
+                             step ? (real)step->elapsed : 0, step != NULL};
         for (int k = 3; k < 3 * on->node_count; k++) {
             solid.x[k / 3][k % 3] = batch->nodal[k / 3][k % 3][lane];
             solid.u[k / 3][k % 3] = batch->nodal[k / 3][3 + k % 3][lane];
@@ -170,13 +172,13 @@ static void work_on_patch(CpuForces *work, const ForcePass *pass, int32_t index)
     for (int k = 0; k < PARAMETER_COUNT; k++)
         parameters[k] = (real)material.parameters[k];
     const Strategy strategy = work->request.settings.strategy;
-    Quad *room = (Quad *)((real *)work->rooms + work->room_size * omp_get_thread_num());
+    Quad *workspace = (Quad *)((real *)work->workspaces + work->workspace_size * omp_get_thread_num());
     const PatchWork on = {work,
                           pass,
                           patch,
                           element_type(group->kind)->node_count,
-                          (Quad(*)[2])room,
-                          room + 2 * (ptrdiff_t)patch->copy_count};
+                          (Quad(*)[2])workspace,
+                          workspace + 2 * (ptrdiff_t)patch->local_count};
     stage_patch(&on);
     for (int32_t first = 0; first < patch->element_count; first += LANES) {
         const int count = MIN(LANES, patch->element_count - first);
@@ -206,20 +208,20 @@ static void work_by_color(CpuForces *work, const ForcePass *pass, const Group *g
     }
 }
 
-PORTABLE void finish_listed_node(const CpuForces *work, const ForcePass *pass, int32_t n, Tally *tally)
+PORTABLE void finish_listed_node(const CpuForces *work, const ForcePass *pass, int32_t n, WorkIncrement *increment)
 {
     const real(*deposits)[3] = work->deposits;
     real force[3] = {0};
     for (int32_t k = work->sources.start[n]; k < work->sources.start[n + 1]; k++)
         for (int i = 0; i < 3; i++)
             force[i] += deposits[work->sources.items[k]][i];
-    finish_node(work, pass, work->nodes ? work->nodes[n] : n, force, tally);
+    finish_node(work, pass, work->nodes ? work->nodes[n] : n, force, increment);
 }
 
-PORTABLE void finish_summed_node(const CpuForces *work, const ForcePass *pass, int32_t n, Tally *tally)
+PORTABLE void finish_summed_node(const CpuForces *work, const ForcePass *pass, int32_t n, WorkIncrement *increment)
 {
     real(*deposits)[3] = work->deposits;
-    finish_node(work, pass, n, deposits[n], tally);
+    finish_node(work, pass, n, deposits[n], increment);
     memset(deposits[n], 0, sizeof deposits[n]);
 }
 
@@ -229,14 +231,14 @@ static void finish_nodes(const CpuForces *work, const ForcePass *pass)
     const int32_t count = work->sources.start ? work->sources.count : layout->node_count;
 #pragma omp for
     for (int32_t chunk = 0; chunk < DIVIDE_UP(count, NODE_CHUNK); chunk++) {
-        Tally tally = {0};
+        WorkIncrement increment = {0};
         for (int32_t n = chunk * NODE_CHUNK; n < MIN(count, (chunk + 1) * NODE_CHUNK); n++) {
             if (work->sources.start)
-                finish_listed_node(work, pass, n, &tally);
+                finish_listed_node(work, pass, n, &increment);
             else
-                finish_summed_node(work, pass, n, &tally);
+                finish_summed_node(work, pass, n, &increment);
         }
-        save_tally(work, layout->patch_count + chunk, tally);
+        save_work_increment(work, layout->patch_count + chunk, increment);
     }
 }
 

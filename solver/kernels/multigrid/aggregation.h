@@ -8,7 +8,7 @@
  * stretched. A far link is left out of the interpolation too. A strong one also joins nodes of like stiffness. */
 typedef enum { LINK_FAR, LINK_NEAR, LINK_STRONG } Link;
 
-enum { NO_AGGREGATE = -1, ALL_HELD = 7 };
+enum { NO_AGGREGATE = -1, ALL_CONSTRAINED = 7 };
 #define KEY_OUT 0U
 #define KEY_ROOT 0xffffffffU
 
@@ -21,9 +21,9 @@ typedef struct __attribute__((aligned(16))) {
 typedef struct {
     NodalMatrix matrix;
     const double *positions;
-    const uint8_t *held; /* may be NULL */
-    double near, strong; /* the longest such links, in spacings */
-    double contrast;     /* the logarithm of the largest ratio of stiffness across a strong link */
+    const uint8_t *constrained; /* may be NULL */
+    double near, strong;        /* the longest such links, in spacings */
+    double contrast;            /* the logarithm of the largest ratio of stiffness across a strong link */
     Site *sites;
     uint8_t *links;
     uint32_t *keys, *best_near;
@@ -54,7 +54,8 @@ PORTABLE void survey_node(Aggregation of, int64_t node)
     const double *block = nodal_diagonal(&of.matrix, (int32_t)node);
     const int step = of.matrix.width + 1;
     const double stiffness = block ? block[0] + block[step] + block[step + step] : 0;
-    const bool moves = stiffness > 0 && !(of.held && of.held[node] == ALL_HELD) && pattern_length(pattern, node) > 1;
+    const bool moves = stiffness > 0 && !(of.constrained && of.constrained[node] == ALL_CONSTRAINED) &&
+                       pattern_length(pattern, node) > 1;
     const double *position = of.positions + 3 * node;
     double nearest = 1e300;
     for (int32_t e = pattern->row_start[node]; e < pattern->row_start[node + 1]; e++)

@@ -79,16 +79,16 @@ PORTABLE void prune_links(Targeting of, int64_t index)
 
 typedef struct {
     NodalMatrix prolongator;
-    const uint8_t *held; /* may be NULL */
+    const uint8_t *constrained; /* may be NULL */
     NodalMatrix matrix;
     const int32_t *aggregates, *targets;
     const double *positions, *centres, *scales;
     double damping;
 } Prolongation;
 
-PORTABLE bool is_held(const uint8_t *held, int64_t node, int axis)
+PORTABLE bool is_constrained(const uint8_t *constrained, int64_t node, int axis)
 {
-    return held && held[node] >> axis & 1;
+    return constrained && constrained[node] >> axis & 1;
 }
 
 /* A mid-edge node takes the mean of its two corners. */
@@ -98,7 +98,7 @@ PORTABLE void interpolate_edges(Prolongation of, int64_t node)
     for (int64_t e = pattern->row_start[node]; e < pattern->row_start[node + 1]; e++)
         for (int64_t i = 0; i < 3; i++)
             ((float *)of.prolongator.values)[9 * e + 4 * i] =
-                is_held(of.held, node, (int)i) ? 0 : 1 / (float)pattern_length(pattern, node);
+                is_constrained(of.constrained, node, (int)i) ? 0 : 1 / (float)pattern_length(pattern, node);
 }
 
 /* Adds what a row on a node's unknowns makes of the rigid motions of an aggregate whose centre is `arm` behind. */
@@ -159,7 +159,8 @@ PORTABLE void smooth_aggregate(Prolongation of, int64_t entry)
         add_rigid_motions(unit, MOST_UNKNOWNS, arm, rigid);
         float *values = (float *)of.prolongator.values + (entry * size + r) * MOST_UNKNOWNS;
         FOR_UNKNOWNS (mode, MOST_UNKNOWNS)
-            values[mode] = is_held(of.held, node, r) ? 0 : (float)(rigid[mode] - of.damping * forces[r][mode]);
+            values[mode] =
+                is_constrained(of.constrained, node, r) ? 0 : (float)(rigid[mode] - of.damping * forces[r][mode]);
     }
 }
 

@@ -62,7 +62,7 @@ static Pattern plan_prolongator(Arena *arena, const Level *level, int32_t coarse
     Backend *backend = arena->backend;
     ARENA(scratch, backend);
     Targeting work = find_all_targets(&scratch, level);
-    work.least_weight = level->held ? 0.2F : 0.02F; /* the finest level decides the memory */
+    work.least_weight = level->constrained ? 0.2F : 0.02F; /* the finest level decides the memory */
     NEW_ARRAY(&scratch, work.weights, level->matrix.pattern.entry_count);
     backend_run(backend, KERNEL_weigh_links, lanes_of_rows(backend, level), &work);
     backend_run(backend, KERNEL_prune_links, lanes_of_rows(backend, level), &work);
@@ -76,9 +76,12 @@ void coarsening_plan_aggregates(Arena *arena, Level *level)
 {
     const int32_t count = level->matrix.pattern.row_count;
     /* Small aggregates converge faster, but below the finest level alone do they cost no memory to speak of. */
-    Aggregation work = {
-        level->matrix,      level->positions, level->held, .near = 3.1, .strong = level->held ? 2.05 : 1.55,
-        .contrast = log(30)};
+    Aggregation work = {level->matrix,
+                        level->positions,
+                        level->constrained,
+                        .near = 3.1,
+                        .strong = level->constrained ? 2.05 : 1.55,
+                        .contrast = log(30)};
     level->coarsening.links = NEW_ARRAY(arena, work.links, level->matrix.pattern.entry_count);
     level->coarsening.aggregates = NEW_ARRAY(arena, work.aggregates, count);
     int32_t coarse_count = find_aggregates(arena->backend, work);
@@ -94,13 +97,14 @@ static void fill_prolongator(Backend *backend, const Level *level, const double 
 {
     const Coarsening *plan = &level->coarsening;
     if (!plan->links) {
-        RUN(backend, interpolate_edges, plan->prolongator.pattern.row_count, plan->prolongator, .held = level->held);
+        RUN(backend, interpolate_edges, plan->prolongator.pattern.row_count, plan->prolongator,
+            .constrained = level->constrained);
         return;
     }
     ARENA(scratch, backend);
-    RUN(backend, smooth_aggregate, plan->prolongator.pattern.entry_count, plan->prolongator, level->held, level->matrix,
-        plan->aggregates, find_all_targets(&scratch, level).targets, level->positions, centres, level->scales,
-        4.0 / 3 / level->spectral_radius);
+    RUN(backend, smooth_aggregate, plan->prolongator.pattern.entry_count, plan->prolongator, level->constrained,
+        level->matrix, plan->aggregates, find_all_targets(&scratch, level).targets, level->positions, centres,
+        level->scales, 4.0 / 3 / level->spectral_radius);
 }
 
 /* With one block more, for SPARE_COLUMNS. */

@@ -16,9 +16,9 @@ typedef struct {
 enum { MOST_SMOOTHING_STEPS = 4 };
 
 typedef struct {
-    NodalMatrix matrix;      /* the values of a coarse one last only until the next is made */
-    const double *positions; /* likewise */
-    const uint8_t *held;     /* NULL below the finest level */
+    NodalMatrix matrix;         /* the values of a coarse one last only until the next is made */
+    const double *positions;    /* likewise */
+    const uint8_t *constrained; /* NULL below the finest level */
     double *scales, *factors;
     double spectral_radius;
     Coarsening coarsening;

@@ -105,8 +105,9 @@ Status multigrid_create(Backend *backend, const BlockMatrix *matrix, const Space
            .level_count = 1);
     *preconditioner = &multigrid->preconditioner;
     const Pattern pattern = {matrix->row_count, matrix->block_count, matrix->row_start, matrix->columns};
-    multigrid->levels[0] = (Level){
-        .matrix = {pattern, 3, 3, .values = matrix->values}, .positions = space->positions, .held = space->held};
+    multigrid->levels[0] = (Level){.matrix = {pattern, 3, 3, .values = matrix->values},
+                                   .positions = space->positions,
+                                   .constrained = space->constrained};
     TRY(fill_levels(multigrid, true, err));
     for (Level *level = multigrid->levels; level < multigrid->levels + multigrid->level_count; level++) {
         NEW_ARRAY(&multigrid->arena, level->load, level_triples(level));

@@ -1,4 +1,4 @@
-/* Copies a matrix into the form that the cycle reads. */
+/* LocalNodes a matrix into the form that the cycle reads. */
 #include "solver/linear/multigrid/level.h"
 #include "solver/linear/multigrid/patterns.h"
 

@@ -87,7 +87,8 @@ PORTABLE real pressure_modulus(const real parameters[], int index)
 }
 
 /* The mean stress at a point, positive in tension. */
-PORTABLE real projected_tension(int count, const real parameters[], const Projection *of, const real natural[3])
+PORTABLE real projected_hydrostatic_stress(int count, const real parameters[], const Projection *of,
+                                           const real natural[3])
 {
     real basis[4];
     if (count == 1)

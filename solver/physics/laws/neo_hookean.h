@@ -15,9 +15,9 @@ PORTABLE real neo_hookean_stress(const real parameters[], const real h[9], real 
     const real root = inverse_cbrt(1 + of.dilation);
     const real a = scale * parameters[PARAMETER_SHEAR] * (root * root);
     const real a_over_j = a * root * (root * root);
-    const real tension = scale * parameters[PARAMETER_BULK] * of.dilation;
-    const real b = tension - a_over_j * (1 + of.stretch);
-    const real diagonal = tension * (1 + of.trace) + a_over_j * (of.higher - of.stretch * (1 + of.trace));
+    const real hydrostatic = scale * parameters[PARAMETER_BULK] * of.dilation;
+    const real b = hydrostatic - a_over_j * (1 + of.stretch);
+    const real diagonal = hydrostatic * (1 + of.trace) + a_over_j * (of.higher - of.stretch * (1 + of.trace));
     UNROLL
     for (int k = 0; k < 9; k++) {
         const real along_h = k % 4 == 0 ? a * h[k] + diagonal : a * h[k];

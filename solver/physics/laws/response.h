@@ -19,7 +19,7 @@ typedef struct {
     real *values;
     real duration;
     bool commits; /* finding the stress moves the history on */
-} Past;
+} StateVariables;
 
 PORTABLE bool has_history(Behaviour behaviour)
 {
@@ -50,17 +50,17 @@ PORTABLE void instant_stress(Law law, const real parameters[], const real h[9], 
 }
 
 /* `gain` multiplies the law's own stress, and `scale` what is left of it. */
-BULKY real viscous_stress(Law law, const real parameters[], const real h[9], Past past, real gain, real scale,
-                          real stress[9])
+BULKY real viscous_stress(Law law, const real parameters[], const real h[9], StateVariables variables, real gain,
+                          real scale, real stress[9])
 {
     const Deformation of = deformation_of(h);
-    const Relaxation relaxation = relaxation_of(parameters, past.values, past.duration);
+    const Relaxation relaxation = relaxation_of(parameters, variables.values, variables.duration);
     real second[9];
     instant_stress(law, parameters, h, gain, second);
-    if (past.commits) {
+    if (variables.commits) {
         real change[9];
         find_metric_change(h, false, change);
-        relaxation_commit(parameters, second, change, past.duration, past.values);
+        relaxation_commit(parameters, second, change, variables.duration, variables.values);
     }
     UNROLL
     for (int k = 0; k < 9; k++)
@@ -70,19 +70,19 @@ BULKY real viscous_stress(Law law, const real parameters[], const real h[9], Pas
 }
 
 /* As law_stress, with the history. */
-PORTABLE real material_stress(Behaviour behaviour, const real parameters[], const real h[9], Past past, real scale,
-                              real stress[9])
+PORTABLE real material_stress(Behaviour behaviour, const real parameters[], const real h[9], StateVariables variables,
+                              real scale, real stress[9])
 {
     if (behaviour.law == LAW_J2_PLASTICITY) {
-        const Flow flow = flow_of(parameters, h, past.values, 0);
-        if (past.commits)
-            flow_commit(&flow, past.values);
+        const Flow flow = flow_of(parameters, h, variables.values, 0);
+        if (variables.commits)
+            flow_commit(&flow, variables.values);
         return linear_elastic_stress(parameters, flow.elastic, scale, stress);
     }
     if (!behaviour.viscous)
         return law_stress(behaviour.law, parameters, h, scale, stress);
     const Deformation of = deformation_of(h);
-    viscous_stress(behaviour.law, parameters, h, past, 1, scale, stress);
+    viscous_stress(behaviour.law, parameters, h, variables, 1, scale, stress);
     if (behaviour.formulation == FORMULATION_STANDARD)
         tensor_add(stress, scale * parameters[PARAMETER_BULK_APART] * of.dilation, of.cofactor);
     return of.volume;
@@ -90,12 +90,12 @@ PORTABLE real material_stress(Behaviour behaviour, const real parameters[], cons
 
 /* The tangent of the law's stress times `gain`, as it relaxes, and without any pressure that is found apart. Returns
  * the share of that stress which does not relax within the step. */
-BULKY real relaxed_tangent(Behaviour behaviour, const real parameters[], const real h[9], Past past, real gain,
-                           real scale, Tangent tangent)
+BULKY real relaxed_tangent(Behaviour behaviour, const real parameters[], const real h[9], StateVariables variables,
+                           real gain, real scale, Tangent tangent)
 {
     real kept = 1;
     if (behaviour.viscous) {
-        const Relaxation relaxation = relaxation_of(parameters, past.values, past.duration);
+        const Relaxation relaxation = relaxation_of(parameters, variables.values, variables.duration);
         kept = relaxation.kept;
         tangent_add_carried(tangent, -scale, relaxation.recalled);
     }
@@ -103,15 +103,15 @@ BULKY real relaxed_tangent(Behaviour behaviour, const real parameters[], const r
     return kept;
 }
 
-BULKY void material_tangent(Behaviour behaviour, const real parameters[], const real h[9], Past past, real scale,
-                            Tangent tangent)
+BULKY void material_tangent(Behaviour behaviour, const real parameters[], const real h[9], StateVariables variables,
+                            real scale, Tangent tangent)
 {
     if (behaviour.law == LAW_J2_PLASTICITY) {
-        const Flow flow = flow_of(parameters, h, past.values, 0);
+        const Flow flow = flow_of(parameters, h, variables.values, 0);
         flow_tangent(parameters, &flow, scale, tangent);
         return;
     }
-    relaxed_tangent(behaviour, parameters, h, past, 1, scale, tangent);
+    relaxed_tangent(behaviour, parameters, h, variables, 1, scale, tangent);
     if (behaviour.viscous && behaviour.formulation == FORMULATION_STANDARD) {
         const Deformation of = deformation_of(h);
         volume_tangent(&of, scale * parameters[PARAMETER_BULK_APART], tangent);

@@ -28,17 +28,17 @@ static void lanczos_release(Lanczos *work)
     arena_release(&work->arena);
 }
 
-void gauge_release(StepGauge *gauge)
+void critical_step_release(CriticalStep *critical)
 {
-    arena_release(&gauge->arena);
+    arena_release(&critical->arena);
 }
 
 /* The noise goes by the mesh's numbering, so every back end finds the same step. */
-Status gauge_open(const Dynamics *dynamics, const double masses[], StepGauge *gauge, Error *err)
+Status critical_step_open(const Dynamics *dynamics, const double masses[], CriticalStep *critical, Error *err)
 {
     const Problem *problem = dynamics->problem;
     const int64_t count = 3 * (int64_t)problem->layout.node_count;
-    *gauge = (StepGauge){.arena.backend = problem->backend, .dynamics = dynamics};
+    *critical = (CriticalStep){.arena.backend = problem->backend, .dynamics = dynamics};
     SCRATCH(scratch);
     double *scale = NULL;
     double *noise = NULL;
@@ -47,28 +47,28 @@ Status gauge_open(const Dynamics *dynamics, const double masses[], StepGauge *ga
 #pragma omp parallel for num_threads(team_size())
     for (int64_t i = 0; i < count; i++) {
         const int32_t node = problem->layout.mesh_node[i / 3];
-        if (problem->model->hold_of[node][i % 3] == NOT_HELD) {
+        if (problem->model->dirichlet_of[node][i % 3] == UNCONSTRAINED) {
             scale[i] = 1 / sqrt(masses[node]);
             noise[i] = hash_noise((uint64_t)i % 3, (uint64_t)node);
         }
     }
-    gauge->scale = UPLOAD(&gauge->arena, scale, count);
-    gauge->noise = UPLOAD(&gauge->arena, noise, count);
+    critical->scale = UPLOAD(&critical->arena, scale, count);
+    critical->noise = UPLOAD(&critical->arena, noise, count);
     return backend_finish(problem->backend, err);
 }
 
-static void lanczos_open(const StepGauge *gauge, Lanczos *work)
+static void lanczos_open(const CriticalStep *critical, Lanczos *work)
 {
-    const Problem *problem = gauge->dynamics->problem;
+    const Problem *problem = critical->dynamics->problem;
     const Precision precision = problem->settings.assembly.precision;
     *work = (Lanczos){.arena.backend = problem->backend,
-                      .dynamics = gauge->dynamics,
+                      .dynamics = critical->dynamics,
                       .count = 3 * (int64_t)problem->layout.node_count,
                       .single = precision == PRECISION_SINGLE,
-                      .scale = gauge->scale};
+                      .scale = critical->scale};
     NEW_ARRAY(&work->arena, work->vector, work->count);
     NEW_ARRAY(&work->arena, work->other, work->count);
-    backend_copy(problem->backend, work->vector, gauge->noise, (size_t)work->count * sizeof *work->vector,
+    backend_copy(problem->backend, work->vector, critical->noise, (size_t)work->count * sizeof *work->vector,
                  WITHIN_BACKEND);
     work->trial = arena_allocate(&work->arena, work->count, precision_size(precision));
     work->base_forces = arena_allocate(&work->arena, work->count, precision_size(precision));
@@ -105,25 +105,25 @@ static Status estimate_limit(Lanczos *work, double nudge, int iterations, double
 }
 
 /* Yielding would soften it, so the nudge stays well below any yield strain. */
-static Status limit_at_rest(const StepGauge *gauge, int iterations, double *limit, Error *err)
+static Status limit_at_rest(const CriticalStep *critical, int iterations, double *limit, Error *err)
 {
-    const Dynamics *dynamics = gauge->dynamics;
+    const Dynamics *dynamics = critical->dynamics;
     SCOPED(lanczos_release) Lanczos work = {0};
-    lanczos_open(gauge, &work);
+    lanczos_open(critical, &work);
     work.base = arena_allocate(&work.arena, work.count, precision_size(dynamics->request.settings.precision));
     return estimate_limit(&work, 1e-9 * dynamics->thickness.least, iterations, limit, err);
 }
 
-Status gauge_limit_at_rest(const StepGauge *gauge, double *limit, Error *err)
+Status critical_step_at_rest(const CriticalStep *critical, double *limit, Error *err)
 {
-    return limit_at_rest(gauge, QUICK_ITERATIONS, limit, err);
+    return limit_at_rest(critical, QUICK_ITERATIONS, limit, err);
 }
 
-Status gauge_limit_now(const StepGauge *gauge, double *limit, Error *err)
+Status critical_step_now(const CriticalStep *critical, double *limit, Error *err)
 {
-    const Dynamics *dynamics = gauge->dynamics;
+    const Dynamics *dynamics = critical->dynamics;
     SCOPED(lanczos_release) Lanczos work = {0};
-    lanczos_open(gauge, &work);
+    lanczos_open(critical, &work);
     work.base = dynamics->request.motion.displacement;
     /* The nudge must stand out from the rounding of the displacement, yet be a small strain. */
     const double reach = RUN(work.arena.backend, largest_real, work.count, work.single, work.base);
@@ -149,12 +149,12 @@ double stable_step_within(const Model *model, double limit)
     return round_down(limit * stable_step_margin(model));
 }
 
-Status stable_step_choose(const StepGauge *gauge, double *time_step, Error *err)
+Status stable_step_choose(const CriticalStep *critical, double *time_step, Error *err)
 {
-    const Model *model = gauge->dynamics->problem->model;
+    const Model *model = critical->dynamics->problem->model;
     const Analysis *analysis = &model->analysis;
     double limit = 0;
-    TRY(gauge_limit_at_rest(gauge, &limit, err));
+    TRY(critical_step_at_rest(critical, &limit, err));
     *time_step = analysis->time_step;
     if (*time_step == 0 && isinf(limit))
         return FAIL(err, STATUS_BAD_INPUT,
@@ -163,7 +163,7 @@ Status stable_step_choose(const StepGauge *gauge, double *time_step, Error *err)
         *time_step = stable_step_within(model, limit);
     if (analysis->time_step <= limit * quick_margin)
         return STATUS_OK;
-    TRY(limit_at_rest(gauge, CAREFUL_ITERATIONS, &limit, err));
+    TRY(limit_at_rest(critical, CAREFUL_ITERATIONS, &limit, err));
     if (*time_step <= limit * careful_margin)
         return STATUS_OK;
     return FAIL(err, STATUS_BAD_INPUT,

@@ -9,16 +9,16 @@ typedef struct {
     Arena arena;
     const Dynamics *dynamics;
     const double *scale, *noise;
-} StepGauge;
+} CriticalStep;
 
 /* `masses` is by node in the mesh's order. */
-Status gauge_open(const Dynamics *dynamics, const double masses[], StepGauge *gauge, Error *err);
-void gauge_release(StepGauge *gauge);
+Status critical_step_open(const Dynamics *dynamics, const double masses[], CriticalStep *critical, Error *err);
+void critical_step_release(CriticalStep *critical);
 
 /* Of the undeformed body; infinite if nothing can move. */
-Status gauge_limit_at_rest(const StepGauge *gauge, double *limit, Error *err);
+Status critical_step_at_rest(const CriticalStep *critical, double *limit, Error *err);
 /* Of the body as it is. Leaves `limit` as it was if the body has moved too far for its precision to measure it. */
-Status gauge_limit_now(const StepGauge *gauge, double *limit, Error *err);
+Status critical_step_now(const CriticalStep *critical, double *limit, Error *err);
 
 /* The share of a limit that is safe to take. */
 double stable_step_margin(const Model *model);
@@ -26,6 +26,6 @@ double stable_step_margin(const Model *model);
 double stable_step_within(const Model *model, double limit);
 
 /* The analysis's own step, which is refused where it is not stable, or else a stable one. */
-Status stable_step_choose(const StepGauge *gauge, double *time_step, Error *err);
+Status stable_step_choose(const CriticalStep *critical, double *time_step, Error *err);
 
 #endif

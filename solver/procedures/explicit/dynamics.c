@@ -41,14 +41,14 @@ static Status check_range(const Dynamics *dynamics, Error *err)
     return STATUS_OK;
 }
 
-static int64_t peak_count(const Collision *collision)
+static int64_t peak_count(const KinematicContact *collision)
 {
     return (int64_t)collision->slot_count * collision->contacts.obstacle_count;
 }
 
 static int64_t warp_force_count(const Dynamics *dynamics)
 {
-    const Collision *collision = &dynamics->request.collision;
+    const KinematicContact *collision = &dynamics->request.collision;
     return 3 * peak_count(collision) * DIVIDE_UP(collision->contacts.count, backend_lanes(dynamics->arena.backend));
 }
 
@@ -63,8 +63,8 @@ static Status upload(Dynamics *dynamics, Error *err)
     motion->displacement = arena_allocate(arena, layout->node_count, 3 * size);
     motion->velocity = arena_allocate(arena, layout->node_count, 3 * size);
     request->history = arena_allocate(arena, problem_history_count(problem), size);
-    TRY(terms_upload(problem, dynamics->inertias, dynamics->weights, arena, request, err));
-    request->collision = (Collision){.single = size == sizeof(float), motion->displacement, motion->velocity};
+    TRY(conditions_upload(problem, dynamics->inertias, dynamics->weights, arena, request, err));
+    request->collision = (KinematicContact){.single = size == sizeof(float), motion->displacement, motion->velocity};
     TRY(contacts_upload(problem, dynamics->inertias, arena, &request->collision.contacts, err));
     NEW_ARRAY(arena, request->collision.work, 3 * (int64_t)request->collision.contacts.count);
     NEW_ARRAY(arena, request->collision.velocities_before, 3 * (int64_t)request->collision.contacts.count);
@@ -146,32 +146,32 @@ Status dynamics_start(Dynamics *dynamics, Schedule schedule, Error *err)
 }
 
 /* Damping acts on the mean of the velocities before and after, so it does not shorten the stable step. */
-static void describe_step(const Model *model, const Schedule *schedule, int64_t index, Step *step)
+static void describe_step(const Model *model, const Schedule *schedule, int64_t index, TimeStep *step)
 {
     const double damping = model->analysis.damping;
     const double elapsed = schedule_step_before(schedule, index);
     const double duration = schedule_step_after(schedule, index);
     const double span = (elapsed + duration) / 2;
     const double kick = span / (1 + damping * span / 2);
-    *step = (Step){.kick = kick,
-                   .drag = damping * kick,
-                   .duration = duration,
-                   .span = span,
-                   .damping = damping,
-                   .elapsed = elapsed,
-                   .index = index};
+    *step = (TimeStep){.kick = kick,
+                       .drag = damping * kick,
+                       .duration = duration,
+                       .span = span,
+                       .damping = damping,
+                       .elapsed = elapsed,
+                       .index = index};
     step_set_loads(model, schedule_time(schedule, index), schedule_time(schedule, index + 1), step);
 }
 
 void dynamics_advance(Dynamics *dynamics, int64_t count)
 {
     Backend *backend = dynamics->arena.backend;
-    const Collision *collision = &dynamics->request.collision;
+    const KinematicContact *collision = &dynamics->request.collision;
     for (; count > 0; count -= collision->slot_count) {
         const int size = (int)MIN(count, collision->slot_count);
         for (int s = 0; s < size; s++)
             describe_step(dynamics->problem->model, &dynamics->schedule, dynamics->step++,
-                          (Step *)step_at(dynamics->batch, dynamics->request.step_size, s));
+                          (TimeStep *)step_at(dynamics->batch, dynamics->request.step_size, s));
         dynamics->assembly->advance(dynamics->assembly, dynamics->batch, size);
         backend_run(backend, KERNEL_raise_contact_peak, peak_count(collision) * backend_lanes(backend), collision);
     }
@@ -180,7 +180,7 @@ void dynamics_advance(Dynamics *dynamics, int64_t count)
 static void copy_state(Dynamics *dynamics, DynamicsState *state, bool restores)
 {
     const ForceRequest *request = &dynamics->request;
-    const Collision *collision = &request->collision;
+    const KinematicContact *collision = &request->collision;
     const size_t size = precision_size(request->settings.precision);
     const size_t touching = sizeof(double[3]) * collision->contacts.count;
     const struct {
@@ -190,7 +190,7 @@ static void copy_state(Dynamics *dynamics, DynamicsState *state, bool restores)
         {request->motion.displacement, 3 * size * request->layout->node_count},
         {request->motion.velocity, 3 * size * request->layout->node_count},
         {request->history, size * problem_history_count(dynamics->problem)},
-        {dynamics->assembly->tallies, sizeof(double[2]) * dynamics->assembly->tally_count},
+        {dynamics->assembly->work_sums, sizeof(double[2]) * dynamics->assembly->work_sum_count},
         {collision->work, touching},
         {collision->contacts.forces, touching * collision->contacts.obstacle_count},
         {collision->peaks, sizeof(double) * peak_count(collision)},
@@ -245,25 +245,26 @@ Status dynamics_check(Dynamics *dynamics, int64_t *step, Error *err)
     return STATUS_FAILED;
 }
 
-void dynamics_read_account(const Dynamics *dynamics, Account *account)
+void dynamics_read_energy_balance(const Dynamics *dynamics, EnergyBalance *energy_balance)
 {
     Backend *backend = dynamics->problem->backend;
     const ForceAssembly *assembly = dynamics->assembly;
-    const Collision *collision = &dynamics->request.collision;
+    const KinematicContact *collision = &dynamics->request.collision;
     const int64_t touching = collision->contacts.count;
-    account->work += RUN(backend, add_up, assembly->tally_count, .x = assembly->tallies);
-    account->damping += RUN(backend, add_up, assembly->tally_count, .x = assembly->tallies + assembly->tally_count);
-    account->contact += RUN(backend, add_up, touching, .x = collision->work);
-    account->work += RUN(backend, add_up, touching, .x = collision->work + touching);
-    account->damping += RUN(backend, add_up, touching, .x = collision->work + 2 * touching);
+    energy_balance->work += RUN(backend, add_up, assembly->work_sum_count, .x = assembly->work_sums);
+    energy_balance->damping +=
+        RUN(backend, add_up, assembly->work_sum_count, .x = assembly->work_sums + assembly->work_sum_count);
+    energy_balance->contact += RUN(backend, add_up, touching, .x = collision->work);
+    energy_balance->work += RUN(backend, add_up, touching, .x = collision->work + touching);
+    energy_balance->damping += RUN(backend, add_up, touching, .x = collision->work + 2 * touching);
 }
 
-double dynamics_take_account(const Dynamics *dynamics, Account *account)
+double dynamics_take_energy_balance(const Dynamics *dynamics, EnergyBalance *energy_balance)
 {
     Backend *backend = dynamics->problem->backend;
     const ForceRequest *request = &dynamics->request;
-    dynamics_read_account(dynamics, account);
-    backend_clear(backend, dynamics->assembly->tallies, 2 * sizeof(double) * dynamics->assembly->tally_count);
+    dynamics_read_energy_balance(dynamics, energy_balance);
+    backend_clear(backend, dynamics->assembly->work_sums, 2 * sizeof(double) * dynamics->assembly->work_sum_count);
     backend_clear(backend, request->collision.work, 3 * sizeof(double) * request->collision.contacts.count);
     return RUN(backend, kinetic_energy, 3 * (int64_t)request->layout->node_count,
                request->settings.precision == PRECISION_SINGLE, request->motion.velocity, request->motion.inverse_mass);
@@ -271,7 +272,7 @@ double dynamics_take_account(const Dynamics *dynamics, Account *account)
 
 Status dynamics_raise_peaks(const Dynamics *dynamics, double peaks[], Error *err)
 {
-    const Collision *collision = &dynamics->request.collision;
+    const KinematicContact *collision = &dynamics->request.collision;
     SCRATCH(scratch);
     double *found = NULL;
     ALLOCATE(&scratch, found, peak_count(collision));
@@ -285,7 +286,7 @@ Status dynamics_raise_peaks(const Dynamics *dynamics, double peaks[], Error *err
 
 void dynamics_clear_peaks(const Dynamics *dynamics)
 {
-    const Collision *collision = &dynamics->request.collision;
+    const KinematicContact *collision = &dynamics->request.collision;
     backend_clear(dynamics->arena.backend, collision->peaks, sizeof(double) * peak_count(collision));
     backend_clear(dynamics->arena.backend, collision->warp_forces, sizeof(double) * warp_force_count(dynamics));
 }

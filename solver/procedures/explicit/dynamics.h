@@ -16,7 +16,7 @@ typedef struct {
     ForceRequest request;
     ForceAssembly *assembly;
     void *batch;       /* [STEP_BATCH] of request.step_size */
-    Schedule schedule; /* its legs are borrowed */
+    Schedule schedule; /* its segments are borrowed */
     int64_t step;      /* how many have been queued */
 } Dynamics;
 
@@ -42,9 +42,9 @@ void dynamics_advance(Dynamics *dynamics, int64_t count);
 Status dynamics_check(Dynamics *dynamics, int64_t *step, Error *err);
 
 /* Adds the work and the losses since the account was last taken. */
-void dynamics_read_account(const Dynamics *dynamics, Account *account);
+void dynamics_read_energy_balance(const Dynamics *dynamics, EnergyBalance *energy_balance);
 /* The same, and starts it anew. Returns the kinetic energy of the last half step. */
-double dynamics_take_account(const Dynamics *dynamics, Account *account);
+double dynamics_take_energy_balance(const Dynamics *dynamics, EnergyBalance *energy_balance);
 
 /* Raises each obstacle's entry to the largest force that it has had since they were last cleared. */
 Status dynamics_raise_peaks(const Dynamics *dynamics, double peaks[], Error *err);

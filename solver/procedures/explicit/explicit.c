@@ -9,13 +9,13 @@
 #include <string.h>
 
 typedef struct {
-    Stepper stepper;
+    Procedure procedure;
     Dynamics dynamics;
-    Pace pace;
+    StepController controller;
     /* What a driven run falls back on: the state at its caller's last pause, or at a check since. */
     struct {
         int64_t limit;
-        Account account;
+        EnergyBalance energy_balance;
         DynamicsState state;
     } sound;
 } Explicit;
@@ -43,7 +43,7 @@ static Status find_initial_strain_energy(const Problem *problem, double *energy,
     SCOPED(solution_release) Solution solution = {0};
     SCOPED(results_release) Results results = {0};
     TRY(solution_begin(problem, &solution, err));
-    if (model_held_displacements(problem->model, 0, solution.displacement))
+    if (model_prescribed_displacements(problem->model, 0, solution.displacement))
         TRY(results_compute(problem, &solution, &results, err));
     *energy = results.energies.strain + results.energies.hourglass + results.energies.plastic;
     return STATUS_OK;
@@ -51,11 +51,11 @@ static Status find_initial_strain_energy(const Problem *problem, double *energy,
 
 static double find_driven_acceleration(const Model *model, int32_t index, const Solution *solution)
 {
-    const Hold *hold = &model->holds.items[index];
+    const Dirichlet *dirichlet = &model->dirichlets.items[index];
     if (solution->elapsed == 0)
         return 0;
-    return hold->value *
-           model_rates(model, hold->curve, solution->schedule.end_time, solution->elapsed, solution->next_step)
+    return dirichlet->value *
+           model_rates(model, dirichlet->curve, solution->schedule.end_time, solution->elapsed, solution->next_step)
                .acceleration;
 }
 
@@ -70,18 +70,19 @@ static void take_last_half_step(const Dynamics *dynamics, const double loads[][3
         for (int i = 0; i < 3; i++) {
             const double mass = dynamics->inertias[n];
             const double force = solution->reaction[n][i];
-            const bool held = model->hold_of[n][i] != NOT_HELD;
+            const bool constrained = model->dirichlet_of[n][i] != UNCONSTRAINED;
             const double before = solution->velocity[n][i];
-            const double driven = held ? find_driven_acceleration(model, model->hold_of[n][i], solution) : 0;
-            const double after =
-                held ? before + half_step * driven : (before + half_step * force / mass) / (1 + damping * half_step);
+            const double driven =
+                constrained ? find_driven_acceleration(model, model->dirichlet_of[n][i], solution) : 0;
+            const double after = constrained ? before + half_step * driven
+                                             : (before + half_step * force / mass) / (1 + damping * half_step);
             const double way = half_step * (before + after) / 2;
             solution->velocity[n][i] = after;
-            solution->reaction[n][i] = held ? mass * (driven + damping * after) - force : 0;
+            solution->reaction[n][i] = constrained ? mass * (driven + damping * after) - force : 0;
             solution->kinetic_energy += mass * after * after / 2;
-            solution->account.work += (loads[n][i] + solution->reaction[n][i]) * way;
-            solution->account.contact += solution->contact ? solution->contact[n][i] * way : 0;
-            solution->account.damping += mass * damping * after * way;
+            solution->energy_balance.work += (loads[n][i] + solution->reaction[n][i]) * way;
+            solution->energy_balance.contact += solution->contact ? solution->contact[n][i] * way : 0;
+            solution->energy_balance.damping += mass * damping * after * way;
         }
 }
 
@@ -92,11 +93,11 @@ static bool takes_forces(const Problem *problem)
 }
 
 /* The steps wait for this, so it leaves the vectors in the layout's order. */
-static Status capture(Stepper *stepper, Solution *solution, Error *err)
+static Status capture(Procedure *procedure, Solution *solution, Error *err)
 {
-    const Problem *problem = stepper->problem;
-    const Dynamics *dynamics = &((Explicit *)stepper)->dynamics;
-    const Pace *pace = &((Explicit *)stepper)->pace;
+    const Problem *problem = procedure->problem;
+    const Dynamics *dynamics = &((Explicit *)procedure)->dynamics;
+    const StepController *controller = &((Explicit *)procedure)->controller;
     const ForceRequest *request = &dynamics->request;
     const Precision precision = request->settings.precision;
     const int64_t count = 3 * (int64_t)problem->layout.node_count;
@@ -104,11 +105,11 @@ static Status capture(Stepper *stepper, Solution *solution, Error *err)
     solution->elapsed = schedule_step_before(&dynamics->schedule, dynamics->step);
     solution->next_step = schedule_step_after(&dynamics->schedule, dynamics->step);
     ALLOCATE(&solution->pool, solution->obstacle_peaks, problem->model->obstacles.count);
-    memcpy(solution->obstacle_peaks, pace->peaks, sizeof *pace->peaks * problem->model->obstacles.count);
+    memcpy(solution->obstacle_peaks, controller->peaks, sizeof *controller->peaks * problem->model->obstacles.count);
     TRY(dynamics_raise_peaks(dynamics, solution->obstacle_peaks, err));
-    solution->came_to_rest = pace->came_to_rest;
-    solution->account = pace->account;
-    dynamics_read_account(dynamics, &solution->account);
+    solution->came_to_rest = controller->came_to_rest;
+    solution->energy_balance = controller->energy_balance;
+    dynamics_read_energy_balance(dynamics, &solution->energy_balance);
     ALLOCATE(&solution->pool, solution->velocity, problem->layout.node_count);
     download_reals(problem->backend, precision, *solution->displacement, request->motion.displacement, count);
     download_reals(problem->backend, precision, *solution->velocity, request->motion.velocity, count);
@@ -123,10 +124,10 @@ static Status capture(Stepper *stepper, Solution *solution, Error *err)
     return contacts_download(problem, &request->collision.contacts, solution, err);
 }
 
-static Status complete(const Stepper *stepper, Solution *solution, Error *err)
+static Status complete(const Procedure *procedure, Solution *solution, Error *err)
 {
-    const Problem *problem = stepper->problem;
-    const Dynamics *dynamics = &((const Explicit *)stepper)->dynamics;
+    const Problem *problem = procedure->problem;
+    const Dynamics *dynamics = &((const Explicit *)procedure)->dynamics;
     const int32_t node_count = problem->layout.node_count;
     SCRATCH(scratch);
     double(*loads)[3] = NULL;
@@ -156,7 +157,7 @@ static Status complete(const Stepper *stepper, Solution *solution, Error *err)
 }
 
 /* The slots belong to one layout. Another gets their sums. */
-static void exchange_tallies(Archive *archive, const char *name, Backend *backend, double *slots, int64_t count)
+static void exchange_work_sums(Archive *archive, const char *name, Backend *backend, double *slots, int64_t count)
 {
     const int64_t saved = archive_count(archive, name, count, sizeof *slots);
     if (saved == count) {
@@ -170,18 +171,19 @@ static void exchange_tallies(Archive *archive, const char *name, Backend *backen
     backend_copy(backend, slots, &sum, sizeof sum, TO_BACKEND);
 }
 
-static Status exchange(Stepper *stepper, Archive *archive, Error *err)
+static Status exchange(Procedure *procedure, Archive *archive, Error *err)
 {
-    const Problem *problem = stepper->problem;
+    const Problem *problem = procedure->problem;
     Backend *backend = problem->backend;
-    Dynamics *dynamics = &((Explicit *)stepper)->dynamics;
+    Dynamics *dynamics = &((Explicit *)procedure)->dynamics;
     const ForceRequest *request = &dynamics->request;
     const ForceAssembly *assembly = dynamics->assembly;
-    const Collision *collision = &request->collision;
+    const KinematicContact *collision = &request->collision;
     const int64_t touching = 3 * (int64_t)collision->contacts.count;
     EXCHANGE(archive, "step", dynamics->step);
-    exchange_tallies(archive, "work", backend, assembly->tallies, assembly->tally_count);
-    exchange_tallies(archive, "damping", backend, assembly->tallies + assembly->tally_count, assembly->tally_count);
+    exchange_work_sums(archive, "work", backend, assembly->work_sums, assembly->work_sum_count);
+    exchange_work_sums(archive, "damping", backend, assembly->work_sums + assembly->work_sum_count,
+                       assembly->work_sum_count);
     exchange_reals(archive, "contact work", backend, collision->work, touching);
     exchange_reals(archive, "contact velocities", backend, collision->velocities_before, touching);
     exchange_reals(archive, "contact forces", backend, collision->contacts.forces,
@@ -189,49 +191,49 @@ static Status exchange(Stepper *stepper, Archive *archive, Error *err)
     TRY(exchange_vectors(archive, "displacement", problem, request->motion.displacement, err));
     TRY(exchange_vectors(archive, "velocity", problem, request->motion.velocity, err));
     TRY(exchange_history(archive, "history", problem, request->history, err));
-    return pace_exchange(&((Explicit *)stepper)->pace, archive, err);
+    return controller_exchange(&((Explicit *)procedure)->controller, archive, err);
 }
 
-static Status advance(Stepper *stepper, int64_t limit, Error *err)
+static Status advance(Procedure *procedure, int64_t limit, Error *err)
 {
-    Explicit *own = (Explicit *)stepper;
-    const bool driven = stepper->problem->driven;
-    if (driven && (limit != own->sound.limit || own->dynamics.step == own->pace.step)) {
+    Explicit *own = (Explicit *)procedure;
+    const bool driven = procedure->problem->driven;
+    if (driven && (limit != own->sound.limit || own->dynamics.step == own->controller.step)) {
         own->sound.limit = limit;
-        own->sound.account = own->pace.account;
+        own->sound.energy_balance = own->controller.energy_balance;
         dynamics_keep(&own->dynamics, &own->sound.state);
     }
-    const Status status = pace_advance(&own->pace, limit, err);
+    const Status status = controller_advance(&own->controller, limit, err);
     if (driven && status == STATUS_FAILED) {
         dynamics_restore(&own->dynamics, &own->sound.state);
-        own->pace.account = own->sound.account;
-        stepper->stuck = true;
-        stepper->stuck_at = stepper_time(stepper);
+        own->controller.energy_balance = own->sound.energy_balance;
+        procedure->stuck = true;
+        procedure->stuck_at = procedure_time(procedure);
     }
     return status;
 }
 
-static void release(Stepper *stepper)
+static void release(Procedure *procedure)
 {
-    pace_release(&((Explicit *)stepper)->pace);
-    dynamics_release(&((Explicit *)stepper)->dynamics);
-    free(stepper);
+    controller_release(&((Explicit *)procedure)->controller);
+    dynamics_release(&((Explicit *)procedure)->dynamics);
+    free(procedure);
 }
 
-Status explicit_open(const Problem *problem, Stepper **stepper, Error *err)
+Status explicit_open(const Problem *problem, Procedure **procedure, Error *err)
 {
-    static const StepperOperations operations = {advance, capture, complete, exchange, release};
+    static const ProcedureOperations operations = {advance, capture, complete, exchange, release};
     double start = clock_seconds();
     double strain_energy = 0;
     Explicit *own = NULL;
-    CREATE(own, .stepper = {&operations, problem, .schedule = &own->dynamics.schedule, .step = &own->dynamics.step,
-                            .contacts = &own->dynamics.request.collision.contacts});
-    *stepper = &own->stepper;
+    CREATE(own, .procedure = {&operations, problem, .schedule = &own->dynamics.schedule, .step = &own->dynamics.step,
+                              .contacts = &own->dynamics.request.collision.contacts});
+    *procedure = &own->procedure;
     TRY(dynamics_open(problem, &own->dynamics, err));
-    own->stepper.displacement = own->dynamics.request.motion.displacement;
+    own->procedure.displacement = own->dynamics.request.motion.displacement;
     TRY(find_initial_strain_energy(problem, &strain_energy, err));
-    own->stepper.seconds.prepare = clock_lap(&start);
+    own->procedure.seconds.prepare = clock_lap(&start);
     if (!problem->model->analysis.mass_scaling)
         warn_of_slivers(&own->dynamics);
-    return pace_open(&own->dynamics, strain_energy, &own->stepper.seconds, &own->pace, err);
+    return controller_open(&own->dynamics, strain_energy, &own->procedure.seconds, &own->controller, err);
 }

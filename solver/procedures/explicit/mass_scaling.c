@@ -40,9 +40,9 @@ static void add_stiffness(void *context, const ElementView *element)
 
 static Status safe_step_with(const Dynamics *dynamics, const double masses[], double *time_step, Error *err)
 {
-    SCOPED(gauge_release) StepGauge gauge = {0};
-    TRY(gauge_open(dynamics, masses, &gauge, err));
-    TRY(gauge_limit_at_rest(&gauge, time_step, err));
+    SCOPED(critical_step_release) CriticalStep critical = {0};
+    TRY(critical_step_open(dynamics, masses, &critical, err));
+    TRY(critical_step_at_rest(&critical, time_step, err));
     if (isfinite(*time_step))
         *time_step = stable_step_within(dynamics->problem->model, *time_step);
     return STATUS_OK;
@@ -59,7 +59,7 @@ Status mass_scaling_find(const Dynamics *dynamics, double added[], Error *err)
     layout_visit_all(&problem->layout, add_stiffness, &(Measures){problem->model, added});
     TRY(safe_step_with(dynamics, added, &safe, err));
     for (int32_t n = 0; n < problem->layout.node_count; n++)
-        added[n] = model_held_axes(problem->model, n) == ALL_HELD
+        added[n] = model_constrained_axes(problem->model, n) == ALL_CONSTRAINED
                        ? 0
                        : fmax(0, added[n] * (wanted / safe) * (wanted / safe) - dynamics->masses[n]);
     return STATUS_OK;

@@ -12,27 +12,28 @@ typedef struct {
     Pool pool;
     Dynamics *dynamics;
     Seconds *seconds;
-    StepGauge gauge;
+    CriticalStep critical;
     bool adapts, came_to_rest;
     int64_t interval; /* steps to the next check */
     double first_step, limit;
     double supplied; /* the most energy that the body has been given */
-    int retreats;
+    int cutbacks;
     double failed_at;
     bool from_even_steps; /* restored from a checkpoint without corners, so it plans anew at the next check */
     /* At the last check. */
     int64_t step;
-    Account account;
+    EnergyBalance energy_balance;
     double *peaks;             /* of the force on each obstacle */
     void *saved[SAVED_ARRAYS]; /* displacement, velocity and history */
-} Pace;
+} StepController;
 
 /* Chooses the time step and puts the body at time 0, where it holds the strain energy given. */
-Status pace_open(Dynamics *dynamics, double strain_energy, Seconds *seconds, Pace *pace, Error *err);
-void pace_release(Pace *pace);
+Status controller_open(Dynamics *dynamics, double strain_energy, Seconds *seconds, StepController *controller,
+                       Error *err);
+void controller_release(StepController *controller);
 
-/* As those of a Stepper. */
-Status pace_advance(Pace *pace, int64_t limit, Error *err);
-Status pace_exchange(Pace *pace, Archive *archive, Error *err);
+/* As those of a Procedure. */
+Status controller_advance(StepController *controller, int64_t limit, Error *err);
+Status controller_exchange(StepController *controller, Archive *archive, Error *err);
 
 #endif

@@ -1,5 +1,5 @@
 /* The time integration of Hilber, Hughes and Taylor (1977). With B = loads - internal forces - damping M v, a step
- * solves M a1 = (1 + alpha) B1 - alpha B0, where u1 and v1 follow from a1 by Newmark's formulas. Held unknowns
+ * solves M a1 = (1 + alpha) B1 - alpha B0, where u1 and v1 follow from a1 by Newmark's formulas. Constrained unknowns
  * take theirs from their curves: Newmark's formulas would make them ring. */
 #ifndef SOLVER_PROCEDURES_IMPLICIT_HHT_H
 #define SOLVER_PROCEDURES_IMPLICIT_HHT_H
@@ -8,7 +8,7 @@
 #include "solver/discrete/equations.h"
 
 typedef struct {
-    Balance *balance;
+    Equations *equations;
     double alpha, beta, gamma, damping;
     double *velocity, *acceleration;
     double *balanced; /* M^-1 B, which the acceleration lags behind by alpha of a step */
@@ -16,14 +16,14 @@ typedef struct {
     /* Of the step under way. */
     double duration;
     double *start_velocity, *start_acceleration;
-    double *coasting; /* where it would end were a1 zero */
-    Rates *rates;     /* of each curve, at its end */
-    Step *factors;    /* on the host, and then in the back end */
-    const Step *uploaded_factors;
+    double *coasting;  /* where it would end were a1 zero */
+    Rates *rates;      /* of each curve, at its end */
+    TimeStep *factors; /* on the host, and then in the back end */
+    const TimeStep *uploaded_factors;
 } Hht;
 
 /* Sets the state at time 0. Its arrays belong to the balance. */
-Status hht_open(Balance *balance, Hht *hht, Error *err);
+Status hht_open(Equations *equations, Hht *hht, Error *err);
 
 /* Gives the balance its inertia for a step from its displacement to `time`. `next_step` is as for model_rates. */
 void hht_start_step(Hht *hht, double time, double duration, double next_step);
@@ -33,6 +33,6 @@ Status hht_end_step(Hht *hht, Error *err);
 Status hht_exchange(Hht *hht, Archive *archive, Error *err);
 
 /* Gives the velocity and its energy, and takes the forces of inertia and damping from the imbalance. */
-Status hht_download(const Hht *hht, Solution *solution, double imbalance[][3], Error *err);
+Status hht_download(const Hht *hht, Solution *solution, double net_force[][3], Error *err);
 
 #endif

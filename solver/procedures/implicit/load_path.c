@@ -12,7 +12,7 @@ static bool is_perfectly_plastic(const Model *model)
  * body without any imperfection stays unstable at the shortest. */
 static Status judge_stability(LoadPath *path, Newton *newton, const PathStep *step, Error *err)
 {
-    const Problem *problem = newton->balance->problem;
+    const Problem *problem = newton->equations->problem;
     bool stable = true;
     if (path->unstable || !model_is_finite_strain(problem->model) ||
         !(newton->met_indefinite || path->suspect || step->is_last))
@@ -36,24 +36,24 @@ static bool has_run_away(Newton *newton, double softening)
 {
     static const double most_softening = 100;
     static const double most_share_of_size = 0.1;
-    const Balance *balance = newton->balance;
-    const Model *model = balance->problem->model;
+    const Equations *equations = newton->equations;
+    const Model *model = equations->problem->model;
     if (!(softening > most_softening) || model_is_finite_strain(model) || !is_perfectly_plastic(model))
         return false;
     const Bounds bounds = bounds_of(model->mesh.coords, model->mesh.node_count);
-    return RUN(balance->arena.backend, largest_real, balance->size, false, balance->displacement) >
+    return RUN(equations->arena.backend, largest_real, equations->size, false, equations->displacement) >
            most_share_of_size * bounds_size(&bounds);
 }
 
 Status path_judge(LoadPath *path, Newton *newton, const PathStep *step, Error *err)
 {
-    Balance *balance = newton->balance;
+    Equations *equations = newton->equations;
     TRY(judge_stability(path, newton, step, err));
-    if (!(newton->load_step > 10 * balance->problem->settings.solver.tolerance * balance->scale))
+    if (!(newton->load_step > 10 * equations->problem->settings.solver.tolerance * equations->scale))
         return STATUS_OK;
-    COPY_VECTOR(balance, balance->spare, step->start);
-    const double moved =
-        RUN(balance->arena.backend, combine_and_square, balance->size, -1, balance->displacement, 1, balance->spare);
+    COPY_VECTOR(equations, equations->spare, step->start);
+    const double moved = RUN(equations->arena.backend, combine_and_square, equations->size, -1, equations->displacement,
+                             1, equations->spare);
     const double compliance = sqrt(moved) / newton->load_step;
     if (path->least_compliance > 0 && has_run_away(newton, compliance / path->least_compliance))
         return FAIL(err, STATUS_FAILED, "the displacement grows without bound");
@@ -66,7 +66,7 @@ Status path_judge(LoadPath *path, Newton *newton, const PathStep *step, Error *e
 bool path_ends_at_limit(const LoadPath *path, const Newton *newton)
 {
     static const double least_softening = 10;
-    const Model *model = newton->balance->problem->model;
+    const Model *model = newton->equations->problem->model;
     return newton->load_step > 0 && model->loads.count && path->compliance > 0 &&
            (path->compliance > least_softening * path->least_compliance || newton->met_indefinite ||
             is_perfectly_plastic(model));

@@ -5,8 +5,8 @@
 #include "solver/discrete/equations.h"
 
 typedef struct {
-    Balance *balance;
-    double *correction, *held_step, *load;
+    Equations *equations;
+    double *correction, *prescribed_increment, *load;
     bool linear;                         /* the matrix depends on nothing but the inertia's factor */
     double matrix_factor;                /* with which it was last made; NaN before that */
     int32_t last_effort;                 /* the iterations of the last solve */
@@ -16,12 +16,12 @@ typedef struct {
     double residual, error;                /* relative, of the last that converged */
     /* Of the last call. */
     bool met_indefinite;
-    double load_step; /* the norm of its first residual; 0 where it moved held unknowns */
+    double load_step; /* the norm of its first residual; 0 where it moved constrained unknowns */
 } Newton;
 
 /* Its vectors belong to the balance's arena. The multigrid keeps the coarsening of the matrix at this call, so a
  * run that is restored finds the same one. */
-Status newton_open(Balance *balance, Newton *newton, Error *err);
+Status newton_open(Equations *equations, Newton *newton, Error *err);
 
 /* Moves the balance's displacement to equilibrium at its time. STATUS_FAILED names the cause; a shorter step may mend
  * it. */

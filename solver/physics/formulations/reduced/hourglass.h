@@ -27,16 +27,17 @@ PORTABLE real hourglass_dot(const Hourglass *a, const Hourglass *b)
 }
 
 /* After the centre's history come the plastic hourglass strain; or the last strain, and what each term has relaxed. */
-PORTABLE real *hourglass_history(Behaviour behaviour, const real parameters[], Past past)
+PORTABLE real *hourglass_history(Behaviour behaviour, const real parameters[], StateVariables variables)
 {
-    return past.values + (behaviour.viscous ? relaxation_sum_place(parameters) + 1 : (int)PLASTIC_HISTORY_SIZE);
+    return variables.values + (behaviour.viscous ? relaxation_sum_place(parameters) + 1 : (int)PLASTIC_HISTORY_SIZE);
 }
 
-PORTABLE Hourglass hourglass_elastic_part(Behaviour behaviour, const real parameters[], Past past, Hourglass strain)
+PORTABLE Hourglass hourglass_elastic_part(Behaviour behaviour, const real parameters[], StateVariables variables,
+                                          Hourglass strain)
 {
     if (behaviour.law == LAW_J2_PLASTICITY)
         FOR_MODES (m, i, HOURGLASS_MODES)
-            strain.modes[m][i] -= hourglass_history(behaviour, parameters, past)[3 * m + i];
+            strain.modes[m][i] -= hourglass_history(behaviour, parameters, variables)[3 * m + i];
     return strain;
 }
 
@@ -56,29 +57,29 @@ PORTABLE real stiffening_of(Law law, const real parameters[], const real h[9])
 
 /* `strain` comes as the instantaneous one, and leaves as what has not relaxed. `stress` is that of the elastic strain,
  * whose work on the relaxing part joins the centre's sum. */
-BULKY void hourglass_relax(Behaviour behaviour, const real parameters[], Past past, const Hourglass *stress,
-                           Hourglass *strain)
+BULKY void hourglass_relax(Behaviour behaviour, const real parameters[], StateVariables variables,
+                           const Hourglass *stress, Hourglass *strain)
 {
-    real *history = hourglass_history(behaviour, parameters, past);
+    real *history = hourglass_history(behaviour, parameters, variables);
     const Hourglass instant = *strain;
     real work = 0;
     FOR_PRONY_TERMS (t, parameters) {
-        const Decay decay = decay_of(parameters, t, past.duration);
+        const Decay decay = decay_of(parameters, t, variables.duration);
         FOR_MODES (m, i, HOURGLASS_MODES) {
             real *relaxed = &history[HOURGLASS_SIZE * (1 + t) + 3 * m + i];
             const real next =
                 decay.kept * *relaxed + decay.of_old * history[3 * m + i] + decay.of_new * instant.modes[m][i];
             strain->modes[m][i] -= next;
             work += stress->modes[m][i] * (next - *relaxed);
-            if (past.commits)
+            if (variables.commits)
                 *relaxed = next;
         }
     }
-    if (!past.commits)
+    if (!variables.commits)
         return;
     FOR_MODES (m, i, HOURGLASS_MODES)
         history[3 * m + i] = instant.modes[m][i];
-    past.values[relaxation_sum_place(parameters)] += work;
+    variables.values[relaxation_sum_place(parameters)] += work;
 }
 
 typedef struct {
@@ -88,30 +89,31 @@ typedef struct {
 } CentreResponse;
 
 /* `stress` is the initial stiffness times `elastic`. */
-PORTABLE CentreResponse centre_response(Behaviour behaviour, const real parameters[], const real h[9], Past past,
-                                        const Hourglass *elastic, const Hourglass *stress)
+PORTABLE CentreResponse centre_response(Behaviour behaviour, const real parameters[], const real h[9],
+                                        StateVariables variables, const Hourglass *elastic, const Hourglass *stress)
 {
     const real energy = hourglass_dot(elastic, stress) / 2;
     const real gain = 1 + parameters[PARAMETER_STIFFENING] * energy;
     CentreResponse of;
     if (behaviour.law == LAW_J2_PLASTICITY) {
-        const Flow flow = flow_of(parameters, h, past.values, energy);
+        const Flow flow = flow_of(parameters, h, variables.values, energy);
         of.volume_ratio = linear_elastic_stress(parameters, flow.elastic, 1, of.stress);
         of.share = 1 - flow.returned;
-        if (past.commits && flow.strain > 0) {
-            flow_commit(&flow, past.values);
+        if (variables.commits && flow.strain > 0) {
+            flow_commit(&flow, variables.values);
             FOR_MODES (m, i, HOURGLASS_MODES)
-                hourglass_history(behaviour, parameters, past)[3 * m + i] += flow.returned * elastic->modes[m][i];
+                hourglass_history(behaviour, parameters, variables)[3 * m + i] += flow.returned * elastic->modes[m][i];
         }
     } else {
-        of.volume_ratio = behaviour.viscous ? viscous_stress(behaviour.law, parameters, h, past, gain, 1, of.stress)
-                                            : law_stress(behaviour.law, parameters, h, gain, of.stress);
+        of.volume_ratio = behaviour.viscous
+                              ? viscous_stress(behaviour.law, parameters, h, variables, gain, 1, of.stress)
+                              : law_stress(behaviour.law, parameters, h, gain, of.stress);
         of.share = stiffening_of(behaviour.law, parameters, h);
     }
     FOR_MODES (m, i, HOURGLASS_MODES)
         of.effective.modes[m][i] = of.share * elastic->modes[m][i];
     if (behaviour.viscous)
-        hourglass_relax(behaviour, parameters, past, stress, &of.effective);
+        hourglass_relax(behaviour, parameters, variables, stress, &of.effective);
     return of;
 }
 
@@ -123,11 +125,11 @@ typedef struct {
 } CentreCoupling;
 
 /* Adds to `centre`. */
-BULKY void centre_tangent(Behaviour behaviour, const real parameters[], const real h[9], Past past, real energy,
-                          Tangent centre, CentreCoupling *of)
+BULKY void centre_tangent(Behaviour behaviour, const real parameters[], const real h[9], StateVariables variables,
+                          real energy, Tangent centre, CentreCoupling *of)
 {
     if (behaviour.law == LAW_J2_PLASTICITY) {
-        const Flow flow = flow_of(parameters, h, past.values, energy);
+        const Flow flow = flow_of(parameters, h, variables.values, energy);
         const real per_stress = flow.strain > 0 ? (real)1.5 / flow.trial : 0;
         flow_tangent(parameters, &flow, 1, centre);
         of->share = 1 - flow.returned;
@@ -137,7 +139,7 @@ BULKY void centre_tangent(Behaviour behaviour, const real parameters[], const re
         return;
     }
     const real stiffening = parameters[PARAMETER_STIFFENING];
-    const real kept = relaxed_tangent(behaviour, parameters, h, past, 1 + stiffening * energy, 1, centre);
+    const real kept = relaxed_tangent(behaviour, parameters, h, variables, 1 + stiffening * energy, 1, centre);
     law_stress(behaviour.law, parameters, h, kept * stiffening, of->cross);
     of->share = kept * stiffening_of(behaviour.law, parameters, h);
     of->curvature = 0;

@@ -190,7 +190,7 @@ typedef struct {
     Hourglass elastic, elastic_stress;
     CentreResponse centre;
     Hourglass pushed; /* F^-T times the hourglass stress */
-    real tension;
+    real hydrostatic;
 } ReducedState;
 
 PORTABLE Hourglass push_forward(const Hexahedron *of, bool finite, const Hourglass *stress)
@@ -201,7 +201,7 @@ PORTABLE Hourglass push_forward(const Hexahedron *of, bool finite, const Hourgla
     return pushed;
 }
 
-PORTABLE void reduced_open(Behaviour behaviour, const real parameters[], Past past, const real x[][3],
+PORTABLE void reduced_open(Behaviour behaviour, const real parameters[], StateVariables variables, const real x[][3],
                            const real u[][3], ReducedState *of)
 {
     const bool finite = law_is_finite_strain(behaviour.law);
@@ -209,15 +209,15 @@ PORTABLE void reduced_open(Behaviour behaviour, const real parameters[], Past pa
     Hourglass stress;
     hexahedron_open(finite, x, u, &of->hexahedron);
     of->stiffness = hourglass_stiffness(behaviour.law, parameters, hexahedron->x);
-    of->elastic = hourglass_elastic_part(behaviour, parameters, past, hexahedron->strain);
+    of->elastic = hourglass_elastic_part(behaviour, parameters, variables, hexahedron->strain);
     of->elastic_stress = hourglass_stress(&of->stiffness, hexahedron->x, &of->elastic);
-    of->centre = centre_response(behaviour, parameters, hexahedron->h, past, &of->elastic, &of->elastic_stress);
+    of->centre = centre_response(behaviour, parameters, hexahedron->h, variables, &of->elastic, &of->elastic_stress);
     FOR_MODES (m, i, HOURGLASS_MODES)
         stress.modes[m][i] = of->centre.share * of->elastic_stress.modes[m][i];
     if (behaviour.viscous)
         stress = hourglass_stress(&of->stiffness, hexahedron->x, &of->centre.effective);
     of->pushed = push_forward(hexahedron, finite, &stress);
-    of->tension = parameters[PARAMETER_BULK_APART] * hexahedron->dilation;
+    of->hydrostatic = parameters[PARAMETER_BULK_APART] * hexahedron->dilation;
 }
 
 /* de = F^-1 (dU - dH lever) */
@@ -226,9 +226,10 @@ PORTABLE real hourglass_lever(const Hexahedron *of, bool finite, int mode, int a
     return finite ? of->x[3 + mode][axis] + of->strain.modes[mode][axis] : of->x[3 + mode][axis];
 }
 
-/* The forces of a stress at the centre, which is overwritten, of a pushed hourglass stress, and of a tension. */
-PORTABLE void find_mode_forces(const Hexahedron *of, bool finite, real stress[9], const Hourglass *pushed, real tension,
-                               real forces[HEX_MODES][3])
+/* The forces of a stress at the centre, which is overwritten, of a pushed hourglass stress, and of a hydrostatic
+ * stress. */
+PORTABLE void find_mode_forces(const Hexahedron *of, bool finite, real stress[9], const Hourglass *pushed,
+                               real hydrostatic, real forces[HEX_MODES][3])
 {
     FOR_MODES (m, j, HOURGLASS_MODES) {
         UNROLL
@@ -238,19 +239,20 @@ PORTABLE void find_mode_forces(const Hexahedron *of, bool finite, real stress[9]
     FOR_MODES (m, i, HEX_MODES) {
         real sum = m >= 3 ? of->size * pushed->modes[MAX(m - 3, 0)][i] : 0;
         if (m < VOLUME_MODES)
-            sum += vector_dot(&stress[3 * (int64_t)i], of->slopes[m]) + (finite ? tension * of->slopes_now[m][i] : 0);
+            sum +=
+                vector_dot(&stress[3 * (int64_t)i], of->slopes[m]) + (finite ? hydrostatic * of->slopes_now[m][i] : 0);
         forces[m][i] = (real)(1.0 / 64) * sum;
     }
 }
 
 /* Returns whether the element is still the right way out. */
-PORTABLE bool reduced_forces(Behaviour behaviour, const real parameters[], Past past, const real x[][3],
+PORTABLE bool reduced_forces(Behaviour behaviour, const real parameters[], StateVariables variables, const real x[][3],
                              const real u[][3], real forces[][3])
 {
     ReducedState of;
     real modes[HEX_MODES][3];
-    reduced_open(behaviour, parameters, past, x, u, &of);
-    find_mode_forces(&of.hexahedron, law_is_finite_strain(behaviour.law), of.centre.stress, &of.pushed, of.tension,
+    reduced_open(behaviour, parameters, variables, x, u, &of);
+    find_mode_forces(&of.hexahedron, law_is_finite_strain(behaviour.law), of.centre.stress, &of.pushed, of.hydrostatic,
                      modes);
     modes_to_corners(modes, forces);
     return MIN(of.centre.volume_ratio, 1 + of.hexahedron.dilation) > 0;

@@ -14,7 +14,7 @@ PORTABLE void add_geometric_change(const ReducedState *state, const real du[HEX_
     volume_slopes(of->now, du, first);
     volume_slopes(du, of->now, second);
     FOR_MODES (m, i, VOLUME_MODES) {
-        real sum = state->tension * (first[m][i] + second[m][i]);
+        real sum = state->hydrostatic * (first[m][i] + second[m][i]);
         for (int k = 0; k < HOURGLASS_MODES; k++)
             sum -= state->pushed.modes[k][i] * vector_dot(de->modes[k], of->slopes[m]);
         forces[m][i] += (real)(1.0 / 64) * sum;
@@ -46,21 +46,21 @@ PORTABLE void find_force_change(const ReducedState *state, Tangent centre, const
         ds.modes[m][i] = coupling->share * ds.modes[m][i] + along * state->elastic_stress.modes[m][i] - turned;
     }
     const Hourglass pushed = push_forward(of, finite, &ds);
-    const real tension = finite ? bulk * of->per_size * modes_dot(du, of->slopes_now, VOLUME_MODES) : 0;
-    find_mode_forces(of, finite, dp, &pushed, tension, forces);
+    const real hydrostatic = finite ? bulk * of->per_size * modes_dot(du, of->slopes_now, VOLUME_MODES) : 0;
+    find_mode_forces(of, finite, dp, &pushed, hydrostatic, forces);
     if (finite)
         add_geometric_change(state, du, &de, forces);
 }
 
 /* Fills a lower triangle. */
-BULKY void reduced_matrix(Behaviour behaviour, const real parameters[], Past past, const real x[][3], const real u[][3],
-                          real matrix[])
+BULKY void reduced_matrix(Behaviour behaviour, const real parameters[], StateVariables variables, const real x[][3],
+                          const real u[][3], real matrix[])
 {
     ReducedState state;
     Tangent centre = {{0}};
     CentreCoupling coupling;
-    reduced_open(behaviour, parameters, past, x, u, &state);
-    centre_tangent(behaviour, parameters, state.hexahedron.h, past,
+    reduced_open(behaviour, parameters, variables, x, u, &state);
+    centre_tangent(behaviour, parameters, state.hexahedron.h, variables,
                    hourglass_dot(&state.elastic, &state.elastic_stress) / 2, centre, &coupling);
     KEEP_ROLLED
     for (int column = 0; column < HEX_UNKNOWNS; column++) {
