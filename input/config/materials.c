@@ -37,7 +37,6 @@ static Status read_moduli(const Item *entry, Material *material, Error *err)
 
 static Status read_mooney_rivlin(const Item *entry, Material *material, Error *err)
 {
-    material->parameters[PARAMETER_C01] = item_number(entry, "c01", 0);
     material->parameters[PARAMETER_SHEAR] = 2 * (item_number(entry, "c10", 0) + item_number(entry, "c01", 0));
     return material->parameters[PARAMETER_SHEAR] > 0
                ? STATUS_OK
@@ -66,8 +65,6 @@ static Status read_ogden(const Item *entry, Material *material, Error *err)
 static Status read_fiber_reinforced(const Item *entry, Material *material, Error *err)
 {
     double *parameters = material->parameters;
-    parameters[PARAMETER_K1] = item_number(entry, "k1", 0);
-    parameters[PARAMETER_K2] = item_number(entry, "k2", 0);
     item_numbers(item_member(entry, "fiber"), parameters + PARAMETER_FIBER);
     if (!isnormal(vector_normalize(parameters + PARAMETER_FIBER)))
         return REFUSE(item_member(entry, "fiber"), "materials.fiber must be a direction, and not zero");
@@ -85,13 +82,6 @@ static Status read_orthotropic(const Item *entry, Material *material, Error *err
     item_numbers(item_member(entry, "axis1"), given.axes[0]);
     item_numbers(item_member(entry, "axis2"), given.axes[1]);
     return item_locate(entry, material_set_orthotropy(material, &given, err), err);
-}
-
-static Status read_j2_plasticity(const Item *entry, Material *material, Error *err)
-{
-    material->parameters[PARAMETER_YIELD] = item_number(entry, "yield", 0);
-    material->parameters[PARAMETER_HARDENING] = item_number(entry, "hardening", 0);
-    return read_moduli(entry, material, err);
 }
 
 static Status read_prony(const Item *list, Material *material, Error *err)
@@ -113,21 +103,19 @@ static Status read_prony(const Item *list, Material *material, Error *err)
 Status entry_material(const Item *entry, AnalysisType analysis, Material *material, Error *err)
 {
     static Status (*const readers[LAW_COUNT])(const Item *, Material *, Error *) = {
-        [LAW_LINEAR_ELASTIC] = read_moduli,
-        [LAW_NEO_HOOKEAN] = read_moduli,
-        [LAW_ST_VENANT_KIRCHHOFF] = read_moduli,
         [LAW_MOONEY_RIVLIN] = read_mooney_rivlin,
         [LAW_OGDEN] = read_ogden,
         [LAW_FIBER_REINFORCED] = read_fiber_reinforced,
         [LAW_ORTHOTROPIC] = read_orthotropic,
-        [LAW_J2_PLASTICITY] = read_j2_plasticity,
     };
     const Law law = key_choice(entry, "model", 0);
     *material = (Material){.behaviour = {law, key_choice(entry, "formulation", FORMULATION_STANDARD), false},
                            .density = item_number(entry, "density", 0)};
-    material->parameters[PARAMETER_BULK] = item_number(entry, "bulk", 0);
     TRY(check_keys_of_law(entry, law, err));
-    TRY(readers[law](entry, material, err));
+    for (int k = 0; k < item_count(entry); k++)
+        if (key_of(item_at(entry, k))->parameter)
+            material->parameters[key_of(item_at(entry, k))->parameter] = config_setting_get_float(item_at(entry, k));
+    TRY((readers[law] ? readers[law] : read_moduli)(entry, material, err));
     if (item_count(item_member(entry, "prony")))
         TRY(read_prony(item_member(entry, "prony"), material, err));
     for (int p = 0; p < PARAMETER_COUNT; p++)

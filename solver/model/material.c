@@ -2,7 +2,7 @@
 
 #include "base/dense.h"
 
-#define LAW_NAME(name, enumerator, finite_strain) #name,
+#define LAW_NAME(name, enumerator, finite_strain, sort) #name,
 const char *const law_names[LAW_COUNT] = {EACH_LAW(LAW_NAME)};
 
 const char *const formulation_names[FORMULATION_COUNT] = {
@@ -102,11 +102,18 @@ bool material_has_order(const Material *material, int order)
     return false;
 }
 
+bool material_is_perfectly_plastic(const Material *material)
+{
+    const Law law = material->behaviour.law;
+    return law_is_inelastic(law) &&
+           law_strength(law, material->parameters, 1e3) == law_strength(law, material->parameters, 1);
+}
+
 int material_history_size(const Material *material)
 {
     if (material->behaviour.viscous)
         return relaxation_history_size((int)material->parameters[PARAMETER_PRONY]);
-    return has_history(material->behaviour) ? PLASTIC_HISTORY_SIZE : 0;
+    return law_variable_count(material->behaviour.law);
 }
 
 int material_element_history_size(const Material *material, int point_count)

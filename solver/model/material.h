@@ -30,6 +30,9 @@ Status material_set_orthotropy(Material *material, const Orthotropy *given, Erro
 /* Whether its region has linear elements, or quadratic ones. */
 bool material_has_order(const Material *material, int order);
 
+/* Whether its strength ceases to rise as it yields. */
+bool material_is_perfectly_plastic(const Material *material);
+
 /* The values that each point remembers. */
 int material_history_size(const Material *material);
 /* And those of a whole element. */

@@ -14,10 +14,9 @@ Status material_check_analysis(const Material *material, AnalysisType analysis, 
                     "%s has no one stiffness at small strain, so the %s analysis does not support it; use "
                     "nonlinear_static, implicit or explicit",
                     part, analysis_names[analysis]);
-    if (behaviour.law == LAW_J2_PLASTICITY && analysis == ANALYSIS_STATIC)
-        return FAIL(
-            err, STATUS_BAD_INPUT,
-            "the static analysis is linear, and would ignore the yielding of j2_plasticity; use nonlinear_static");
+    if (law_is_inelastic(behaviour.law) && analysis == ANALYSIS_STATIC)
+        return FAIL(err, STATUS_BAD_INPUT,
+                    "the static analysis is linear, and would ignore the yielding of %s; use nonlinear_static", law);
     return STATUS_OK;
 }
 
@@ -61,7 +60,7 @@ static const char *find_locking_cause(const Model *model, const Material *materi
 {
     static const double bulk_over_shear[2] = {14.7, 75}; /* Poisson's ratios of about 0.467 and 0.493 */
     const bool linear = material_has_order(material, 1);
-    const bool flows = material->behaviour.law == LAW_J2_PLASTICITY && !analysis_is_linear(model->analysis.type);
+    const bool flows = law_is_inelastic(material->behaviour.law) && !analysis_is_linear(model->analysis.type);
     if (material->behaviour.formulation != FORMULATION_STANDARD)
         return NULL;
     if (flows && (linear || material->kinds >> ELEMENT_HEX20 & 1))

@@ -12,7 +12,7 @@ typedef struct {
 
 const char *finite_strain_remedy(const Model *model, const Material *material)
 {
-    if (material->behaviour.law == LAW_J2_PLASTICITY || material->behaviour.law == LAW_ORTHOTROPIC)
+    if (!law_is_finite_strain(material->behaviour.law) && material->behaviour.law != LAW_LINEAR_ELASTIC)
         return "this law holds at small strain only, so check the elastic response with st_venant_kirchhoff";
     if (law_is_finite_strain(material->behaviour.law))
         return "use the nonlinear_static analysis";

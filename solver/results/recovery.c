@@ -23,14 +23,8 @@ static double add_point_energies(const Solid *solid, const double h[9], const do
 {
     const double *parameters = solid->parameters;
     const Law law = solid->behaviour.law;
-    if (law == LAW_J2_PLASTICITY) {
-        const double plastic = history[EQUIVALENT_STRAIN];
-        sum->strain += volume * linear_elastic_energy(parameters, flow_of(parameters, h, history, 0).elastic);
-        sum->plastic +=
-            volume * plastic * (parameters[PARAMETER_YIELD] + parameters[PARAMETER_HARDENING] * plastic / 2);
-        return plastic;
-    }
-    const double instant = gain * law_energy(law, parameters, h);
+    const PointEnergy energy = law_update_energy(law, parameters, h, history);
+    const double instant = gain * energy.stored;
     double stored = instant;
     if (solid->behaviour.viscous) {
         double second[9];
@@ -41,7 +35,8 @@ static double add_point_energies(const Solid *solid, const double h[9], const do
         sum->viscous += volume * (instant + relaxation_work(parameters, change, history) - stored);
     }
     sum->strain += volume * stored;
-    return 0;
+    sum->plastic += volume * energy.dissipated;
+    return energy.plastic_strain;
 }
 
 PORTABLE void recover_integrated(const Solid *solid, const ElementTable *table, int node_count, Recovered *found)
@@ -154,7 +149,7 @@ static void recover_reduced(const Solid *solid, Recovered *found)
     double loss = 0;
     const double kept = solid->behaviour.viscous ? relaxed_hourglass_energy(solid, &state, &loss) : elastic;
     energies->viscous += volume * loss;
-    if (solid->behaviour.law == LAW_J2_PLASTICITY) {
+    if (law_is_inelastic(solid->behaviour.law)) {
         energies->hourglass = volume * share * share * elastic;
     } else {
         /* The centre's energy has the product of the two, which counts as the hourglass control's. */
@@ -210,10 +205,9 @@ void element_recover(const ElementState *state, Recovered *recovered)
 
 void stress_limit_to_yield(const Material *material, double plastic_strain, double stress[STRESS_COMPONENTS])
 {
-    if (material->behaviour.law != LAW_J2_PLASTICITY)
+    if (!law_is_inelastic(material->behaviour.law))
         return;
-    const double *parameters = material->parameters;
-    const double strength = parameters[PARAMETER_YIELD] + parameters[PARAMETER_HARDENING] * fmax(plastic_strain, 0);
+    const double strength = law_strength(material->behaviour.law, material->parameters, fmax(plastic_strain, 0));
     const double share = strength / von_mises(stress);
     const double mean = (stress[0] + stress[1] + stress[2]) / 3;
     for (int k = 0; k < STRESS_COMPONENTS && share < 1; k++)

@@ -212,7 +212,7 @@ Status results_compute(const Problem *problem, const Solution *solution, Results
         ALLOCATE(&results->pool, results->element_stress, model->mesh.element_count);
     ALLOCATE(&results->pool, results->probes, model->probes.count);
     for (int64_t m = 0; m < model->materials.count && !results->plastic_strain; m++)
-        if (model->materials.items[m].behaviour.law == LAW_J2_PLASTICITY)
+        if (law_is_inelastic(model->materials.items[m].behaviour.law))
             ALLOCATE(&results->pool, results->plastic_strain, node_count);
     if (model_has_nodal_pressure(model)) {
         ALLOCATE(&scratch, work.hydrostatics, model->mesh.element_count);

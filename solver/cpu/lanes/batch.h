@@ -89,8 +89,8 @@ PORTABLE void batch_work(Batch *restrict batch, LaneTask task, Law law, Formulat
                          const real parameters[restrict], int q, real weight)
 {
     /* The law is chosen outside the loop, which could not be vectorised otherwise. */
-#define LANES_OF_LAW(name, enumerator, finite_strain)                                                         \
-    if (law == (enumerator) && (enumerator) != LAW_J2_PLASTICITY) {                                           \
+#define LANES_OF_LAW(name, enumerator, finite_strain, sort)                                                   \
+    if (law == (enumerator) && !law_is_inelastic(enumerator)) {                                               \
         _Pragma("omp simd") for (int lane = 0; lane < LANES; lane++)                                          \
             lane_work(batch, lane, task, (Behaviour){enumerator, formulation, false}, parameters, q, weight); \
     }

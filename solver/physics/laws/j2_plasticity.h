@@ -1,18 +1,25 @@
-/* Von Mises plasticity at small strain with linear isotropic hardening, by radial return. Without its history it
- * is Hooke's law. */
+/* Von Mises plasticity at small strain with linear isotropic hardening, by radial return (Simo and Hughes, 1998,
+ * box 3.2): with q the trial von Mises stress, the equivalent plastic strain gains max(q - yield stress, 0) / (3 G +
+ * hardening). */
 #ifndef SOLVER_PHYSICS_LAWS_J2_PLASTICITY_H
 #define SOLVER_PHYSICS_LAWS_J2_PLASTICITY_H
 
 #include "solver/physics/laws/linear_elastic.h"
+#include "solver/physics/laws/state_variables.h"
 
 enum { PARAMETER_YIELD = PARAMETER_OWN, PARAMETER_HARDENING };
 
-/* A point remembers its plastic strain, and then the equivalent plastic strain. */
-enum { EQUIVALENT_STRAIN = 6, PLASTIC_HISTORY_SIZE };
+#define j2_plasticity_VARIABLES(VARIABLE) VARIABLE(plastic_strain, 6) VARIABLE(equivalent_plastic_strain, 1)
+enum { EQUIVALENT_STRAIN = 6 };
 
 #define j2_plasticity_stress linear_elastic_stress
 #define j2_plasticity_energy linear_elastic_energy
 #define j2_plasticity_tangent linear_elastic_tangent
+
+PORTABLE real j2_plasticity_strength(const real parameters[], real plastic_strain)
+{
+    return parameters[PARAMETER_YIELD] + parameters[PARAMETER_HARDENING] * plastic_strain;
+}
 
 typedef struct {
     real elastic[9];   /* H less the plastic strain */
@@ -22,13 +29,12 @@ typedef struct {
     real returned;     /* the share of that stress which the return takes off */
 } Flow;
 
-/* `energy_beside` is elastic energy of distortion that H does not show. It counts towards yielding, and is returned
- * by the same share. */
-PORTABLE Flow flow_of(const real parameters[], const real h[9], const real history[], real energy_beside)
+/* Unresolved distortion counts towards yielding, and is returned by the same share. */
+PORTABLE Flow flow_of(const real parameters[], const real h[9], const real history[], real unresolved_energy)
 {
     const real shear = parameters[PARAMETER_SHEAR];
     const real hardening = parameters[PARAMETER_HARDENING];
-    const real strength = parameters[PARAMETER_YIELD] + hardening * history[EQUIVALENT_STRAIN];
+    const real strength = j2_plasticity_strength(parameters, history[EQUIVALENT_STRAIN]);
     Flow flow;
     real deviator[9];
     UNROLL
@@ -37,7 +43,7 @@ PORTABLE Flow flow_of(const real parameters[], const real h[9], const real histo
         deviator[k] = shear * (h[k] + h[k % 3 * 3 + k / 3] - 2 * history[symmetric_place(k)]);
     }
     tensor_deviate(deviator);
-    flow.trial = square_root((real)1.5 * tensor_contract(deviator, deviator) + 6 * shear * energy_beside);
+    flow.trial = square_root((real)1.5 * tensor_contract(deviator, deviator) + 6 * shear * unresolved_energy);
     /* A point that rests on the yield surface counts as elastic, whichever way it was rounded. */
     const bool yields = flow.trial > (real)(1 + 1e-12) * strength;
     flow.strain = yields ? (flow.trial - strength) / (3 * shear + hardening) : 0;
@@ -50,31 +56,46 @@ PORTABLE Flow flow_of(const real parameters[], const real h[9], const real histo
     return flow;
 }
 
-PORTABLE void flow_commit(const Flow *flow, real history[])
+PORTABLE real j2_plasticity_update(const real parameters[], const real h[9], StateVariables variables,
+                                   Unresolved *unresolved, real scale, real stress[9])
 {
-    if (flow->strain == 0)
-        return;
-    UNROLL
-    for (int k = 0; k < 9; k++)
-        if (k / 3 <= k % 3)
-            history[symmetric_place(k)] += flow->strain * flow->direction[k];
-    history[EQUIVALENT_STRAIN] += flow->strain;
+    const Flow flow = flow_of(parameters, h, variables.values, unresolved->energy);
+    unresolved->returned = flow.returned;
+    if (variables.commits && flow.strain != 0) {
+        UNROLL
+        for (int k = 0; k < 9; k++)
+            if (k / 3 <= k % 3)
+                variables.values[symmetric_place(k)] += flow.strain * flow.direction[k];
+        variables.values[EQUIVALENT_STRAIN] += flow.strain;
+    }
+    return linear_elastic_stress(parameters, flow.elastic, scale, stress);
 }
 
-/* The tangent loses this times the square of the direction. Without hardening a yielding body could have a singular
- * matrix, so a trace of stiffness stays. */
-PORTABLE real flow_softening(const real parameters[], const Flow *flow)
+/* Hooke's tangent at the returned shear modulus, less `softening` times the square of the direction. Without hardening
+ * a yielding body could have a singular matrix, so a trace of stiffness stays. */
+BULKY void j2_plasticity_update_tangent(const real parameters[], const real h[9], StateVariables variables,
+                                        Unresolved *unresolved, real scale, Tangent tangent)
 {
+    const Flow flow = flow_of(parameters, h, variables.values, unresolved->energy);
     const real shear = parameters[PARAMETER_SHEAR];
     const real hardening = MAX(parameters[PARAMETER_HARDENING], (real)1e-9 * shear);
-    return (real)(4.0 / 3) * shear * (3 * shear / (3 * shear + hardening) - flow->returned);
+    const real softening = (real)(4.0 / 3) * shear * (3 * shear / (3 * shear + hardening) - flow.returned);
+    const real softened[] = {shear * (1 - flow.returned), parameters[PARAMETER_BULK]};
+    const real per_stress = flow.strain > 0 ? (real)1.5 / flow.trial : 0;
+    linear_elastic_tangent(softened, flow.elastic, scale, tangent);
+    tangent_add_outer(tangent, -scale * softening, flow.direction, flow.direction);
+    unresolved->returned = flow.returned;
+    unresolved->curvature = -softening * per_stress * per_stress;
+    for (int k = 0; k < 9; k++)
+        unresolved->cross[k] = -softening * per_stress * flow.direction[k];
 }
 
-BULKY void flow_tangent(const real parameters[], const Flow *flow, real scale, Tangent tangent)
+BULKY PointEnergy j2_plasticity_update_energy(const real parameters[], const real h[9], const real variables[])
 {
-    const real softened[] = {parameters[PARAMETER_SHEAR] * (1 - flow->returned), parameters[PARAMETER_BULK]};
-    linear_elastic_tangent(softened, flow->elastic, scale, tangent);
-    tangent_add_outer(tangent, -scale * flow_softening(parameters, flow), flow->direction, flow->direction);
+    const real plastic = variables[EQUIVALENT_STRAIN];
+    const PointEnergy energy = {linear_elastic_energy(parameters, flow_of(parameters, h, variables, 0).elastic),
+                                plastic * j2_plasticity_strength(parameters, plastic / 2), plastic};
+    return energy;
 }
 
 #endif

@@ -1,11 +1,16 @@
 /* The material laws. Each is a header of pure functions of the displacement gradient H at one point:
  *
- *   real NAME_stress(parameters, H, scale, P)  first Piola-Kirchhoff stress times `scale`; returns J, or 1
- *                                              at small strain
- *   real NAME_energy(parameters, H)            strain energy per undeformed volume
- *   void NAME_tangent(parameters, H, scale, T)  adds `scale` times dP/dH
+ *   real NAME_stress(parameters, H, scale, P)   first Piola-Kirchhoff stress times `scale`; returns J, or 1 at small
+ * strain real NAME_energy(parameters, H)             strain energy per undeformed volume void NAME_tangent(parameters,
+ * H, scale, T)  adds `scale` times dP/dH
  *
- * They work from H and J - 1, never from I + H, so that small strains keep their digits. */
+ * They work from H and J - 1, never from I + H, so that small strains keep their digits.
+ * For an INELASTIC law those are the elastic response, and it adds:
+ *
+ *   NAME_VARIABLES(VARIABLE)                    VARIABLE(name, count) for each of its state variables
+ *   NAME_update, NAME_update_tangent            the stress and its consistent tangent, from the state variables
+ *   NAME_update_energy                          the energies, from state variables that are up to date
+ *   NAME_strength(parameters, plastic_strain)   the highest von Mises stress that it bears */
 #ifndef SOLVER_PHYSICS_LAWS_LAWS_H
 #define SOLVER_PHYSICS_LAWS_LAWS_H
 
@@ -16,31 +21,31 @@
 #include "solver/physics/laws/orthotropic.h"
 #include "solver/physics/laws/st_venant_kirchhoff.h"
 
-/* Columns: name in configs and code, enumerator, whether it holds at finite strain. */
-#define EACH_LAW(ROW)                                       \
-    ROW(linear_elastic, LAW_LINEAR_ELASTIC, false)          \
-    ROW(neo_hookean, LAW_NEO_HOOKEAN, true)                 \
-    ROW(st_venant_kirchhoff, LAW_ST_VENANT_KIRCHHOFF, true) \
-    ROW(mooney_rivlin, LAW_MOONEY_RIVLIN, true)             \
-    ROW(ogden, LAW_OGDEN, true)                             \
-    ROW(fiber_reinforced, LAW_FIBER_REINFORCED, true)       \
-    ROW(orthotropic, LAW_ORTHOTROPIC, false)                \
-    ROW(j2_plasticity, LAW_J2_PLASTICITY, false)
+/* Columns: name in configs and code, enumerator, whether it holds at finite strain, and its sort. */
+#define EACH_LAW(ROW)                                                \
+    ROW(linear_elastic, LAW_LINEAR_ELASTIC, false, ELASTIC)          \
+    ROW(neo_hookean, LAW_NEO_HOOKEAN, true, ELASTIC)                 \
+    ROW(st_venant_kirchhoff, LAW_ST_VENANT_KIRCHHOFF, true, ELASTIC) \
+    ROW(mooney_rivlin, LAW_MOONEY_RIVLIN, true, ELASTIC)             \
+    ROW(ogden, LAW_OGDEN, true, ELASTIC)                             \
+    ROW(fiber_reinforced, LAW_FIBER_REINFORCED, true, ELASTIC)       \
+    ROW(orthotropic, LAW_ORTHOTROPIC, false, ELASTIC)                \
+    ROW(j2_plasticity, LAW_J2_PLASTICITY, false, INELASTIC)
 
-#define LAW_ENUMERATOR(name, enumerator, finite_strain) enumerator,
+#define LAW_ENUMERATOR(name, enumerator, finite_strain, sort) enumerator,
 typedef enum { EACH_LAW(LAW_ENUMERATOR) LAW_COUNT } Law;
 
 PORTABLE bool law_is_finite_strain(Law law)
 {
-#define LAW_BIT(name, enumerator, finite_strain) | (unsigned)(finite_strain) << (enumerator)
+#define LAW_BIT(name, enumerator, finite_strain, sort) | (unsigned)(finite_strain) << (enumerator)
     return (0U EACH_LAW(LAW_BIT)) >> law & 1;
 }
 
 /* Where `law` is a constant, the choice costs nothing. */
 PORTABLE real law_stress(Law law, const real parameters[], const real h[9], real scale, real stress[9])
 {
-#define LAW_STRESS(name, enumerator, finite_strain) \
-    if (law == (enumerator))                        \
+#define LAW_STRESS(name, enumerator, finite_strain, sort) \
+    if (law == (enumerator))                              \
         return name##_stress(parameters, h, scale, stress);
     EACH_LAW(LAW_STRESS)
     __builtin_unreachable();
@@ -48,8 +53,8 @@ PORTABLE real law_stress(Law law, const real parameters[], const real h[9], real
 
 BULKY real law_energy(Law law, const real parameters[], const real h[9])
 {
-#define LAW_ENERGY(name, enumerator, finite_strain) \
-    if (law == (enumerator))                        \
+#define LAW_ENERGY(name, enumerator, finite_strain, sort) \
+    if (law == (enumerator))                              \
         return name##_energy(parameters, h);
     EACH_LAW(LAW_ENERGY)
     __builtin_unreachable();
@@ -57,10 +62,67 @@ BULKY real law_energy(Law law, const real parameters[], const real h[9])
 
 BULKY void law_tangent(Law law, const real parameters[], const real h[9], real scale, Tangent tangent)
 {
-#define LAW_TANGENT(name, enumerator, finite_strain) \
-    if (law == (enumerator))                         \
+#define LAW_TANGENT(name, enumerator, finite_strain, sort) \
+    if (law == (enumerator))                               \
         name##_tangent(parameters, h, scale, tangent);
     EACH_LAW(LAW_TANGENT)
+}
+
+#define IF_INELASTIC(sort, ...) IF_INELASTIC_##sort(__VA_ARGS__)
+#define IF_INELASTIC_ELASTIC(...)
+#define IF_INELASTIC_INELASTIC(...) __VA_ARGS__
+
+PORTABLE int law_variable_count(Law law)
+{
+#define VARIABLE_COUNT(name, count) +(count) // NOLINT(bugprone-macro-parentheses): a term of a sum
+#define LAW_VARIABLES(name, enumerator, finite_strain, sort) \
+    IF_INELASTIC(sort, if (law == (enumerator)) return 0 name##_VARIABLES(VARIABLE_COUNT);)
+    EACH_LAW(LAW_VARIABLES)
+    return 0;
+}
+
+PORTABLE bool law_is_inelastic(Law law)
+{
+    return law_variable_count(law) > 0;
+}
+
+/* The rest takes any law, and ignores the state variables of an elastic one. */
+PORTABLE real law_update(Law law, const real parameters[], const real h[9], StateVariables variables,
+                         Unresolved *unresolved, real scale, real stress[9])
+{
+#define LAW_UPDATE(name, enumerator, finite_strain, sort) \
+    IF_INELASTIC(sort,                                    \
+                 if (law == (enumerator)) return name##_update(parameters, h, variables, unresolved, scale, stress);)
+    EACH_LAW(LAW_UPDATE)
+    return law_stress(law, parameters, h, scale, stress);
+}
+
+BULKY void law_update_tangent(Law law, const real parameters[], const real h[9], StateVariables variables,
+                              Unresolved *unresolved, real scale, Tangent tangent)
+{
+#define LAW_UPDATE_TANGENT(name, enumerator, finite_strain, sort) \
+    IF_INELASTIC(sort, if (law == (enumerator))                   \
+                           name##_update_tangent(parameters, h, variables, unresolved, scale, tangent);)
+    EACH_LAW(LAW_UPDATE_TANGENT)
+    if (!law_is_inelastic(law))
+        law_tangent(law, parameters, h, scale, tangent);
+}
+
+BULKY PointEnergy law_update_energy(Law law, const real parameters[], const real h[9], const real variables[])
+{
+#define LAW_UPDATE_ENERGY(name, enumerator, finite_strain, sort) \
+    IF_INELASTIC(sort, if (law == (enumerator)) return name##_update_energy(parameters, h, variables);)
+    EACH_LAW(LAW_UPDATE_ENERGY)
+    const PointEnergy energy = {law_energy(law, parameters, h), 0, 0};
+    return energy;
+}
+
+PORTABLE real law_strength(Law law, const real parameters[], real plastic_strain)
+{
+#define LAW_STRENGTH(name, enumerator, finite_strain, sort) \
+    IF_INELASTIC(sort, if (law == (enumerator)) return name##_strength(parameters, plastic_strain);)
+    EACH_LAW(LAW_STRENGTH)
+    return (real)1e38;
 }
 
 #endif

@@ -14,16 +14,9 @@ typedef struct {
     bool viscous; /* then the pressure is found outside the law too */
 } Behaviour;
 
-/* A point's history, and the time since it was written. */
-typedef struct {
-    real *values;
-    real duration;
-    bool commits; /* finding the stress moves the history on */
-} StateVariables;
-
 PORTABLE bool has_history(Behaviour behaviour)
 {
-    return behaviour.viscous || behaviour.law == LAW_J2_PLASTICITY;
+    return behaviour.viscous || law_is_inelastic(behaviour.law);
 }
 
 PORTABLE real dilation_of(Law law, const real h[9])
@@ -73,14 +66,9 @@ BULKY real viscous_stress(Law law, const real parameters[], const real h[9], Sta
 PORTABLE real material_stress(Behaviour behaviour, const real parameters[], const real h[9], StateVariables variables,
                               real scale, real stress[9])
 {
-    if (behaviour.law == LAW_J2_PLASTICITY) {
-        const Flow flow = flow_of(parameters, h, variables.values, 0);
-        if (variables.commits)
-            flow_commit(&flow, variables.values);
-        return linear_elastic_stress(parameters, flow.elastic, scale, stress);
-    }
+    Unresolved none = {0, 0, {0}, 0};
     if (!behaviour.viscous)
-        return law_stress(behaviour.law, parameters, h, scale, stress);
+        return law_update(behaviour.law, parameters, h, variables, &none, scale, stress);
     const Deformation of = deformation_of(h);
     viscous_stress(behaviour.law, parameters, h, variables, 1, scale, stress);
     if (behaviour.formulation == FORMULATION_STANDARD)
@@ -106,9 +94,9 @@ BULKY real relaxed_tangent(Behaviour behaviour, const real parameters[], const r
 BULKY void material_tangent(Behaviour behaviour, const real parameters[], const real h[9], StateVariables variables,
                             real scale, Tangent tangent)
 {
-    if (behaviour.law == LAW_J2_PLASTICITY) {
-        const Flow flow = flow_of(parameters, h, variables.values, 0);
-        flow_tangent(parameters, &flow, scale, tangent);
+    Unresolved none = {0, 0, {0}, 0};
+    if (law_is_inelastic(behaviour.law)) {
+        law_update_tangent(behaviour.law, parameters, h, variables, &none, scale, tangent);
         return;
     }
     relaxed_tangent(behaviour, parameters, h, variables, 1, scale, tangent);

@@ -3,7 +3,7 @@
 static bool is_perfectly_plastic(const Model *model)
 {
     FOR_EACH (const Material, material, model->materials)
-        if (material->behaviour.law == LAW_J2_PLASTICITY && material->parameters[PARAMETER_HARDENING] == 0)
+        if (material_is_perfectly_plastic(material))
             return true;
     return false;
 }

@@ -3,7 +3,7 @@
  * With Q the elastic energy of the hourglass strain at the initial moduli, the resistance follows the law:
  *
  *   hyperelastic  the energy is W + Q (1 + c W), since the mean shear modulus rises with W by the factor 1 + c W
- *   plastic       Q counts towards the von Mises stress, and the radial return shrinks the hourglass strain too
+ *   inelastic     the law is given Q as unresolved distortion, and says what share of the hourglass strain flows
  *   viscous       the hourglass strain relaxes by the same Prony series */
 #ifndef SOLVER_PHYSICS_FORMULATIONS_REDUCED_HOURGLASS_H
 #define SOLVER_PHYSICS_FORMULATIONS_REDUCED_HOURGLASS_H
@@ -29,13 +29,14 @@ PORTABLE real hourglass_dot(const Hourglass *a, const Hourglass *b)
 /* After the centre's history come the plastic hourglass strain; or the last strain, and what each term has relaxed. */
 PORTABLE real *hourglass_history(Behaviour behaviour, const real parameters[], StateVariables variables)
 {
-    return variables.values + (behaviour.viscous ? relaxation_sum_place(parameters) + 1 : (int)PLASTIC_HISTORY_SIZE);
+    return variables.values +
+           (behaviour.viscous ? relaxation_sum_place(parameters) + 1 : law_variable_count(behaviour.law));
 }
 
 PORTABLE Hourglass hourglass_elastic_part(Behaviour behaviour, const real parameters[], StateVariables variables,
                                           Hourglass strain)
 {
-    if (behaviour.law == LAW_J2_PLASTICITY)
+    if (law_is_inelastic(behaviour.law))
         FOR_MODES (m, i, HOURGLASS_MODES)
             strain.modes[m][i] -= hourglass_history(behaviour, parameters, variables)[3 * m + i];
     return strain;
@@ -95,15 +96,13 @@ PORTABLE CentreResponse centre_response(Behaviour behaviour, const real paramete
     const real energy = hourglass_dot(elastic, stress) / 2;
     const real gain = 1 + parameters[PARAMETER_STIFFENING] * energy;
     CentreResponse of;
-    if (behaviour.law == LAW_J2_PLASTICITY) {
-        const Flow flow = flow_of(parameters, h, variables.values, energy);
-        of.volume_ratio = linear_elastic_stress(parameters, flow.elastic, 1, of.stress);
+    if (law_is_inelastic(behaviour.law)) {
+        Unresolved flow = {energy, 0, {0}, 0};
+        of.volume_ratio = law_update(behaviour.law, parameters, h, variables, &flow, 1, of.stress);
         of.share = 1 - flow.returned;
-        if (variables.commits && flow.strain > 0) {
-            flow_commit(&flow, variables.values);
+        if (variables.commits && flow.returned > 0)
             FOR_MODES (m, i, HOURGLASS_MODES)
                 hourglass_history(behaviour, parameters, variables)[3 * m + i] += flow.returned * elastic->modes[m][i];
-        }
     } else {
         of.volume_ratio = behaviour.viscous
                               ? viscous_stress(behaviour.law, parameters, h, variables, gain, 1, of.stress)
@@ -128,14 +127,13 @@ typedef struct {
 BULKY void centre_tangent(Behaviour behaviour, const real parameters[], const real h[9], StateVariables variables,
                           real energy, Tangent centre, CentreCoupling *of)
 {
-    if (behaviour.law == LAW_J2_PLASTICITY) {
-        const Flow flow = flow_of(parameters, h, variables.values, energy);
-        const real per_stress = flow.strain > 0 ? (real)1.5 / flow.trial : 0;
-        flow_tangent(parameters, &flow, 1, centre);
+    if (law_is_inelastic(behaviour.law)) {
+        Unresolved flow = {energy, 0, {0}, 0};
+        law_update_tangent(behaviour.law, parameters, h, variables, &flow, 1, centre);
         of->share = 1 - flow.returned;
-        of->curvature = -flow_softening(parameters, &flow) * per_stress * per_stress;
+        of->curvature = flow.curvature;
         for (int k = 0; k < 9; k++)
-            of->cross[k] = -flow_softening(parameters, &flow) * per_stress * flow.direction[k];
+            of->cross[k] = flow.cross[k];
         return;
     }
     const real stiffening = parameters[PARAMETER_STIFFENING];
