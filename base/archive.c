@@ -13,40 +13,43 @@ Status archive_status(const Archive *archive, Error *err)
     return archive->status == STATUS_OK ? STATUS_OK : FAIL(err, archive->status, "%s", archive->failure.message);
 }
 
-static const Record *find_record(const Archive *archive, const char *name)
+Record *archive_find(const Archive *archive, const char *name)
 {
-    for (int64_t r = 0; r < archive->records.count; r++)
-        if (strcmp(archive->records.items[r].name, name) == 0)
-            return &archive->records.items[r];
+    FOR_EACH (Record, record, archive->records)
+        if (strcmp(record->name, name) == 0)
+            return record;
     return NULL;
-}
-
-bool archive_lacks(const Archive *archive, const char *name)
-{
-    return archive->restores && !find_record(archive, name);
 }
 
 static Status add_record(Archive *archive, const char *name, int64_t size, Error *err)
 {
     char *bytes = NULL;
+    const char *own_name = pool_copy_text(&archive->pool, name, strlen(name), err);
     ALLOCATE(&archive->pool, bytes, size);
-    APPEND(&archive->pool, archive->records, (Record){name, bytes, size});
-    return STATUS_OK;
+    APPEND(&archive->pool, archive->records, (Record){own_name, bytes, size});
+    return own_name ? STATUS_OK : STATUS_MACHINE;
+}
+
+void *archive_add(Archive *archive, const char *name, int64_t size)
+{
+    if (archive->status == STATUS_OK)
+        archive->status = add_record(archive, name, size, &archive->failure);
+    return archive->status == STATUS_OK ? archive->records.items[archive->records.count - 1].bytes : NULL;
 }
 
 void *archive_record(Archive *archive, const char *name, int64_t size)
 {
-    if (archive->status == STATUS_OK && !archive->restores)
-        archive->status = add_record(archive, name, size, &archive->failure);
-    const Record *record = find_record(archive, name);
-    if (archive->status == STATUS_OK && (!record || record->size != size))
+    if (!archive->restores)
+        return archive_add(archive, name, size);
+    const Record *record = archive_find(archive, name);
+    if (archive->status == STATUS_OK && (record ? record->size != size : !archive->is_older))
         archive->status = FAIL(&archive->failure, STATUS_BAD_INPUT, "its record '%s' does not fit the model", name);
-    return archive->status == STATUS_OK ? record->bytes : NULL;
+    return archive->status == STATUS_OK && record ? record->bytes : NULL;
 }
 
 int64_t archive_count(Archive *archive, const char *name, int64_t count, int64_t size)
 {
-    const Record *record = find_record(archive, name);
+    const Record *record = archive_find(archive, name);
     return !archive->restores ? count : record ? record->size / size : 0;
 }
 

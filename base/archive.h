@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     Pool pool;
     bool restores;
+    bool is_older; /* than some of the records, which then keep the values that they have */
     LIST(Record) records;
     Status status;
     Error failure;
@@ -25,11 +26,13 @@ void archive_release(Archive *archive);
 Status archive_status(const Archive *archive, Error *err);
 
 /* The bytes of a record: a new one to fill when saving, and otherwise the one to read, which must have this size.
- * NULL after a failure. The name is borrowed. */
+ * NULL after a failure. Also NULL for one that an older archive lacks. */
 void *archive_record(Archive *archive, const char *name, int64_t size);
 
-/* Whether it is being restored, and is from a release that did not yet save this record. */
-bool archive_lacks(const Archive *archive, const char *name);
+/* NULL where there is none. */
+Record *archive_find(const Archive *archive, const char *name);
+/* Adds a record to one that is being restored, as a migration does. Returns its bytes. */
+void *archive_add(Archive *archive, const char *name, int64_t size);
 
 /* When restoring, how many items of `size` a record holds; when saving, `count`. */
 int64_t archive_count(Archive *archive, const char *name, int64_t count, int64_t size);
@@ -40,9 +43,6 @@ void archive_bytes(Archive *archive, const char *name, void *bytes, int64_t size
 double archive_number(Archive *archive, const char *name, double value);
 #define EXCHANGE(archive, name, variable) \
     ((variable) = (__typeof__(variable))archive_number(archive, name, (double)(variable)))
-/* The same for a number that older checkpoints lack. It then keeps its value. */
-#define EXCHANGE_IF_SAVED(archive, name, variable) \
-    (archive_lacks(archive, name) ? (variable) : EXCHANGE(archive, name, variable))
 
 /* Exchanges a LIST of plain numbers, or of structures that hold nothing but doubles. Returns on failure. */
 #define EXCHANGE_LIST(archive, name, pool, list)                                                 \

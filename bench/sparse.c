@@ -4,9 +4,10 @@
 #include "gpu/device.h"
 #include "gpu/gpu.h"
 #include "input/config/job.h"
-#include "solver/discrete/system.h"
+#include "solver/discrete/stiffness.h"
 #include "solver/linear/multigrid/level.h"
 #include "solver/linear/multigrid/patterns.h"
+#include "solver/procedures/simulation.h"
 
 #include <cusparse.h>
 
@@ -169,14 +170,14 @@ static Status compare_galerkin(Bench *bench, Error *err)
 
 static Status compare(const Problem *problem, Bench *bench, Error *err)
 {
-    SCOPED(system_release) System system = {0};
+    SCOPED(stiffness_release) Stiffness stiffness = {0};
     if (problem->settings.solver.preconditioner != PRECONDITIONER_AMG)
         return FAIL(err, STATUS_BAD_INPUT, "the comparison is of the multigrid preconditioner");
-    TRY(system_open(problem, &system, err));
-    system.stiffness.assembly->assemble(system.stiffness.assembly);
-    system_constrain(&system);
-    TRY(system_precondition(&system, err));
-    bench->level = multigrid_finest_level(system.linear.preconditioner);
+    TRY(stiffness_open_to_solve(problem, &stiffness, err));
+    stiffness.assembly->assemble(stiffness.assembly);
+    linear_solver_constrain(&stiffness.solver);
+    TRY(linear_solver_set_up(&stiffness.solver, err));
+    bench->level = multigrid_finest_level(stiffness.solver.system.preconditioner);
     SPARSE(cusparseCreate(&bench->handle));
     SPARSE(cusparseSetStream(bench->handle, gpu_of(problem->backend)->stream));
     printf("| Operation | ms |\n|---|---|\n");
@@ -194,11 +195,10 @@ static Status run(const JobSource *source, Error *err)
     TRY(job_load(source, &log, &job, err));
     TRY(gpu_open(&backend, err));
     gpu_enter(gpu_of(backend)); /* for the calls to cuSPARSE */
-    SCOPED(problem_release)
-    Problem problem = {.model = &job.model, .backend = backend, .log = &log, .settings = job.settings};
-    TRY(problem_lay_out(&problem, err));
+    SCOPED(simulation_release) Simulation simulation = {0};
+    TRY(simulation_open(&job.model, backend, &log, &job.settings, &simulation, err));
     Bench bench = {.arena.backend = backend};
-    const Status status = compare(&problem, &bench, err);
+    const Status status = compare(&simulation.problem, &bench, err);
     arena_release(&bench.arena);
     return status;
 }

@@ -23,8 +23,8 @@ typedef struct {
     CUstream stream;
     CUmemoryPool memory_pool; /* NULL where the device has none */
     LIST(Program) programs;
-    CUfunction table[KERNEL_COUNT];
-    double *partial_results; /* of a reduction: host memory that the device can write */
+    CUfunction table[BEHAVIOUR_COUNT][KERNEL_COUNT]; /* only the kernels of blocks use more than the first row */
+    double *partial_results;                         /* of a reduction: host memory that the device can write */
 } Gpu;
 
 static inline Gpu *gpu_of(Backend *backend)
@@ -69,7 +69,7 @@ int gpu_blocks_at_once(Gpu *gpu, const Launcher *launcher); /* on one multiproce
 void gpu_describe_kernel(Gpu *gpu, const Launcher *launcher, AssemblyFacts *facts);
 
 /* Fills the table of shape functions that gpu/kernels/shapes.cuh declares. */
-void gpu_upload_shapes(Gpu *gpu, const Recipe *recipe, ElementKind kind, Precision precision);
+void gpu_upload_shapes(Gpu *gpu, const Recipe *recipe, ElementKind kind, Formulation formulation, Precision precision);
 
 int32_t gpu_patch_size(const Backend *backend, ElementKind kind, int32_t element_count, Precision precision);
 bool gpu_patches_fit(const Backend *backend, const Layout *layout, Precision precision);

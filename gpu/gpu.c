@@ -84,20 +84,21 @@ static const struct {
 } rows[KERNEL_COUNT] = {EACH_MAP(MAP_ROW) EACH_REDUCTION(REDUCTION_ROW)};
 
 #define SOLID_ROW(name, ...) [KERNEL_##name] = KERNELS_SOLID,
-#define REDUCED_ROW(name, ...) [KERNEL_##name] = KERNELS_REDUCED,
+#define BLOCK_ROW(name, ...) [KERNEL_##name] = KERNELS_BLOCK,
 static const KernelGroup groups[KERNEL_COUNT] = {EACH_SOLID_MAP(SOLID_ROW) EACH_SOLID_REDUCTION(SOLID_ROW)
-                                                     EACH_REDUCED_MAP(REDUCED_ROW) EACH_REDUCED_REDUCTION(REDUCED_ROW)};
+                                                     EACH_BLOCK_MAP(BLOCK_ROW) EACH_BLOCK_REDUCTION(BLOCK_ROW)};
 
-static void load_kernels(Backend *backend, KernelGroup group)
+static void load_kernels(Backend *backend, KernelGroup group, Behaviour behaviour)
 {
     Gpu *gpu = gpu_of(backend);
-    const Recipe recipe = table_recipe(group);
+    const Recipe recipe = table_recipe(group, behaviour);
+    CUfunction *table = gpu->table[behaviour_index(behaviour)];
     for (int kernel = 0; kernel < KERNEL_COUNT; kernel++) {
-        if (groups[kernel] != group || gpu->table[kernel])
+        if (groups[kernel] != group || table[kernel])
             continue;
         Launcher launcher = {0};
         gpu_bind(gpu, &recipe, rows[kernel].name, &launcher);
-        gpu->table[kernel] = launcher.kernel;
+        table[kernel] = launcher.kernel;
     }
 }
 
@@ -107,10 +108,12 @@ static double run(Backend *backend, Kernel kernel, int64_t count, const void *ar
     const int64_t needed = DIVIDE_UP(count, TABLE_BLOCK_SIZE);
     const unsigned blocks = (unsigned)(rows[kernel].reduces ? MIN(needed, REDUCTION_BLOCKS) : needed);
     void *parameters[] = {(void *)arguments, &count, &gpu->partial_results};
-    if (!gpu->table[kernel])
-        load_kernels(backend, groups[kernel]);
-    DRIVER(gpu, cuLaunchKernel, gpu->table[kernel], blocks, 1, 1, TABLE_BLOCK_SIZE, 1, 1, 0, gpu->stream, parameters,
-           NULL);
+    const Behaviour behaviour =
+        groups[kernel] == KERNELS_BLOCK ? ((const SolidBlock *)arguments)->behaviour : (Behaviour){0};
+    const CUfunction *function = &gpu->table[behaviour_index(behaviour)][kernel];
+    if (!*function)
+        load_kernels(backend, groups[kernel], behaviour);
+    DRIVER(gpu, cuLaunchKernel, *function, blocks, 1, 1, TABLE_BLOCK_SIZE, 1, 1, 0, gpu->stream, parameters, NULL);
     if (!rows[kernel].reduces)
         return 0;
     wait_for_work(backend);
@@ -178,7 +181,7 @@ static void start_device(Gpu *gpu)
         DRIVER(gpu, cuMemPoolSetAttribute, gpu->memory_pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep_all);
     }
     DRIVER(gpu, cuMemAllocHost, (void **)&gpu->partial_results, REDUCTION_BLOCKS * sizeof(double));
-    load_kernels(&gpu->backend, KERNELS_COMMON);
+    load_kernels(&gpu->backend, KERNELS_COMMON, (Behaviour){0});
 }
 
 static Status prepare(Gpu *gpu, Error *err)

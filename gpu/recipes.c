@@ -4,10 +4,18 @@
 
 enum { BLOCK_REGISTERS = 65536, MOST_REGISTERS = 255, RESIDENT_REGISTERS = 168, STIFFNESS_BLOCK_SIZE = 128 };
 
-Recipe table_recipe(KernelGroup group)
+static void add_behaviour(Recipe *recipe, Behaviour behaviour)
 {
-    static const char *const names[KERNEL_GROUP_COUNT] = {"COMMON", "SOLID", "REDUCED"};
+    recipe_add(recipe, "#define BEHAVIOUR (Behaviour{(Law)%d, (Formulation)%d, %d}) /* %s */\n", behaviour.law,
+               behaviour.formulation, behaviour.viscous, law_names[behaviour.law]);
+}
+
+Recipe table_recipe(KernelGroup group, Behaviour behaviour)
+{
+    static const char *const names[KERNEL_GROUP_COUNT] = {"COMMON", "SOLID", "BLOCK"};
     Recipe recipe = {0};
+    if (group == KERNELS_BLOCK)
+        add_behaviour(&recipe, behaviour);
     recipe_add(&recipe, "#define GROUP %s\n#include \"gpu/kernels/table.cu\"\n", names[group]);
     return recipe;
 }
@@ -34,14 +42,15 @@ static Recipe start_recipe(Precision precision)
     return recipe;
 }
 
-static Recipe start_element_recipe(ElementKind kind, const AssemblySettings *settings, int block_size, int registers)
+static Recipe start_element_recipe(ElementKind kind, Formulation formulation, const AssemblySettings *settings,
+                                   int block_size, int registers)
 {
     Recipe recipe = start_recipe(settings->precision);
     /* Registers are handed out in eights, to each quarter of a multiprocessor's warps. */
     const int room = BLOCK_REGISTERS / (DIVIDE_UP(block_size, 128) * 128) / 8 * 8;
     recipe.max_registers = MIN(room, settings->max_registers ? settings->max_registers : registers);
     recipe_add(&recipe, "#define BLOCK_SIZE %d\n#define NODES %d\n#define POINTS %d\n", block_size,
-               element_type(kind)->node_count, element_table(kind)->stress.rule.count);
+               element_type(kind)->node_count, formulation_points(formulation, kind)->rule.count);
     return recipe;
 }
 
@@ -54,9 +63,9 @@ static Recipe patch_recipe(const char *source, ElementKind kind, Behaviour behav
                            int registers)
 {
     const ItemShape *shape = item_shape(kind, behaviour.formulation);
-    Recipe recipe = start_element_recipe(kind, settings, force_block_size(kind, behaviour, settings), registers);
-    recipe_add(&recipe, "#define BEHAVIOUR (Behaviour{(Law)%d, (Formulation)%d, %d}) /* %s */\n", behaviour.law,
-               behaviour.formulation, behaviour.viscous, law_names[behaviour.law]);
+    Recipe recipe = start_element_recipe(kind, behaviour.formulation, settings,
+                                         force_block_size(kind, behaviour, settings), registers);
+    add_behaviour(&recipe, behaviour);
     recipe_add(&recipe, "#define ITEM_LANES %d\n#define CORNERS %d\n#define ITEM_ELEMENTS %d\n", shape->lanes,
                shape->corners, shape->elements);
     recipe_add(&recipe, "#include \"gpu/kernels/strategies/%s.cuh\"\n", strategy_names[settings->strategy]);
@@ -102,7 +111,7 @@ Recipe node_recipe(Precision precision)
 int stiffness_team_size(ElementKind kind)
 {
     int size = 1;
-    while (size < MAX(element_type(kind)->node_count, element_table(kind)->stress.rule.count))
+    while (size < MAX(element_type(kind)->node_count, element_table(kind)->points[INTEGRATION_FULL].rule.count))
         size *= 2;
     return size;
 }
@@ -114,7 +123,8 @@ int stiffness_block_size(const AssemblySettings *settings)
 
 Recipe stiffness_recipe(ElementKind kind, const AssemblySettings *settings)
 {
-    Recipe recipe = start_element_recipe(kind, settings, stiffness_block_size(settings), MOST_REGISTERS);
+    Recipe recipe =
+        start_element_recipe(kind, FORMULATION_STANDARD, settings, stiffness_block_size(settings), MOST_REGISTERS);
     recipe_add(&recipe, "#define TEAM_SIZE %d\n#include \"gpu/kernels/stiffness.cu\"\n", stiffness_team_size(kind));
     return recipe;
 }

@@ -7,8 +7,8 @@
 #include "solver/kernels/table.h"
 #include "solver/settings.h"
 
-/* A group of the kernels of solver/kernels/table.h. */
-Recipe table_recipe(KernelGroup group);
+/* A group of the kernels of solver/kernels/table.h. Only those of a block heed the behaviour. */
+Recipe table_recipe(KernelGroup group, Behaviour behaviour);
 
 /* How a kind of element is spread over threads. An item is what a few neighbouring lanes work on. */
 typedef struct {

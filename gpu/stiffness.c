@@ -60,7 +60,8 @@ static void release(StiffnessAssembly *assembly)
 StiffnessMemory stiffness_memory(const GpuFacts *facts, ElementKind kind, const AssemblySettings *settings,
                                  const Lists *rows)
 {
-    const int team_size = team_memory_size(element_type(kind)->node_count, element_table(kind)->stress.rule.count);
+    const int team_size =
+        team_memory_size(element_type(kind)->node_count, element_table(kind)->points[INTEGRATION_FULL].rule.count);
     StiffnessMemory memory = {.teams = stiffness_block_size(settings) / stiffness_team_size(kind)};
     memory.team_bytes = precision_size(settings->precision) * team_size * memory.teams;
     const int64_t most_bytes = MIN(MOST_TILE_BYTES, facts->shared_per_block - (int64_t)memory.team_bytes);
@@ -92,7 +93,7 @@ static void bind_kernels(Gpu *gpu, const StiffnessRequest *request, ElementKind 
         gpu_bind(gpu, &recipe, names[settings->strategy][0], &stage->by_element);
     if (names[settings->strategy][1])
         gpu_bind(gpu, &recipe, names[settings->strategy][1], &stage->by_row);
-    gpu_upload_shapes(gpu, &recipe, kind, settings->precision);
+    gpu_upload_shapes(gpu, &recipe, kind, FORMULATION_STANDARD, settings->precision);
 }
 
 static Status plan_stage(GpuStiffness *work, const StiffnessRequest *request, const ElementBlock *block, Stage *stage,

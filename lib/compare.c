@@ -47,14 +47,15 @@ static Status save_page(valence *session, Folder *folder, Error *err)
     SCOPED(gallery_release) Gallery gallery = {0};
     SCOPED(staging_release) Staging staging = {0};
     TRY(gallery_open(&session->job.model.mesh, 1, &gallery, err));
-    TRY(page_stage(&(Page){&session->job, session->report, &session->journal, NULL, &gallery, &session->problem.layout},
-                   &staging, err));
+    TRY(page_stage(
+        &(Page){&session->job, session->report, &session->journal, NULL, &gallery, session->simulation.problem.layout},
+        &staging, err));
     return folder_commit(folder, &staging, err);
 }
 
 static Status compare_strategies(valence *session, Error *err)
 {
-    const Problem *problem = &session->problem;
+    const Problem *problem = &session->simulation.problem;
     SCOPED(folder_close) Folder folder = {0};
     Comparison comparison;
     TRY(session_start(session, err));
@@ -62,7 +63,7 @@ static Status compare_strategies(valence *session, Error *err)
     TRY(folder_claim(&folder, REPORT_FILE, err));
     TRY(compare(problem, session->options.strategy == NOT_CHOSEN ? STRATEGY_AUTO : problem->settings.assembly.strategy,
                 &comparison, err));
-    TRY(session_set_model_report(session, describe(&problem->layout, &comparison), err));
+    TRY(session_set_model_report(session, describe(problem->layout, &comparison), err));
     return save_page(session, &folder, err);
 }
 

@@ -7,56 +7,55 @@
 
 static Status start_stepping(valence *session, Error *err)
 {
-    Model *model = &session->job.model;
-    TRY(model_make_steerable(model, err));
-    ALLOCATE(&session->pool, session->dirichlet_targets, model->dirichlets.count);
-    ALLOCATE(&session->pool, session->obstacle_targets, model->obstacles.count);
-    for (int64_t o = 0; o < model->obstacles.count; o++)
-        memcpy(session->obstacle_targets[o].home, model->obstacles.items[o].point, sizeof(double[3]));
-    session->problem.driven = true;
-    return procedure_open(&session->problem, &session->procedure, err);
+    Simulation *simulation = &session->simulation;
+    LoadStep *load_step = &simulation->load_step;
+    TRY(load_step_make_steerable(load_step, err));
+    ALLOCATE(&session->pool, session->dirichlet_targets, load_step->dirichlets.count);
+    ALLOCATE(&session->pool, session->obstacle_targets, load_step->obstacles.count);
+    simulation->problem.driven = true;
+    return simulation_start_step(simulation, err);
 }
 
 static Status require_procedure(valence *session, Error *err)
 {
     if (session->failure != STATUS_OK)
         return FAIL(err, session->failure, "an earlier call has failed; start a new session");
-    if (session->problem.driven)
+    if (session->simulation.problem.driven)
         return STATUS_OK;
     TRY(session_start(session, err));
-    const AnalysisType type = session->job.model.analysis.type;
+    const AnalysisType type = session->simulation.load_step.analysis.type;
     if (analysis_is_linear(type))
         return FAIL(err, STATUS_BAD_INPUT, "the %s analysis takes no steps", analysis_names[type]);
     session->started = true;
     session->failure = start_stepping(session, err);
     if (session->failure != STATUS_OK)
-        procedure_release(&session->procedure);
+        procedure_release(&session->simulation.procedure);
     return session->failure;
 }
 
 /* The time step may change on the way, so a target stands until it is replaced. */
 static void steer(valence *session, int64_t end)
 {
-    Model *model = &session->job.model;
-    const Procedure *procedure = session->procedure;
+    LoadStep *load_step = &session->simulation.load_step;
+    const Procedure *procedure = session->simulation.procedure;
     const double now = procedure_time(procedure);
     const double then = schedule_time(procedure->schedule, end);
-    for (int32_t h = 0; h < model->dirichlets.count; h++)
+    for (int32_t h = 0; h < load_step->dirichlets.count; h++)
         if (session->dirichlet_targets[h].moved)
-            model_steer_dirichlet(model, h, session->dirichlet_targets[h].value[model->dirichlets.items[h].axis], now,
-                                  then);
-    for (int32_t o = 0; o < model->obstacles.count; o++)
+            load_step_steer_dirichlet(
+                load_step, h, session->dirichlet_targets[h].value[load_step->dirichlets.items[h].axis], now, then);
+    for (int32_t o = 0; o < load_step->obstacles.count; o++)
         if (session->obstacle_targets[o].moved)
-            model_steer_obstacle(model, o, session->obstacle_targets[o].home, session->obstacle_targets[o].value, now,
-                                 then);
-    backend_copy(session->backend, (Obstacle *)procedure->contacts->obstacles, model->obstacles.items,
-                 (size_t)model->obstacles.count * sizeof(Obstacle), TO_BACKEND);
+            load_step_steer_obstacle(load_step, o, session->obstacle_targets[o].value, now, then);
+    backend_copy(session->backend, (Obstacle *)procedure->contacts->obstacles, load_step->obstacles.items,
+                 (size_t)load_step->obstacles.count * sizeof(Obstacle), TO_BACKEND);
 }
 
 /* It is no failure, since a step has always meant as many as are left. */
 static void tell_of_end(valence *session, Error *err)
 {
-    error_format(err, "the analysis has ended at time %g, so no step is taken", procedure_time(session->procedure));
+    error_format(err, "the analysis has ended at time %g, so no step is taken",
+                 procedure_time(session->simulation.procedure));
     if (!session->told_of_end)
         log_warning(&session->log, "%s", err->message);
     session->told_of_end = true;
@@ -67,7 +66,7 @@ static Status step(valence *session, int64_t count, Error *err)
     if (count < 0)
         return FAIL(err, STATUS_BAD_INPUT, "the number of steps cannot be negative");
     TRY(require_procedure(session, err));
-    Procedure *procedure = session->procedure;
+    Procedure *procedure = session->simulation.procedure;
     if (count && procedure_has_ended(procedure))
         tell_of_end(session, err);
     if (!count || procedure_has_ended(procedure))
@@ -89,12 +88,15 @@ valence_status valence_step(valence *session, int64_t count)
 
 static Status solve_model(valence *session, Error *err)
 {
-    if (session->problem.driven)
+    if (session->simulation.problem.driven)
         return step(session, valence_ended(session) ? 0 : INT64_MAX, err);
     TRY(session_start(session, err));
     session->started = true;
     session_forget_state(session);
-    const Status status = solve(&session->problem, &session->solution, err);
+    Status status = simulation_start_step(&session->simulation, err);
+    if (status == STATUS_OK)
+        status = procedure_run(session->simulation.procedure, &session->solution, err);
+    procedure_release(&session->simulation.procedure);
     if (status != STATUS_OK && !session->solution.partial)
         return status;
     const Error cause = *err;
@@ -112,17 +114,15 @@ double valence_time(const valence *session)
 {
     if (!session)
         return NAN;
-    const Procedure *procedure = session->procedure;
-    return !procedure         ? session->solution.schedule.end_time
-           : procedure->stuck ? procedure->stuck_at
-                              : procedure_time(procedure);
+    const Procedure *procedure = session->simulation.procedure;
+    return procedure ? procedure_time(procedure) : session->solution.schedule.end_time;
 }
 
 int valence_ended(const valence *session)
 {
     if (!session || session->failure != STATUS_OK)
         return 1;
-    return session->procedure ? procedure_has_ended(session->procedure) : session->started;
+    return session->simulation.procedure ? procedure_has_ended(session->simulation.procedure) : session->started;
 }
 
 static Status aim(Target *target, const double displacement[3], Error *err)
@@ -137,22 +137,23 @@ static Status aim(Target *target, const double displacement[3], Error *err)
 static Status move_constraint(valence *session, const char *set, const double displacement[3], Error *err)
 {
     const Model *model = &session->job.model;
+    const LoadStep *load_step = &session->simulation.load_step;
     int reaction_set = 0;
     TRY(require_procedure(session, err));
     TRY(text_choose(set, model->reaction_sets.items, (int)model->reaction_sets.count, "constrained set", &reaction_set,
                     err));
     /* A node follows only the first set that holds it, so moving either would leave part of the other behind. */
-    for (int64_t h = 0; h < model->dirichlets.count; h++) {
-        const Dirichlet *dirichlet = &model->dirichlets.items[h];
+    for (int64_t h = 0; h < load_step->dirichlets.count; h++) {
+        const Dirichlet *dirichlet = &load_step->dirichlets.items[h];
         if (dirichlet->reaction_set == reaction_set && dirichlet->overlaps &&
             displacement[dirichlet->axis] !=
-                model_prescribed_value(model, (int32_t)h, procedure_time(session->procedure)))
+                load_step_prescribed_value(load_step, (int32_t)h, procedure_time(session->simulation.procedure)))
             return FAIL(err, STATUS_BAD_INPUT,
                         "'%s' cannot move along %c, since another set holds some of its nodes that way", set,
                         "xyz"[dirichlet->axis]);
     }
-    for (int64_t h = 0; h < model->dirichlets.count; h++)
-        if (model->dirichlets.items[h].reaction_set == reaction_set)
+    for (int64_t h = 0; h < load_step->dirichlets.count; h++)
+        if (load_step->dirichlets.items[h].reaction_set == reaction_set)
             TRY(aim(&session->dirichlet_targets[h], displacement, err));
     return STATUS_OK;
 }

@@ -8,18 +8,6 @@
 
 #include <pthread.h>
 
-Status session_require_unloaded(const valence *session, Error *err)
-{
-    if (session->failure != STATUS_OK)
-        return FAIL(err, STATUS_BAD_INPUT, "an earlier call has failed; start a new session");
-    return session->loaded ? FAIL(err, STATUS_BAD_INPUT, "this call must come before the model is loaded") : STATUS_OK;
-}
-
-Status session_require_model(const valence *session, Error *err)
-{
-    return session->loaded ? STATUS_OK : FAIL(err, STATUS_BAD_INPUT, "no model is loaded");
-}
-
 static Status check_array(const valence *session, int64_t count, const void *values, Error *err)
 {
     TRY(session_require_unloaded(session, err));
@@ -172,16 +160,15 @@ static Status load(valence *session, JobSource source, Error *err)
     TRY(session_require_unloaded(session, err));
     TRY(load_and_open(session, source, err));
     TRY(mesh_report(&job->model.mesh, &session->log, &mesh, err));
-    session->header =
-        json_pack("{ss ss ss ss ss so sI}", "version", VALENCE_VERSION, "analysis",
-                  analysis_names[job->model.analysis.type], "backend", session->backend->name, "device",
-                  session->backend->description, "precision", precision_names[job->settings.assembly.precision], "mesh",
-                  mesh, "unknowns", 3 * (json_int_t)job->model.mesh.node_count);
+    session->header = json_pack("{ss ss ss ss ss so sI}", "version", VALENCE_VERSION, "analysis",
+                                analysis_names[model_last_load_step(&job->model)->analysis.type], "backend",
+                                session->backend->name, "device", session->backend->description, "precision",
+                                precision_names[job->settings.assembly.precision], "mesh", mesh, "unknowns",
+                                3 * (json_int_t)job->model.mesh.node_count);
     session->read_seconds = clock_lap(&start);
-    session->problem =
-        (Problem){.model = &job->model, .backend = session->backend, .log = &session->log, .settings = job->settings};
+
     session->loaded = true;
-    const int gain = problem_single_precision_gain(&session->problem);
+    const int gain = single_precision_gain(&job->model, session->backend, job->settings.assembly.precision);
     if (gain)
         session_note(session,
                      "this GPU is slow in double precision: with --precision single the steps may be up to %d times "
@@ -206,19 +193,17 @@ const char *valence_folder(const valence *session)
     return session ? session->job.output.directory.text : "";
 }
 
-static Status session_lay_out(valence *session, Error *err)
-{
-    TRY(session_require_model(session, err));
-    if (session->problem.layout_seconds > 0)
-        return STATUS_OK;
-    problem_release(&session->problem);
-    return problem_lay_out(&session->problem, err);
-}
-
 Status session_start(valence *session, Error *err)
 {
     if (session->started)
         return FAIL(err, STATUS_BAD_INPUT,
                     "the model has already been solved, stepped or moved; load it in a new session");
-    return session_lay_out(session, err);
+    TRY(session_require_model(session, err));
+    if (session->simulation.problem.model)
+        return STATUS_OK;
+    const Status status = simulation_open(&session->job.model, session->backend, &session->log, &session->job.settings,
+                                          &session->simulation, err);
+    if (status != STATUS_OK)
+        simulation_release(&session->simulation);
+    return status;
 }

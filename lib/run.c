@@ -26,10 +26,22 @@ static void run_release(Run *run)
     folder_close(&run->folder);
 }
 
+static Status open_recorder(Run *run, Error *err)
+{
+    valence *session = run->session;
+    const bool linear = analysis_is_linear(session->simulation.load_step.analysis.type);
+    TRY(recorder_open(&session->simulation.problem, &session->job.output, &run->folder,
+                      linear ? NULL : session->simulation.procedure, &run->recorder, err));
+    run->recorder.diagnostics = &session->diagnostics;
+    return STATUS_OK;
+}
+
 static Status exchange(Run *run, Archive *archive, Error *err)
 {
     valence *session = run->session;
-    TRY(procedure_exchange(session->procedure, archive, err));
+    TRY(simulation_exchange(&session->simulation, archive, err));
+    if (archive->restores)
+        TRY(open_recorder(run, err));
     TRY(recorder_exchange(&run->recorder, archive, err));
     journal_exchange(&session->journal, archive);
     return archive_status(archive, err);
@@ -45,29 +57,31 @@ static Status save_checkpoint(Run *run, Error *err)
     return run->recorder.frames.count ? recorder_publish(&run->recorder, err) : STATUS_OK;
 }
 
+static Status restore(Run *run, Error *err)
+{
+    valence *session = run->session;
+    SCOPED(archive_release) Archive archive = {0};
+    TRY(checkpoint_read(run->checkpoint.text, &session->job, &run->fingerprint, &session->simulation.problem, &archive,
+                        err));
+    TRY(exchange(run, &archive, err));
+    run->restarted_at = *session->simulation.procedure->step;
+    session_note(session, "restarting at step %lld", (long long)run->restarted_at);
+    return STATUS_OK;
+}
+
 /* Frames are about to be replaced, so a checkpoint that is not restored no longer describes the folder. */
 static Status open_procedure(Run *run, bool restart, Error *err)
 {
     valence *session = run->session;
     const char *path = run->checkpoint.text;
     const bool exists = access(path, F_OK) == 0;
-    SCOPED(archive_release) Archive archive = {0};
     if (restart && exists)
-        TRY(checkpoint_read(path, &run->fingerprint, &archive, err));
-    else
-        TRY(folder_claim(&run->folder, CHECKPOINT_FILE, err));
-    if (exists && !restart)
+        return error_locate(err, restore(run, err), "cannot restart from the checkpoint %s", path);
+    TRY(folder_claim(&run->folder, CHECKPOINT_FILE, err));
+    if (exists)
         TRY(folder_claim(&run->folder, OLD_CHECKPOINT_FILE, err));
-    TRY(procedure_open(&session->problem, &session->procedure, err));
-    TRY(recorder_open(&session->problem, &session->job.output, &run->folder, session->procedure, &run->recorder, err));
-    run->recorder.diagnostics = &session->diagnostics;
-    if (restart && exists) {
-        const Status status = exchange(run, &archive, err);
-        TRY(error_locate(err, status, "cannot restart from the checkpoint %s", path));
-        run->restarted_at = *session->procedure->step;
-        session_note(session, "restarting at step %lld", (long long)run->restarted_at);
-        return STATUS_OK;
-    }
+    TRY(simulation_start_step(&session->simulation, err));
+    TRY(open_recorder(run, err));
     if (restart)
         log_warning(&session->log, "there is no checkpoint in %s, so the run starts from the beginning",
                     run->folder.path);
@@ -83,7 +97,7 @@ static Status open_procedure(Run *run, bool restart, Error *err)
 
 static Status take_steps(Run *run, Error *err)
 {
-    Procedure *procedure = run->session->procedure;
+    Procedure *procedure = run->session->simulation.procedure;
     const int64_t every = run->session->job.output.checkpoint_every;
     while (!procedure_has_ended(procedure)) {
         if (procedure_log_progress(procedure, err) == STATUS_STOPPED) {
@@ -103,19 +117,22 @@ static Status take_steps(Run *run, Error *err)
 static Status analyse(Run *run, bool restart, Error *err)
 {
     valence *session = run->session;
-    if (analysis_is_linear(session->job.model.analysis.type)) {
-        TRY(solve(&session->problem, &session->solution, err));
-        return recorder_open(&session->problem, &session->job.output, &run->folder, NULL, &run->recorder, err);
+    if (analysis_is_linear(session->simulation.load_step.analysis.type)) {
+        TRY(simulation_start_step(&session->simulation, err));
+        TRY(procedure_run(session->simulation.procedure, &session->solution, err));
+        procedure_release(&session->simulation.procedure);
+        return open_recorder(run, err);
     }
-    run->fingerprint = fingerprint_of(&session->job);
+    run->fingerprint = fingerprint_of(&session->job.model, &session->job.output);
     TRY(open_procedure(run, restart, err));
     const Status status = take_steps(run, err);
     /* What led up to a failure is worth a look. */
     Error ignored;
-    if (status == STATUS_FAILED && !session->procedure->stuck && recorder_wait(&run->recorder, &ignored) == STATUS_OK &&
+    if (status == STATUS_FAILED && !session->simulation.procedure->stuck &&
+        recorder_wait(&run->recorder, &ignored) == STATUS_OK &&
         recorder_publish(&run->recorder, &ignored) == STATUS_OK && run->folder.is_taken_over)
         recorder_remove_stale_files(&run->recorder, &ignored);
-    return procedure_conclude(session->procedure, status, &session->solution, err);
+    return procedure_conclude(session->simulation.procedure, status, &session->solution, err);
 }
 
 /* All the files are written before any takes the place of an earlier one. */

@@ -106,8 +106,7 @@ void valence_free(valence *session)
     session_forget_state(session);
     free(session->report_text);
     json_decref(session->header);
-    procedure_release(&session->procedure);
-    problem_release(&session->problem);
+    simulation_release(&session->simulation);
     backend_close(&session->backend);
     job_release(&session->job);
     builder_release(&session->builder);
@@ -130,14 +129,12 @@ void valence_listen(valence *session, valence_listener listener, void *context)
     session->context = context;
 }
 
-/* Waiting for the back end also binds the GPU to this thread. A failure there stays on record. */
 Caller session_enter(valence *session)
 {
     const Caller caller = {uselocale(session->locale), omp_get_max_threads()};
     session->caller_locale = caller.locale;
     omp_set_num_threads(session->options.threads ? session->options.threads : threads_by_default());
-    if (session->backend)
-        backend_finish(session->backend, &(Error){0});
+
     return caller;
 }
 
@@ -158,6 +155,18 @@ bool session_is_given(const char *function, const char *names, const void *const
         names += length;
     }
     return true;
+}
+
+Status session_require_unloaded(const valence *session, Error *err)
+{
+    if (session->failure != STATUS_OK)
+        return FAIL(err, STATUS_BAD_INPUT, "an earlier call has failed; start a new session");
+    return session->loaded ? FAIL(err, STATUS_BAD_INPUT, "this call must come before the model is loaded") : STATUS_OK;
+}
+
+Status session_require_model(const valence *session, Error *err)
+{
+    return session->loaded ? STATUS_OK : FAIL(err, STATUS_BAD_INPUT, "no model is loaded");
 }
 
 static Status keep_text(valence *session, const char *text, const char **copy, Error *err)

@@ -5,7 +5,7 @@
 #include "mesh/io/builder.h"
 #include "output/fields.h"
 #include "output/page.h"
-#include "solver/procedures/procedure.h"
+#include "solver/procedures/simulation.h"
 #include "solver/results/diagnostics.h"
 
 #include <locale.h>
@@ -28,11 +28,11 @@ typedef struct {
     double seconds;
 } ProgressRate;
 
-/* Where a hold or an obstacle that the caller has moved is to be at the end of the next steps. */
+/* Where a constraint or an obstacle that the caller has moved is to be at the end of the next steps. */
 typedef struct {
     bool moved;
     double value[3];
-    double home[3]; /* of an obstacle, in the config */
+
 } Target;
 
 struct valence {
@@ -51,11 +51,10 @@ struct valence {
     bool loaded, started;
     Job job;
     Backend *backend;
-    Problem problem;
-    json_t *header; /* what the reports of commands that solve start with */
+    Simulation simulation; /* opened by the first call that needs it */
+    json_t *header;        /* what the reports of commands that solve start with */
     double read_seconds;
 
-    Procedure *procedure;
     bool told_of_end;
     Status failure; /* of a step or of loading, after which there can be no other */
     Target *dirichlet_targets, *obstacle_targets;

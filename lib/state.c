@@ -12,8 +12,8 @@
 Status session_take_results(valence *session, Error *err)
 {
     double start = clock_seconds();
-    TRY(results_compute(&session->problem, &session->solution, &session->results, err));
-    diagnostics_warn(&session->problem, &session->solution, &session->results, true, &session->diagnostics);
+    TRY(results_compute(&session->simulation.problem, &session->solution, &session->results, err));
+    diagnostics_warn(&session->simulation.problem, &session->solution, &session->results, true, &session->diagnostics);
     const Maxima *maxima = &session->results.maxima;
     const double time = session->solution.schedule.end_time;
     session->peaks = (Peaks){{maxima->displacement.value, time}, {maxima->von_mises.value, time}, 1};
@@ -26,7 +26,8 @@ Status session_take_results(valence *session, Error *err)
 static Status require_state(const valence *session, Error *err)
 {
     TRY(session_require_model(session, err));
-    if (session->has_results || (session->procedure && (session->failure == STATUS_OK || session->procedure->stuck)))
+    if (session->has_results ||
+        (session->simulation.procedure && (session->failure == STATUS_OK || session->simulation.procedure->stuck)))
         return STATUS_OK;
     return FAIL(err, STATUS_BAD_INPUT, "there is no state to read, since no solve or step has succeeded");
 }
@@ -37,19 +38,18 @@ static Status require_results(valence *session, Error *err)
     if (session->has_results)
         return STATUS_OK;
     session_forget_state(session);
-    TRY(procedure_conclude(session->procedure, STATUS_OK, &session->solution, err));
+    TRY(procedure_conclude(session->simulation.procedure, STATUS_OK, &session->solution, err));
     return session_take_results(session, err);
 }
 
 static Status read_displacement(valence *session, const double **values, Error *err)
 {
-    const Problem *problem = &session->problem;
+    const Problem *problem = &session->simulation.problem;
     TRY(require_state(session, err));
     if (!session->displacement)
-        ALLOCATE(&session->pool, session->displacement, problem->layout.node_count);
+        ALLOCATE(&session->pool, session->displacement, problem->layout->node_count);
     *values = *session->displacement;
-    return problem_download(problem, problem->settings.assembly.precision, session->procedure->displacement,
-                            session->displacement, err);
+    return download_nodal(problem->discretization, problem->state->displacement, session->displacement, err);
 }
 
 static Status read_field(valence *session, const char *name, const double **values, int64_t *count, Error *err)
@@ -60,7 +60,7 @@ static Status read_field(valence *session, const char *name, const double **valu
     *values = *mesh->coords;
     if (text_same_name(name, "coordinates"))
         return STATUS_OK;
-    if (text_same_name(name, "displacement") && session->procedure && !session->has_results)
+    if (text_same_name(name, "displacement") && session->simulation.procedure && !session->has_results)
         return read_displacement(session, values, err);
     TRY(require_results(session, err));
     if (!session->fields.count)
@@ -84,15 +84,14 @@ valence_status valence_read(valence *session, const char *field, const double **
 static Status read_obstacle_force(valence *session, const char *name, double force[3], Error *err)
 {
     const Model *model = &session->job.model;
-    SCOPED(solution_release) Solution touch = {0};
+    SCRATCH(scratch);
+    double(*forces)[3] = NULL;
     int index = 0;
     TRY(require_state(session, err));
     TRY(text_choose(name, model->obstacle_names.items, (int)model->obstacles.count, "obstacle", &index, err));
-    if (session->failure != STATUS_OK)
-        TRY(require_results(session, err));
-    if (!session->has_results)
-        TRY(contacts_download(&session->problem, session->procedure->contacts, &touch, err));
-    memcpy(force, (session->has_results ? &session->solution : &touch)->obstacle_forces[index], sizeof(double[3]));
+    ALLOCATE(&scratch, forces, model->obstacles.count);
+    TRY(contacts_sum_forces(&session->simulation.problem, NULL, forces, err));
+    memcpy(force, forces[index], sizeof *forces);
     return STATUS_OK;
 }
 
@@ -119,7 +118,8 @@ valence_status valence_reaction(valence *session, const char *set, double force[
 Status session_summarize(valence *session, Error *err)
 {
     return session_set_model_report(
-        session, summary_report(&session->problem, &session->solution, &session->results, &session->peaks), err);
+        session, summary_report(&session->simulation.problem, &session->solution, &session->results, &session->peaks),
+        err);
 }
 
 static Status give_report(valence *session, const char **json, Error *err)

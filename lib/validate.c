@@ -21,9 +21,9 @@ static Status validate_model(valence *session, Error *err)
 {
     Validation validation;
     TRY(session_start(session, err));
-    TRY(validate(&session->problem, &validation, err));
-    TRY(session_set_model_report(session, describe(&session->problem, &validation), err));
-    return validation.passed ? STATUS_OK : validation_explain(&session->problem, &validation, err);
+    TRY(validate(&session->simulation.problem, &validation, err));
+    TRY(session_set_model_report(session, describe(&session->simulation.problem, &validation), err));
+    return validation.passed ? STATUS_OK : validation_explain(&session->simulation.problem, &validation, err);
 }
 
 valence_status valence_validate(valence *session)

@@ -95,9 +95,9 @@ PORTABLE const char *fault_of(const Mesh *mesh, int32_t element, ElementKind kin
     gather_vectors(mesh->coords, nodes, count, coords);
     /* Only the points at which the forces are summed need be sound, if the element is curved. */
     int points = kind == element_type(kind)->shape->linear ? find_point_volumes(kind, coords, volumes) : 0;
-    if (!points || (kind != ELEMENT_TET4 && element_type(kind)->stress_rule != element_type(kind)->volume_rule))
-        for (int q = 0; q < element_table(kind)->stress.rule.count; q++)
-            volumes[points++] = element_point_volume(count, &element_table(kind)->stress, q, coords);
+    if (!points || (kind != ELEMENT_TET4 && element_type(kind)->full_rule != element_type(kind)->volume_rule))
+        for (int q = 0; q < element_table(kind)->points[INTEGRATION_FULL].rule.count; q++)
+            volumes[points++] = element_point_volume(count, &element_table(kind)->points[INTEGRATION_FULL], q, coords);
     const Bounds bounds = bounds_of(coords, count);
     const double size = bounds_size(&bounds);
     const double flat = FLAT_VOLUME * size * size * size;

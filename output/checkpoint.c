@@ -1,11 +1,11 @@
 #include "output/checkpoint.h"
 
-#include "base/hash.h"
+#include "output/checkpoint_format1.h"
 
 #include <string.h>
 #include <zlib.h>
 
-enum { FORMAT_VERSION = 1, NAME_BYTES = 56, ALIGNMENT = 8 };
+enum { FORMAT_VERSION = 2, NAME_BYTES = 56, ALIGNMENT = 8 };
 
 typedef struct {
     char magic[16];
@@ -18,51 +18,6 @@ typedef struct {
 } RecordHeader;
 
 static const FileHeader model_header = {"valence restart", FORMAT_VERSION, 0};
-
-static uint64_t digest_nodes(const int32_t *nodes, int64_t count)
-{
-    uint64_t digest = 0;
-    for (int64_t k = 0; k < count; k++)
-        digest += hash_mix((uint64_t)nodes[k]);
-    return digest;
-}
-
-/* What the names in the config have come to mean, in no order of the program's own. */
-static uint64_t digest_members(const Model *model)
-{
-    const Mesh *mesh = &model->mesh;
-    uint64_t digest = hash_bytes(0, model->material_of, (uint64_t)mesh->element_count * sizeof *model->material_of);
-    for (int32_t n = 0; n < mesh->node_count; n++)
-        for (int i = 0; i < 3; i++)
-            if (model->dirichlet_of[n][i] != UNCONSTRAINED)
-                digest += hash_mix(hash_mix(3 * (uint64_t)n + i) +
-                                   (uint64_t)model->dirichlets.items[model->dirichlet_of[n][i]].reaction_set);
-    for (int64_t l = 0; l < model->loads.count; l++) {
-        const Load *load = &model->loads.items[l];
-        digest = hash_mix(digest) + digest_nodes(load->nodes.items, load->nodes.count);
-        for (int64_t f = 0; f < load->faces.count; f++) {
-            int32_t nodes[MAX_SIDE_NODES];
-            const int count = mesh_face_nodes(mesh, load->faces.items[f], nodes);
-            digest += digest_nodes(nodes, count);
-        }
-    }
-    return digest;
-}
-
-Fingerprint fingerprint_of(const Job *job)
-{
-    const Mesh *mesh = &job->model.mesh;
-    const uint64_t nodes = hash_bytes(0, mesh->coords, (uint64_t)mesh->node_count * sizeof *mesh->coords);
-    Fingerprint fingerprint = {
-        {"mesh"}, {hash_bytes(nodes, mesh->element_nodes, sizeof(int32_t) * mesh->first_node[mesh->element_count])}};
-    for (int k = 0; k < DIGESTED_KEY_COUNT; k++) {
-        fingerprint.names[1 + k] = digested_keys[k];
-        fingerprint.digests[1 + k] = job->digests[k];
-    }
-    fingerprint.names[1 + DIGESTED_KEY_COUNT] = "sets";
-    fingerprint.digests[1 + DIGESTED_KEY_COUNT] = digest_members(&job->model);
-    return fingerprint;
-}
 
 bool file_is_checkpoint(const char *path)
 {
@@ -98,8 +53,8 @@ static Status fill_file(FILE *stream, const void *context, Error *err)
 
 Status checkpoint_write(const char *path, const Fingerprint *fingerprint, Archive *archive, Error *err)
 {
-    for (int k = 0; k < COUNT_OF(fingerprint->names); k++)
-        archive_bytes(archive, fingerprint->names[k], &(uint64_t){fingerprint->digests[k]}, sizeof(uint64_t));
+    for (int k = 0; k < fingerprint->count; k++)
+        archive_bytes(archive, fingerprint->parts[k].name, &(uint64_t){fingerprint->parts[k].digest}, sizeof(uint64_t));
     TRY(archive_status(archive, err));
     return file_write(path, fill_file, archive, err);
 }
@@ -117,6 +72,7 @@ static Status list_records(const FileContents *file, Archive *archive, Error *er
     if (header->version > FORMAT_VERSION)
         return FAIL(err, STATUS_BAD_INPUT, "it has format version %u, and this valence reads up to %d", header->version,
                     FORMAT_VERSION);
+    archive->is_older = header->version < FORMAT_VERSION;
     int64_t at = sizeof *header;
     for (uint32_t r = 0; r < header->record_count; r++) {
         const RecordHeader *own = (const RecordHeader *)(file->bytes + at);
@@ -129,24 +85,28 @@ static Status list_records(const FileContents *file, Archive *archive, Error *er
     return STATUS_OK;
 }
 
-static Status read_file(const char *path, const Fingerprint *fingerprint, Archive *archive, Error *err)
+static Status require_same_model(const Archive *archive, const Fingerprint *fingerprint, Error *err)
+{
+    for (int k = 0; k < fingerprint->count; k++) {
+        const Record *record = archive_find(archive, fingerprint->parts[k].name);
+        if (!record || record->size != sizeof(uint64_t) ||
+            memcmp(record->bytes, &fingerprint->parts[k].digest, sizeof(uint64_t)) != 0)
+            return FAIL(err, STATUS_BAD_INPUT, "it is from another model, which differs in its %s",
+                        fingerprint->parts[k].name);
+    }
+    return STATUS_OK;
+}
+
+Status checkpoint_read(const char *path, const Job *job, const Fingerprint *fingerprint, const Problem *problem,
+                       Archive *archive, Error *err)
 {
     FileContents file = {0};
     archive->restores = true;
     TRY(file_read(path, &archive->pool, &file, err));
     TRY(list_records(&file, archive, err));
-    for (int k = 0; k < COUNT_OF(fingerprint->names); k++) {
-        uint64_t digest = 0;
-        archive_bytes(archive, fingerprint->names[k], &digest, sizeof digest);
-        TRY(archive_status(archive, err));
-        if (digest != fingerprint->digests[k])
-            return FAIL(err, STATUS_BAD_INPUT, "it is from another model, which differs in its %s",
-                        fingerprint->names[k]);
-    }
-    return STATUS_OK;
-}
-
-Status checkpoint_read(const char *path, const Fingerprint *fingerprint, Archive *archive, Error *err)
-{
-    return error_locate(err, read_file(path, fingerprint, archive, err), "cannot restart from the checkpoint %s", path);
+    if (!archive->is_older)
+        return require_same_model(archive, fingerprint, err);
+    const Fingerprint former = format1_fingerprint(job);
+    TRY(require_same_model(archive, &former, err));
+    return format1_migrate(problem, archive, err);
 }

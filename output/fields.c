@@ -66,7 +66,7 @@ Status fields_pack_grid(const Problem *problem, bool with_partitions, VtuGrid *g
     int32_t *patches = NULL;
     int32_t *colors = NULL;
     if (with_partitions)
-        TRY(fields_find_partitions(&problem->layout, &scratch, &patches, &colors, err));
+        TRY(fields_find_partitions(problem->layout, &scratch, &patches, &colors, err));
     const VtuField fields[] = {
         {"node_id", VTU_INT64, 1, false, model->mesh.node_ids},
         {"element_id", VTU_INT64, 1, true, model->mesh.element_ids},

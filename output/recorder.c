@@ -11,17 +11,18 @@ static int64_t count_samples(const Problem *problem, const OutputSettings *outpu
 {
     enum { USUAL_SAMPLES = 100, ELEMENTS_SAMPLED = 5000000 };
     const int64_t usual =
-        output->fields ? MIN(USUAL_SAMPLES, DIVIDE_UP(ELEMENTS_SAMPLED, problem->layout.element_count)) : 1;
+        output->fields ? MIN(USUAL_SAMPLES, DIVIDE_UP(ELEMENTS_SAMPLED, problem->layout->element_count)) : 1;
     return output->samples ? output->samples : usual;
 }
 
 Status recorder_claim_files(const Model *model, const OutputSettings *output, Folder *folder, Error *err)
 {
-    if (model->analysis.type != ANALYSIS_MODAL)
+    const LoadStep *load_step = model->load_steps.items;
+    if (load_step->analysis.type != ANALYSIS_MODAL)
         TRY(folder_claim(folder, SERIES_FILE, err));
     if (!output->fields)
         return STATUS_OK;
-    for (int64_t frame = 1; frame < output->frames && !analysis_is_linear(model->analysis.type); frame++)
+    for (int64_t frame = 1; frame < output->frames && !analysis_is_linear(load_step->analysis.type); frame++)
         TRY(folder_claim(folder, frame_name(frame).text, err));
     TRY(folder_claim(folder, RESULT_FILE, err));
     return folder_claim(folder, COLLECTION_FILE, err);
@@ -31,7 +32,7 @@ Status recorder_open(const Problem *problem, const OutputSettings *output, Folde
                      Recorder *recorder, Error *err)
 {
     const Model *model = problem->model;
-    const int64_t frames = procedure ? output->frames : MAX(1, model->analysis.modes);
+    const int64_t frames = procedure ? output->frames : MAX(1, problem->load_step->analysis.modes);
     const int spare_threads = problem->backend->on_host ? 0 : MAX(1, omp_get_max_threads() - 1);
     double start = clock_seconds();
     *recorder = (Recorder){.problem = problem,
@@ -209,7 +210,7 @@ Status recorder_wait(Recorder *recorder, Error *err)
 /* The run is measured in steps if it is given in steps, and otherwise in time. */
 static double share_done(const Recorder *recorder)
 {
-    const Analysis *analysis = &recorder->problem->model->analysis;
+    const Analysis *analysis = &recorder->problem->load_step->analysis;
     const Procedure *procedure = recorder->procedure;
     return analysis->steps ? (double)*procedure->step / (double)procedure->schedule->steps
                            : procedure_time(procedure) / analysis->end_time;
@@ -223,7 +224,7 @@ static void locate_procedure(Recorder *recorder)
 
 int64_t recorder_next_step(const Recorder *recorder)
 {
-    const Analysis *analysis = &recorder->problem->model->analysis;
+    const Analysis *analysis = &recorder->problem->load_step->analysis;
     const Schedule *schedule = recorder->procedure->schedule;
     const double share = (double)(recorder->index + 1) / (double)recorder->sample_count;
     const int64_t due = analysis->steps ? (int64_t)ceil(share * (double)schedule->steps * (1 - 1e-12))
@@ -271,9 +272,7 @@ static Status exchange_frames(Recorder *recorder, Archive *archive, Error *err)
 {
     EXCHANGE_LIST(archive, "frames", &recorder->pool, recorder->frames);
     const int64_t count = recorder->frames.count;
-    uint64_t *digests = archive_lacks(archive, "frame digests")
-                            ? NULL
-                            : archive_record(archive, "frame digests", count * (int64_t)sizeof *digests);
+    uint64_t *digests = archive_record(archive, "frame digests", count * (int64_t)sizeof *digests);
     TRY(archive_status(archive, err));
     recorder->frames.count = 0;
     for (int64_t f = 0; f < count; f++) {

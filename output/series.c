@@ -58,11 +58,16 @@ static void list_probe(Listing *listing, const char *name, const ProbeResult *pr
     list_named(listing, "Von Mises stress", "probe.", name, ".von_mises", probe->von_mises);
 }
 
+static bool is_ever_explicit(const Model *model)
+{
+    return model_analyses(model) >> ANALYSIS_EXPLICIT & 1;
+}
+
 static bool has_viscous_loss(const Model *model)
 {
     FOR_EACH (const Material, material, model->materials)
         if (material->behaviour.viscous)
-            return model->analysis.type == ANALYSIS_EXPLICIT;
+            return is_ever_explicit(model);
     return false;
 }
 
@@ -75,7 +80,7 @@ static void list_all(Listing *listing, const Model *model, const Solution *solut
     list_value(listing, "Energy", "kinetic_energy", solution->kinetic_energy);
     list_value(listing, "Energy", "hourglass_energy", results->energies.hourglass);
     list_value(listing, "Energy", "plastic_work", results->energies.plastic);
-    if (model->analysis.type == ANALYSIS_EXPLICIT) {
+    if (is_ever_explicit(model)) {
         list_value(listing, "Energy", "external_work", solution->energy_balance.work);
         list_value(listing, "Energy", "contact_work", solution->energy_balance.contact);
         list_value(listing, "Energy", "damping", solution->energy_balance.damping);
@@ -139,8 +144,8 @@ Peaks series_find_peaks(const Series *series, double obstacle_peaks[])
 Status series_exchange(Series *series, Archive *archive, Error *err)
 {
     const int64_t width = series->columns.count;
-    int64_t saved_width = width - (archive->restores && has_viscous_loss(series->model));
-    EXCHANGE_IF_SAVED(archive, "series columns", saved_width);
+    int64_t saved_width = width - (archive->is_older && has_viscous_loss(series->model));
+    EXCHANGE(archive, "series columns", saved_width);
     if (saved_width < 1 || saved_width > width)
         return FAIL(err, STATUS_BAD_INPUT, "its time series does not fit the model");
     EXCHANGE_LIST(archive, "series", &series->pool, series->values);

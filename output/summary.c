@@ -60,10 +60,12 @@ static json_t *describe_peaks(const Model *model, const Solution *solution, cons
 }
 
 /* What only some models and analyses have. */
-static void add_particulars(const Model *model, const Solution *solution, const Results *results, json_t **report)
+static void add_particulars(const LoadStep *load_step, const Solution *solution, const Results *results,
+                            json_t **report)
 {
+    const Model *model = load_step->model;
     const EnergyBalance *energy_balance = &solution->energy_balance;
-    const AnalysisType type = model->analysis.type;
+    const AnalysisType type = load_step->analysis.type;
     json_t *obstacles = json_object();
     for (int64_t o = 0; o < model->obstacles.count; o++)
         report_set(&obstacles, model->obstacle_names.items[o], report_numbers(solution->obstacle_forces[o], 3));
@@ -85,9 +87,10 @@ static void add_particulars(const Model *model, const Solution *solution, const 
         add_modes(solution, report);
 }
 
-static json_t *describe_results(const Model *model, const Solution *solution, const Results *results,
+static json_t *describe_results(const LoadStep *load_step, const Solution *solution, const Results *results,
                                 const Peaks *peaks)
 {
+    const Model *model = load_step->model;
     json_t *probes = json_object();
     json_t *reactions = json_object();
     json_t *moments = json_object();
@@ -108,10 +111,10 @@ static json_t *describe_results(const Model *model, const Solution *solution, co
                                     "kinetic_energy", solution->kinetic_energy, "probes", probes, "reactions",
                                     reactions, "reaction_moments", moments, "reaction_centres", centres, "checksum",
                                     json_sprintf("%016" PRIx64, results->checksum)));
-    if (model->analysis.type != ANALYSIS_MODAL)
+    if (load_step->analysis.type != ANALYSIS_MODAL)
         report_merge(&report, json_pack("{so so}", "materials", describe_materials(model, results), "peaks",
                                         describe_peaks(model, solution, peaks)));
-    add_particulars(model, solution, results, &report);
+    add_particulars(load_step, solution, results, &report);
     return report;
 }
 
@@ -127,7 +130,7 @@ json_t *summary_report(const Problem *problem, const Solution *solution, const R
     const Schedule *schedule = &solution->schedule;
     return json_pack("{sb ss so s{ss ss si si sf sf} sI sf sb sf sI so}", "complete", !solution->partial, "strategy",
                      strategy_names[problem->settings.assembly.strategy], "results",
-                     describe_results(problem->model, solution, results, peaks), "solver", "method",
+                     describe_results(problem->load_step, solution, results, peaks), "solver", "method",
                      method_names[solution->method], "preconditioner",
                      preconditioner_names[problem->settings.solver.preconditioner], "iterations", solution->iterations,
                      "newton_iterations", solution->newton_iterations, "relative_residual", solution->relative_residual,

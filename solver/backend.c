@@ -1,7 +1,5 @@
 #include "solver/backend.h"
 
-#include "base/clock.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -56,22 +54,4 @@ void product_release(Product **product)
     if (*product)
         (*product)->release(*product);
     *product = NULL;
-}
-
-Status backend_measure_bandwidth(Backend *backend, double *bandwidth, Error *err)
-{
-    enum { BYTES = 256 << 20, COPIES = 4, TRIALS = 3 };
-    ARENA(arena, backend);
-    char *first = arena_allocate(&arena, BYTES, 1);
-    char *second = arena_allocate(&arena, BYTES, 1);
-    *bandwidth = 0;
-    for (int trial = 0; trial < TRIALS; trial++) {
-        TRY(backend_finish(backend, err));
-        double start = clock_seconds();
-        for (int k = 0; k < COPIES; k++)
-            backend_copy(backend, k % 2 ? first : second, k % 2 ? second : first, BYTES, WITHIN_BACKEND);
-        TRY(backend_finish(backend, err));
-        *bandwidth = fmax(*bandwidth, 2.0 * BYTES * COPIES / clock_lap(&start));
-    }
-    return STATUS_OK;
 }

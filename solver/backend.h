@@ -25,7 +25,7 @@ typedef struct {
     void (*clear)(Backend *backend, void *memory, size_t bytes);
     /* Returns the value of a reduction, which is combined in a fixed order. */
     double (*run)(Backend *backend, Kernel kernel, int64_t count, const void *arguments);
-    void (*load_kernels)(Backend *backend, KernelGroup group); /* ahead of their first use; may be NULL */
+    void (*load_kernels)(Backend *backend, KernelGroup group, Behaviour behaviour); /* ahead of use; may be NULL */
     void (*wait)(Backend *backend);
     /* Refuses a model that needs more than is free. */
     Status (*require)(Backend *backend, double bytes, Error *err);
@@ -74,8 +74,5 @@ void product_release(Product **product);
 /* Runs a kernel of solver/kernels/table.h for `count` indices, with the fields of its arguments. */
 #define RUN(backend, kernel, count, ...) \
     backend_run(backend, KERNEL_##kernel, count, &(kernel##_arguments){__VA_ARGS__})
-
-/* Bytes a second, reads and writes together, in a copy too large for the caches. */
-Status backend_measure_bandwidth(Backend *backend, double *bandwidth, Error *err);
 
 #endif

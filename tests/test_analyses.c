@@ -106,7 +106,7 @@ TEST(static_solves_reach_the_true_residual)
         OK(run.status);
         assert_true(run.solution.relative_residual > 0 && run.solution.relative_residual <= 1e-11);
         EXPECT_NEAR(run.results.reactions[0][0] + run.results.reactions[1][0], 50 * 0.48 - 10 * 0.6 - 0.1 * 480, 1e-7);
-        OK(validate(&run.fixture.problem, &validation, &test_error));
+        OK(validate(&run.fixture.simulation.problem, &validation, &test_error));
         assert_true(validation.passed && validation.displacement.difference.relative < 1e-9);
     }
 }
@@ -175,11 +175,11 @@ TEST(validation_names_the_first_wrong_step_and_the_worst_node)
     BackendOperations spoiled = *(spoiler.sound = test_backend->operations);
     spoiled.plan_forces = plan_wrongly;
     test_backend->operations = &spoiled;
-    const Status status = validate(&fixture.problem, &validation, &test_error);
+    const Status status = validate(&fixture.simulation.problem, &validation, &test_error);
     test_backend->operations = spoiler.sound;
     OK(status);
     assert_false(validation.passed);
-    assert_int_equal(validation_explain(&fixture.problem, &validation, &test_error), STATUS_FAILED);
+    assert_int_equal(validation_explain(&fixture.simulation.problem, &validation, &test_error), STATUS_FAILED);
     EXPECT_TEXT(test_error.message, "first in step 37 of 140, and most at node 121 ");
     fixture_release(&fixture);
 }

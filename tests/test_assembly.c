@@ -18,14 +18,14 @@ static const char bare_body[] =
 static bool select_strategy(Problem *problem, Strategy strategy)
 {
     problem->settings.assembly.strategy = strategy;
-    return strategy_is_offered(strategy, problem_target(problem));
+    return strategy_is_offered(strategy, load_step_target(problem->load_step));
 }
 
 static void find_forces(const Problem *problem, ForceTrial *trial)
 {
     SCOPED(dynamics_release) Dynamics dynamics = {0};
     SCOPED(stiffness_release) Stiffness stiffness = {0};
-    if (problem_target(problem) == ASSEMBLE_FORCES) {
+    if (load_step_target(problem->load_step) == ASSEMBLE_FORCES) {
         OK(dynamics_open(problem, &dynamics, &test_error));
         for (int round = 0; round < 2; round++) /* the second shows what the first left behind */
             OK(dynamics_forces(&dynamics, trial->displacement, trial->found, &test_error));
@@ -42,13 +42,13 @@ static void expect_reference_forces(const char *config, const char *const overri
     Fixture fixture;
     SCOPED(force_trial_release) ForceTrial trial = {0};
     fixture_open(config, overrides, &fixture);
-    Problem *problem = &fixture.problem;
+    Problem *problem = &fixture.simulation.problem;
     OK(force_trial_make(problem, NULL, &trial, &test_error));
     for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
         if (!select_strategy(problem, strategy))
             continue;
         find_forces(problem, &trial);
-        const double error = difference_between(problem->layout.node_count, trial.found, trial.expected).relative;
+        const double error = difference_between(problem->layout->node_count, trial.found, trial.expected).relative;
         EXPECT(error <= force_limits[problem->settings.assembly.precision], "%s is off by %g with %s %s",
                strategy_names[strategy], error, overrides[0], overrides[1] ? overrides[1] : "");
     }
@@ -130,9 +130,9 @@ TEST(whole_runs_match_the_reference)
         fixture_open(loaded_box, WORDS(box_of(kind), "mesh.box.cells=[4,3,3]", "assembly.patch_size=20"), &fixture);
         for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
             Validation validation;
-            if (!select_strategy(&fixture.problem, strategy))
+            if (!select_strategy(&fixture.simulation.problem, strategy))
                 continue;
-            OK(validate(&fixture.problem, &validation, &test_error));
+            OK(validate(&fixture.simulation.problem, &validation, &test_error));
             EXPECT(validation.passed, "%s with %s is off by %g", box_of(kind), strategy_names[strategy],
                    validation.displacement.difference.relative);
         }
@@ -164,8 +164,8 @@ TEST(runs_without_pressure_match_the_reference)
                 loaded_box,
                 WORDS(box_of(kind), "mesh.box.cells=[5,4,4]", "loads[0]={on=\"xmax\";force=[9,0,0];}", variants[k]),
                 &fixture);
-            expect_resident_kernel(&fixture.problem);
-            OK(validate(&fixture.problem, &validation, &test_error));
+            expect_resident_kernel(&fixture.simulation.problem);
+            OK(validate(&fixture.simulation.problem, &validation, &test_error));
             EXPECT(validation.passed, "%s with %s is off by %g", box_of(kind), variants[k],
                    validation.displacement.difference.relative);
         }
@@ -181,8 +181,9 @@ static uint64_t solution_digest(const char *analysis, Strategy strategy, int thr
                  WORDS(box_of(ELEMENT_TET4), "mesh.box.cells=[12,9,8]", analysis,
                        format_text("assembly.strategy=%s", strategy_names[strategy])),
                  &fixture);
-    OK(solve(&fixture.problem, &solution, &test_error));
-    const uint64_t digest = hash_bytes(0, solution.displacement, fixture.problem.layout.node_count * sizeof(double[3]));
+    OK(solve(&fixture.simulation.problem, &solution, &test_error));
+    const uint64_t digest =
+        hash_bytes(0, solution.displacement, fixture.simulation.problem.layout->node_count * sizeof(double[3]));
     fixture_release(&fixture);
     omp_set_num_threads(usual);
     return digest;
@@ -210,9 +211,9 @@ static void expect_top_layer_inverted(int kind, const char *loads, int32_t expec
     for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
         SCOPED(dynamics_release) Dynamics dynamics = {0};
         Faults faults;
-        if (!select_strategy(&fixture.problem, strategy))
+        if (!select_strategy(&fixture.simulation.problem, strategy))
             continue;
-        OK(dynamics_open(&fixture.problem, &dynamics, &test_error));
+        OK(dynamics_open(&fixture.simulation.problem, &dynamics, &test_error));
         OK(dynamics_start(&dynamics, (Schedule){5, 1e-3, 5e-3, {&(Segment){0, 0, 1e-3}, 1, 1}}, &test_error));
         dynamics_advance(&dynamics, 5);
         dynamics.assembly->take_faults(dynamics.assembly, &faults);
@@ -220,7 +221,7 @@ static void expect_top_layer_inverted(int kind, const char *loads, int32_t expec
         assert_int_equal(faults.count, expected);
         assert_int_equal(sort_unique(faults.elements, faults.count), expected);
         for (int32_t k = 0; k < faults.count; k++) {
-            const int32_t element = fixture.problem.layout.mesh_element[faults.elements[k]];
+            const int32_t element = fixture.simulation.problem.layout->mesh_element[faults.elements[k]];
             double coords[MAX_NODES][3] = {{0}};
             mesh_element_coords(mesh, element, coords);
             EXPECT_NEAR(bounds_of(coords, mesh_element_size(mesh, element)).high[2], 0.6, 1e-12);

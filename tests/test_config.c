@@ -109,7 +109,7 @@ TEST(many_sets_materials_and_loads_have_their_own_members)
         assert_int_equal(model->material_of[e], (int)centre[0]);
     }
     for (int k = 0; k < CELLS; k++) {
-        assert_int_equal(model->loads.items[k].faces.count, k % (CELLS - 1) ? 32 : 36);
+        assert_int_equal(model->load_steps.items->loads.items[k].faces.count, k % (CELLS - 1) ? 32 : 36);
         assert_int_equal(model->material_of[model->probes.items[k].location.element], k);
     }
 }

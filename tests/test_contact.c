@@ -82,20 +82,20 @@ TEST(a_sphere_presses_with_the_force_of_hertz)
 {
     const double radius = 1;
     const double depth = 1e-4;
-    Job job = {0};
+    static const Log silence = {0};
+    SCOPED(run_release) Run run = {0};
+    Job *job = &run.fixture.job;
     OK(load_config(indented,
                    WORDS("mesh.box.cells=[20,20,20]", "materials[0].model=linear_elastic",
                          "obstacles[0].displacement=[0,0,-1e-4]", "analysis.increments=1"),
-                   &job));
-    for (int32_t n = 0; n < job.model.mesh.node_count; n++)
+                   job));
+    for (int32_t n = 0; n < job->model.mesh.node_count; n++)
         for (int i = 0; i < 3; i++) {
-            double *x = &job.model.mesh.coords[n][i];
+            double *x = &job->model.mesh.coords[n][i];
             *x = i < 2 ? sinh(7 * *x) / sinh(7) : 1 - sinh(7 * (1 - *x)) / sinh(7);
         }
-    SCOPED(run_release)
-    Run run = {.fixture = {job, {&run.fixture.job.model, test_backend, &(Log){0}, .settings = job.settings}}};
-    OK(problem_lay_out(&run.fixture.problem, &test_error));
-    OK(solve(&run.fixture.problem, &run.solution, &test_error));
+    OK(simulation_open(&job->model, test_backend, &silence, &job->settings, &run.fixture.simulation, &test_error));
+    OK(solve(&run.fixture.simulation.problem, &run.solution, &test_error));
     const double hertz = 4.0 / 3 / (1 - 0.3 * 0.3) * sqrt(radius) * pow(depth, 1.5);
     print_message("the force is %.4f of Hertz's\n", 4 * run.solution.obstacle_forces[0][2] / hertz);
     EXPECT_NEAR(4 * run.solution.obstacle_forces[0][2], hertz, 0.04 * hertz);

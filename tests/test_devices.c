@@ -32,15 +32,15 @@ static Gpu planner_for(const GpuFacts *facts)
 static void expect_patches_to_fit(const Job *job, const GpuFacts *facts, Precision precision)
 {
     Gpu gpu = planner_for(facts);
-    SCOPED(problem_release)
-    Problem problem = {.model = &job->model, .backend = &gpu.backend, .settings = job->settings};
-    problem.settings.assembly.precision = precision;
-    OK(problem_lay_out(&problem, &test_error));
-    const Layout *layout = &problem.layout;
+    Settings settings = job->settings;
+    SCOPED(discretization_release) Discretization discretization = {0};
+    settings.assembly = (AssemblySettings){STRATEGY_PARTITION, .precision = precision};
+    OK(discretization_build(&job->model, &gpu.backend, &settings, &discretization, &test_error));
+    const Layout *layout = &discretization.layout;
     SCRATCH(scratch);
     SCOPED(encoding_release) Encoding encoding = {0};
     Members *members = pool_allocate(&scratch, layout->element_count, sizeof *members, &test_error);
-    OK(encoding_build(&job->model, layout, &problem.settings.assembly, members, &encoding, &test_error));
+    OK(encoding_build(&job->model, layout, &settings.assembly, members, &encoding, &test_error));
     FOR_EACH (const Group, group, layout->groups) {
         int32_t slots = 0;
         for (int32_t p = 0; p < group->patch_count; p++)
@@ -117,8 +117,7 @@ static int gain_on(int card, const char *const overrides[], Precision precision)
     SCOPED(job_release) Job job = {0};
     Gpu gpu = planner_for(&cards[card]);
     OK(load_config(loaded_box, overrides, &job));
-    return problem_single_precision_gain(
-        &(Problem){.model = &job.model, .backend = &gpu.backend, .settings.assembly.precision = precision});
+    return single_precision_gain(&job.model, &gpu.backend, precision);
 }
 
 TEST(single_precision_is_advised_only_where_it_gains_much)

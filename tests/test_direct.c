@@ -1,5 +1,5 @@
 /* The direct solver, the choice of it, and the measure of a solve's error. */
-#include "solver/discrete/system.h"
+#include "solver/discrete/stiffness.h"
 #include "tests/support/runs.h"
 
 #include <omp.h>
@@ -122,25 +122,25 @@ TEST(an_indefinite_matrix_is_solved_and_its_negative_eigenvalues_counted)
     RUN_MODEL(run, no_loads, "analysis={type=\"modal\";modes=4;}", "mesh.box={size=[3,1,0.7];cells=[6,3,2];}",
               "solver.method=direct", "materials[0].formulation=mixed");
     OK(run.status);
-    SCOPED(system_release) System system = {0};
-    OK(system_open(&run.fixture.problem, &system, &test_error));
-    const BlockMatrix *matrix = &system.stiffness.matrix;
-    const int64_t size = system.linear.size;
-    Arena *arena = &system.stiffness.arena;
+    SCOPED(stiffness_release) Stiffness stiffness = {0};
+    OK(stiffness_open_to_solve(&run.fixture.simulation.problem, &stiffness, &test_error));
+    const BlockMatrix *matrix = &stiffness.matrix;
+    const int64_t size = stiffness.solver.system.size;
+    Arena *arena = &stiffness.arena;
     const double value =
         4 * M_PI * M_PI * run.solution.modes.items[2].frequency * run.solution.modes.items[3].frequency;
-    system.stiffness.assembly->assemble(system.stiffness.assembly);
-    RUN(test_backend, add_mass, matrix->block_count, *matrix, solids_find_masses(system.stiffness.solids, arena),
+    stiffness.assembly->assemble(stiffness.assembly);
+    RUN(test_backend, add_mass, matrix->block_count, *matrix, solids_find_masses(stiffness.solids, arena),
         .factor = -value);
-    system_constrain(&system);
-    OK(system_precondition(&system, &test_error));
+    linear_solver_constrain(&stiffness.solver);
+    OK(linear_solver_set_up(&stiffness.solver, &test_error));
     double *wanted = arena_allocate(arena, size, sizeof(double));
     double *load = arena_allocate(arena, size, sizeof(double));
     double *found = arena_allocate(arena, size, sizeof(double));
     RUN(test_backend, draw_noise, size, 0, wanted);
-    system.linear.product->apply(system.linear.product, wanted, load);
-    OK(system_solve(&system, 0, load, found, &test_error));
-    assert_int_equal(system.factorization->negative_eigenvalues, 3);
+    stiffness.solver.system.product->apply(stiffness.solver.system.product, wanted, load);
+    OK(linear_solve(&stiffness.solver, 0, load, found, &(SolveReport){0}, &test_error));
+    assert_int_equal(stiffness.solver.factorization->negative_eigenvalues, 3);
     assert_true(RUN(test_backend, combine_and_square, size, -1, wanted, 1, found) < 1e-16);
 }
 

@@ -76,7 +76,8 @@ static void check_rank(const Combo *combo)
     const int size = 3 * count;
     SCOPED(job_release) Job job = {0};
     OK(load_config(cube_on_rollers, WORDS(box_of(combo->kind), material_for(combo, 1000)), &job));
-    const Material material = model_material(&job.model, 0, combo->kind);
+    const Material material = material_in_use(job.model.materials.items, combo->kind,
+                                              analysis_is_linear(job.model.load_steps.items->analysis.type));
     for (int distorted = 0; distorted < 2; distorted++) {
         double coords[MAX_NODES][3];
         int rank = 0;

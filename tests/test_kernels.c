@@ -54,8 +54,12 @@ TEST(other_kernels_compile)
         expect_clean_compile(stiffness_recipe(kind, &(AssemblySettings){.precision = kind % PRECISION_COUNT}), HOPPER);
     expect_clean_compile(node_recipe(PRECISION_DOUBLE), HOPPER);
     expect_clean_compile(node_recipe(PRECISION_SINGLE), TURING);
-    for (KernelGroup group = 0; group < KERNEL_GROUP_COUNT; group++)
-        expect_clean_compile(table_recipe(group), HOPPER);
+    expect_clean_compile(table_recipe(KERNELS_COMMON, (Behaviour){0}), HOPPER);
+    expect_clean_compile(table_recipe(KERNELS_SOLID, (Behaviour){0}), HOPPER);
+    for (Law law = 0; law < LAW_COUNT; law++)
+        expect_clean_compile(
+            table_recipe(KERNELS_BLOCK, (Behaviour){law, (law + 1) % FORMULATION_COUNT, law == LAW_NEO_HOOKEAN}),
+            HOPPER);
 }
 
 TEST(resident_kernels_compile)
@@ -157,7 +161,7 @@ static void on_each_patch(Strategy strategy, void (*check)(const EncodedPatch *p
         SCOPED(fixture_release) Fixture fixture = {0};
         SCOPED(encoding_release) Encoding encoding = {0};
         fixture_open(loaded_box, WORDS(meshes[k], "constraints=()", "loads=()", "assembly.patch_size=400"), &fixture);
-        const Layout *layout = &fixture.problem.layout;
+        const Layout *layout = fixture.simulation.problem.layout;
         Members *members = lasting(layout->element_count, sizeof *members);
         OK(encoding_build(&fixture.job.model, layout, &(AssemblySettings){.strategy = strategy}, members, &encoding,
                           &test_error));

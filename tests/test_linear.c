@@ -28,11 +28,12 @@ static Effort expect_convergence(int32_t most_iterations, const char *const over
     Fixture fixture;
     SCOPED(solution_release) Solution solution = {0};
     fixture_open(clamped_cube, overrides, &fixture);
-    OK(solve(&fixture.problem, &solution, &test_error));
+    OK(solve(&fixture.simulation.problem, &solution, &test_error));
     EXPECT(solution.iterations <= most_iterations, "%s takes %d iterations", overrides[0], solution.iterations);
-    assert_true(solution.error <= fixture.problem.settings.solver.tolerance);
-    const Effort effort = {solution.iterations,
-                           hash_bytes(0, solution.displacement, sizeof(double[3]) * fixture.problem.layout.node_count)};
+    assert_true(solution.error <= fixture.simulation.problem.settings.solver.tolerance);
+    const Effort effort = {
+        solution.iterations,
+        hash_bytes(0, solution.displacement, sizeof(double[3]) * fixture.simulation.problem.layout->node_count)};
     fixture_release(&fixture);
     return effort;
 }
@@ -45,7 +46,7 @@ TEST(every_element_converges_to_the_reference)
         const char *element = format_text("mesh.box.element=%s", element_type(kind)->name);
         expect_convergence(25, WORDS(element));
         fixture_open(loaded_box, WORDS(STATIC, element, "mesh.box.cells=[8,6,5]"), &fixture);
-        OK(validate(&fixture.problem, &validation, &test_error));
+        OK(validate(&fixture.simulation.problem, &validation, &test_error));
         assert_true(validation.passed);
         fixture_release(&fixture);
     }
@@ -109,12 +110,14 @@ TEST(bits_repeat_on_any_number_of_threads)
     assert_true(first.digest == second.digest);
 }
 
-static double apply_to_noise(Preconditioner *preconditioner, Arena *arena, const Model *model, const Layout *layout)
+static double apply_to_noise(Preconditioner *preconditioner, Arena *arena, const Problem *problem)
 {
+    const Layout *layout = problem->layout;
     double *noise = lasting(layout->node_count, sizeof(double[3]));
     for (int32_t i = 0; i < 3 * layout->node_count; i++)
-        noise[i] =
-            model->dirichlet_of[layout->mesh_node[i / 3]][i % 3] == UNCONSTRAINED ? 1 + hash_noise(0, (uint64_t)i) : 0;
+        noise[i] = problem->load_step->dirichlet_of[layout->mesh_node[i / 3]][i % 3] == UNCONSTRAINED
+                       ? 1 + hash_noise(0, (uint64_t)i)
+                       : 0;
     const int64_t size = 3 * (int64_t)layout->node_count;
     return preconditioner->apply(preconditioner, UPLOAD(arena, noise, size),
                                  arena_allocate(arena, size, sizeof(double)));
@@ -127,21 +130,20 @@ TEST(a_refreshed_hierarchy_follows_its_matrix)
     Preconditioner *multigrid = NULL;
     Space space;
     fixture_open(clamped_cube, WORDS("mesh.box.element=tet10"), &fixture);
-    const Problem *problem = &fixture.problem;
+    const Problem *problem = &fixture.simulation.problem;
     const BlockMatrix *matrix = &stiffness.matrix;
     OK(stiffness_open(problem, &stiffness, &test_error));
     OK(space_upload(problem, &stiffness.arena, &space, &test_error));
     stiffness.assembly->assemble(stiffness.assembly);
     RUN(test_backend, constrain_row, matrix->row_count, *matrix, space.constrained);
     OK(multigrid_create(test_backend, matrix, &space, &multigrid, &test_error));
-    const double before = apply_to_noise(multigrid, &stiffness.arena, problem->model, &problem->layout);
+    const double before = apply_to_noise(multigrid, &stiffness.arena, problem);
     const int64_t bytes = test_backend->bytes;
     RUN(test_backend, combine, 9 * (int64_t)matrix->block_count, 0, matrix->values, 4, matrix->values);
     OK(multigrid->refresh(multigrid, &test_error));
     assert_int_equal(test_backend->bytes, bytes);
     assert_true(before > 0);
-    EXPECT_NEAR(apply_to_noise(multigrid, &stiffness.arena, problem->model, &problem->layout), before / 4,
-                1e-12 * before);
+    EXPECT_NEAR(apply_to_noise(multigrid, &stiffness.arena, problem), before / 4, 1e-12 * before);
     preconditioner_release(&multigrid);
     stiffness_release(&stiffness);
     fixture_release(&fixture);
@@ -201,7 +203,7 @@ static void expect_motion(const int cubes[][4], int count, const char *motion)
                        WORDS(cubes_mesh(cubes, count), format_text("mesh.order=%d", order),
                              "sets=({name=\"xmin\";box=[0,0,0,7,7,0];})"),
                        &job));
-        const Status status = model_require_restraint(&job.model, &test_error);
+        const Status status = load_step_require_restraint(job.model.load_steps.items, &test_error);
         EXPECT(status == (motion ? STATUS_FAILED : STATUS_OK), "status %d: %s", status, test_error.message);
         EXPECT_TEXT(test_error.message, motion ? motion : "");
     }
@@ -240,7 +242,7 @@ TEST(a_hopeless_model_fails_without_spinning)
                      WORDS("mesh.box={size=[1,1,1e-5];cells=[6,6,1];element=\"hex20\";}",
                            direct ? "solver.method=direct" : "solver.method=cg"),
                      &fixture);
-        assert_int_equal(solve(&fixture.problem, &solution, &test_error), STATUS_FAILED);
+        assert_int_equal(solve(&fixture.simulation.problem, &solution, &test_error), STATUS_FAILED);
         EXPECT_TEXT(test_error.message, "very thin");
         fixture_release(&fixture);
     }

@@ -55,7 +55,7 @@ TEST(a_limit_load_stops_the_run_with_the_last_balance_kept)
     EXPECT_TEXT(test_error.message, "no balance is found beyond time 0.599");
     EXPECT_TEXT(test_error.message, "limit load");
     assert_true(run.solution.partial);
-    OK(results_compute(&run.fixture.problem, &run.solution, &run.results, &test_error));
+    OK(results_compute(&run.fixture.simulation.problem, &run.solution, &run.results, &test_error));
     EXPECT_NEAR(run.results.reactions[0][0], -run.solution.schedule.end_time, 1e-7);
 }
 
@@ -90,7 +90,7 @@ TEST(a_collapse_is_named_and_its_last_state_is_sensible)
         assert_int_equal(run.status, STATUS_FAILED);
         EXPECT_TEXT(test_error.message, "limit load");
         EXPECT_NEAR(run.solution.schedule.end_time, 0.6, 0.07);
-        OK(results_compute(&run.fixture.problem, &run.solution, &run.results, &test_error));
+        OK(results_compute(&run.fixture.simulation.problem, &run.solution, &run.results, &test_error));
         assert_true(run.solution.partial && run.results.maxima.displacement.value < 2);
     }
 }

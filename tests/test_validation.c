@@ -15,7 +15,7 @@ static Validation validate_model(const char *config, const char *const overrides
     SCOPED(fixture_release) Fixture fixture = {0};
     Validation validation;
     fixture_open(config, overrides, &fixture);
-    OK(validate(&fixture.problem, &validation, &test_error));
+    OK(validate(&fixture.simulation.problem, &validation, &test_error));
     return validation;
 }
 
@@ -25,8 +25,8 @@ static bool passes_with_a_spoiled_layout(const char *config, const char *const o
     SCOPED(fixture_release) Fixture fixture = {0};
     Validation validation;
     fixture_open(config, overrides, &fixture);
-    fixture.problem.layout.coords[fixture.problem.layout.node_count / 2][0] += 0.003;
-    OK(validate(&fixture.problem, &validation, &test_error));
+    fixture.simulation.problem.layout->coords[fixture.simulation.problem.layout->node_count / 2][0] += 0.003;
+    OK(validate(&fixture.simulation.problem, &validation, &test_error));
     return validation.passed;
 }
 
@@ -56,7 +56,7 @@ TEST(a_loose_tolerance_does_not_loosen_the_limits)
 static Validation validate_found(const Run *run)
 {
     Validation validation = {0};
-    OK(validate_modes(&run->fixture.problem, &run->solution, &validation, &test_error));
+    OK(validate_modes(&run->fixture.simulation.problem, &run->solution, &validation, &test_error));
     return validation;
 }
 
@@ -75,7 +75,8 @@ TEST(a_missed_mode_is_found_and_named)
             const Validation validation = validate_found(&run);
             assert_true(validation.missed_mode && verdict_passes(&validation.displacement));
             EXPECT_NEAR(validation.missed_frequency, missed.frequency, 0.01 * last.frequency);
-            assert_int_equal(validation_explain(&run.fixture.problem, &validation, &test_error), STATUS_FAILED);
+            assert_int_equal(validation_explain(&run.fixture.simulation.problem, &validation, &test_error),
+                             STATUS_FAILED);
             EXPECT_TEXT(test_error.message, "missed a mode");
             modes[7] = m == 7 ? missed : modes[m];
             modes[m] = missed;

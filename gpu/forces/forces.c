@@ -63,9 +63,10 @@ static void launch_pass(const GpuForces *work, Pass pass)
     gpu_launch(gpu_of_work(work), &work->node_launcher, node_blocks(work), &nodes);
 }
 
-static void evaluate(ForceAssembly *assembly, const void *displacement, void *forces)
+static void evaluate(ForceAssembly *assembly, const void *displacement, double elapsed, bool commits, void *forces)
 {
-    launch_pass((GpuForces *)assembly, (Pass){.displacement = displacement, .forces = forces});
+    launch_pass((GpuForces *)assembly,
+                (Pass){.displacement = displacement, .forces = forces, .elapsed = elapsed, .commits = commits});
 }
 
 static void launch_steps(const GpuForces *work, int count)
@@ -155,7 +156,8 @@ static void release(ForceAssembly *assembly)
 static Wave plan_group(const GpuForces *work, const Encoding *encoding, const PatchArguments *common,
                        const Group *group)
 {
-    const Material material = model_material(work->request.model, group->region, group->kind);
+    const Block *block = &work->request.blocks[group - work->request.layout->groups.items];
+    const Material material = block->material;
     int32_t slot_count = 0;
     int32_t lane_count = 0;
     for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++) {
@@ -170,6 +172,8 @@ static Wave plan_group(const GpuForces *work, const Encoding *encoding, const Pa
     wave.arguments.patches += group->first_patch;
     wave.arguments.shared =
         shared_layout(work->request.layout, group, settings.strategy, settings.precision, slot_count);
+    wave.arguments.history_origin = block->history_origin;
+    wave.arguments.history_stride = block->history_stride;
     wave.arguments.history_size = material_history_size(&material);
     memcpy(wave.arguments.parameters, material.parameters, sizeof material.parameters);
     wave.launcher = (Launcher){.block_size = force_block_size(group->kind, material.behaviour, &settings),
@@ -177,7 +181,7 @@ static Wave plan_group(const GpuForces *work, const Encoding *encoding, const Pa
                                .overlaps = true};
     gpu_bind(gpu_of_work(work), &recipe, "patch_forces", &wave.launcher);
     if (item_shape(group->kind, material.behaviour.formulation)->tabulated)
-        gpu_upload_shapes(gpu_of_work(work), &recipe, group->kind, settings.precision);
+        gpu_upload_shapes(gpu_of_work(work), &recipe, group->kind, material.behaviour.formulation, settings.precision);
     return wave;
 }
 
@@ -223,8 +227,7 @@ static Status upload_patches(GpuForces *work, const Encoding *encoding, PatchArg
     if (settings->strategy == STRATEGY_PARTITION)
         common->runs = UPLOAD(arena, encoding->runs, layout->local_count);
     common->history = work->request.history;
-    common->history_stride = model_history_stride(work->request.model);
-    if (common->history_stride)
+    if (common->history)
         common->members = UPLOAD(arena, work->members, layout->element_count);
     common->faults = NEW_ARRAY(arena, work->faults, 1);
     return STATUS_OK;

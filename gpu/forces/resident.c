@@ -47,7 +47,7 @@ Status resident_plan(const ForceRequest *request, const PatchArguments *patches,
     if (arguments->patch.shared.end > gpu->facts.shared_per_block)
         return STATUS_OK;
 
-    const Behaviour behaviour = model_material(request->model, group->region, group->kind).behaviour;
+    const Behaviour behaviour = request->blocks->material.behaviour;
     const Recipe recipe = resident_recipe(group->kind, behaviour, &request->settings);
     resident->launcher = (Launcher){.block_size = force_block_size(group->kind, behaviour, &request->settings),
                                     .shared_bytes = (size_t)arguments->patch.shared.end,
@@ -56,7 +56,7 @@ Status resident_plan(const ForceRequest *request, const PatchArguments *patches,
     if (layout->patch_count > gpu_blocks_at_once(gpu, &resident->launcher) * gpu->facts.multiprocessors)
         return STATUS_OK;
     if (item_shape(group->kind, behaviour.formulation)->tabulated)
-        gpu_upload_shapes(gpu, &recipe, group->kind, request->settings.precision);
+        gpu_upload_shapes(gpu, &recipe, group->kind, behaviour.formulation, request->settings.precision);
     resident->patch_count = layout->patch_count;
     arguments->message_count = 3 * layout->local_count;
     NEW_ARRAY(arena, arguments->messages, 2 * arguments->message_count);

@@ -75,6 +75,8 @@ typedef struct {
     double *work_sums;      /* of this kernel, one slot for each warp */
     int64_t work_sum_count; /* from a slot of work to its slot of loss */
     void *deposits;         /* what patches leave for the node kernel */
+    double elapsed;         /* these two are as for `evaluate` */
+    bool commits;
 } Pass;
 
 typedef struct {
@@ -88,6 +90,7 @@ typedef struct {
     /* For a material with history. */
     void *history;
     const uint16_t *members;              /* for each item, three elements within its patch */
+    int64_t history_origin;               /* as in a Block */
     int32_t history_stride, history_size; /* of an element and of a point */
     SharedLayout shared;
     double parameters[PARAMETER_COUNT];

@@ -60,8 +60,8 @@ PORTABLE StateVariables variables_of(const PatchWork *work, int place, int point
     const bool present = word_present(work->words[0]);
     const int64_t first = work->header.first_element;
     const int64_t element = first + (present ? of->members[3 * (first + work->lane / ITEM_LANES) + place] : 0);
-    return {(real *)of->history + element * of->history_stride + point * of->history_size,
-            work->step ? (real)work->step->elapsed : 0, work->step && present};
+    return {(real *)of->history + of->history_origin + element * of->history_stride + point * of->history_size,
+            (real)(work->step ? work->step->elapsed : of->pass.elapsed), (work->step || of->pass.commits) && present};
 }
 
 PORTABLE real *deposits_of(const PatchWork *work)

@@ -5,6 +5,7 @@
 #include "input/config/keys.h"
 #include "input/config/materials.h"
 #include "input/config/obstacles.h"
+#include "solver/model/suitability.h"
 
 #include <string.h>
 
@@ -33,8 +34,10 @@ static Status check_set(const Item *entry, Error *err)
 static Status check_materials(const Item *list, AnalysisType analysis, Error *err)
 {
     Material material;
-    for (int k = 0; k < item_count(list); k++)
-        TRY(entry_material(item_at(list, k), analysis, &material, err));
+    for (int k = 0; k < item_count(list); k++) {
+        TRY(entry_material(item_at(list, k), &material, err));
+        TRY_AT(item_at(list, k), material_check_analysis(&material, analysis, err));
+    }
     return STATUS_OK;
 }
 

@@ -1,4 +1,4 @@
-/* Digests of the parts of a config that a checkpoint depends on. They are stored, so they must never change. */
+/* Digests of the parts of a config, by which a checkpoint of format 1 knows its model. They must never change. */
 #ifndef INPUT_CONFIG_DIGEST_H
 #define INPUT_CONFIG_DIGEST_H
 

@@ -50,7 +50,7 @@ static Status add_material(Builder *builder, const Item *entry, Error *err)
     const Item *name = item_member(entry, "region");
     const MeshSet *region = NULL;
     Material material;
-    TRY(entry_material(entry, builder->model->analysis.type, &material, err));
+    TRY(entry_material(entry, &material, err));
     TRY(find_set(builder, name, &region, err));
     return item_locate(name, model_add_material(builder->model, region, &material, err), err);
 }
@@ -64,7 +64,7 @@ static Status add_curve(Builder *builder, const Item *entry, Error *err)
     for (int k = 0; k < item_count(list); k++)
         item_numbers(item_at(list, k), points[k]);
     const char *name = item_text(entry, "name", NULL);
-    return item_locate(list, model_add_curve(builder->model, name, points, item_count(list), err), err);
+    return item_locate(list, model_add_curve(builder->model, name, points, item_count(list), false, err), err);
 }
 
 Status entry_curve(const Item *entry, const Model *model, int32_t *curve, Error *err)
@@ -112,8 +112,19 @@ static Status add_obstacle(Builder *builder, const Item *entry, Error *err)
 {
     Obstacle obstacle;
     TRY(entry_obstacle(entry, &obstacle, err));
-    TRY(entry_curve(entry, builder->model, &obstacle.curve, err));
     return item_locate(entry, model_add_obstacle(builder->model, item_text(entry, "name", NULL), &obstacle, err), err);
+}
+
+static Status move_obstacles(Builder *builder, const Item *list, Error *err)
+{
+    for (int k = 0; k < item_count(list); k++) {
+        double displacement[3] = {0};
+        int32_t curve = 0;
+        item_numbers(item_member(item_at(list, k), "displacement"), displacement);
+        TRY(entry_curve(item_at(list, k), builder->model, &curve, err));
+        model_move_obstacle(builder->model, k, displacement, curve);
+    }
+    return STATUS_OK;
 }
 
 static Status add_probes(Model *model, const Item *list, Error *err)
@@ -149,6 +160,50 @@ Status entries_add_curves(const Item *root, Model *model, Error *err)
     return add_each(&(Builder){.model = model}, item_member(root, "curves"), add_curve, err);
 }
 
+static Analysis read_analysis(const Item *root)
+{
+    const Item *group = item_member(root, "analysis");
+    Analysis analysis = {
+        .type = key_choice(group, "type", ANALYSIS_STATIC),
+        .end_time = item_number(group, "end_time", 0),
+        .time_step = item_number(group, "time_step", 0),
+        .damping = item_number(group, "damping", 0),
+        .steps = (int64_t)item_number(group, "steps", 0),
+        .increments = (int32_t)item_number(group, "increments", 10),
+        .alpha = item_number(group, "alpha", -0.05),
+        .modes = (int32_t)item_number(group, "modes", 0),
+        .mass_scaling = item_flag(group, "mass_scaling", false),
+        .rest_tolerance = item_number(group, "rest_tolerance", 0),
+    };
+    if (analysis.type == ANALYSIS_NONLINEAR_STATIC && analysis.end_time == 0)
+        analysis.end_time = 1;
+    analysis.sets_velocity = item_member(root, "initial");
+    item_numbers(item_member(item_member(root, "initial"), "velocity"), analysis.initial_velocity);
+    return analysis;
+}
+
+static Status add_load_step(Builder *builder, const Item *root, Error *err)
+{
+    const Analysis analysis = read_analysis(root);
+    int faulty = 0;
+    Status status = model_begin_load_step(builder->model, "", &analysis, &faulty, err);
+    TRY(item_locate(item_member(item_at(item_member(root, "materials"), faulty), "region"), status, err));
+    TRY(add_each(builder, item_member(root, "constraints"), add_constraint, err));
+    TRY(add_each(builder, item_member(root, "loads"), add_load, err));
+    TRY(move_obstacles(builder, item_member(root, "obstacles"), err));
+    status = model_end_load_step(builder->model, &faulty, err);
+    return status == STATUS_BAD_INPUT ? item_locate(item_at(item_member(root, "obstacles"), faulty), status, err)
+                                      : status;
+}
+
+static Status add_entries(Builder *builder, const Item *root, Error *err)
+{
+    TRY(entries_add_curves(root, builder->model, err));
+    TRY(add_each(builder, item_member(root, "materials"), add_material, err));
+    TRY(add_each(builder, item_member(root, "obstacles"), add_obstacle, err));
+    return add_load_step(builder, root, err);
+}
+
 Status entries_build_model(const Item *root, const Log *log, Model *model, Error *err)
 {
     Builder builder = {.model = model};
@@ -157,19 +212,13 @@ Status entries_build_model(const Item *root, const Log *log, Model *model, Error
     TRY(adjacency_open(&model->mesh,
                        item_count(item_member(root, "materials")) + item_count(item_member(root, "loads")), &adjacency,
                        err));
-    TRY(entries_add_curves(root, model, err));
-    Status status = add_each(&builder, item_member(root, "materials"), add_material, err);
-    if (status == STATUS_OK)
-        status = add_each(&builder, item_member(root, "constraints"), add_constraint, err);
-    if (status == STATUS_OK)
-        status = add_each(&builder, item_member(root, "loads"), add_load, err);
+    const Status status = add_entries(&builder, root, err);
     /* Also after a failure, which the hidden set may well explain. */
     warn_of_hidden_set(&builder, log);
     TRY(status);
-    TRY(add_each(&builder, item_member(root, "obstacles"), add_obstacle, err));
     TRY(add_probes(model, item_member(item_member(root, "output"), "probes"), err));
     TRY_AT(item_member(root, "materials"), model_finish(model, err));
-    warn_of_entries(root, model, log);
+    warn_of_entries(root, model->load_steps.items, log);
     model_warn_of_locking(model, log);
     return STATUS_OK;
 }

@@ -43,27 +43,6 @@ static Status read_config(const JobSource *source, config_t *config, Job *job, E
     return STATUS_OK;
 }
 
-static Analysis read_analysis(const Item *root)
-{
-    const Item *group = item_member(root, "analysis");
-    Analysis analysis = {
-        .type = key_choice(group, "type", ANALYSIS_STATIC),
-        .end_time = item_number(group, "end_time", 0),
-        .time_step = item_number(group, "time_step", 0),
-        .damping = item_number(group, "damping", 0),
-        .steps = (int64_t)item_number(group, "steps", 0),
-        .increments = (int32_t)item_number(group, "increments", 10),
-        .alpha = item_number(group, "alpha", -0.05),
-        .modes = (int32_t)item_number(group, "modes", 0),
-        .mass_scaling = item_flag(group, "mass_scaling", false),
-        .rest_tolerance = item_number(group, "rest_tolerance", 0),
-    };
-    if (analysis.type == ANALYSIS_NONLINEAR_STATIC && analysis.end_time == 0)
-        analysis.end_time = 1;
-    item_numbers(item_member(item_member(root, "initial"), "velocity"), analysis.initial_velocity);
-    return analysis;
-}
-
 static void read_solver(const Item *group, SolverSettings *solver)
 {
     solver->method = key_choice(group, "method", solver->method);
@@ -109,7 +88,6 @@ static Status load(const JobSource *source, const Log *log, Job *job, Error *err
     TRY(check_combinations(root, source->mesh, err));
     config_digest(root, job->digests);
 
-    job->model.analysis = read_analysis(root);
     read_solver(item_member(root, "solver"), &job->settings.solver);
     read_assembly(item_member(root, "assembly"), &job->settings.assembly);
     TRY(read_output(root, source->path, &job->output, err));

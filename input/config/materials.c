@@ -2,7 +2,6 @@
 
 #include "input/config/combination.h"
 #include "input/config/keys.h"
-#include "solver/model/suitability.h"
 
 /* A key that some laws take is refused by the others, and needed by them unless it is optional. */
 static Status check_keys_of_law(const Item *entry, Law law, Error *err)
@@ -100,7 +99,7 @@ static Status read_prony(const Item *list, Material *material, Error *err)
                    : REFUSE(list, "the shares of materials.prony sum to %g; below 1, some stiffness remains", sum);
 }
 
-Status entry_material(const Item *entry, AnalysisType analysis, Material *material, Error *err)
+Status entry_material(const Item *entry, Material *material, Error *err)
 {
     static Status (*const readers[LAW_COUNT])(const Item *, Material *, Error *) = {
         [LAW_MOONEY_RIVLIN] = read_mooney_rivlin,
@@ -121,5 +120,5 @@ Status entry_material(const Item *entry, AnalysisType analysis, Material *materi
     for (int p = 0; p < PARAMETER_COUNT; p++)
         if (!isfinite(material->parameters[p]))
             return REFUSE(entry, "the moduli of this material are too large to compute with");
-    return item_locate(entry, material_check_analysis(material, analysis, err), err);
+    return STATUS_OK;
 }

@@ -6,6 +6,6 @@
 #include "solver/model/model.h"
 
 /* Needs no mesh. The values of the entry must have been checked. */
-Status entry_material(const Item *entry, AnalysisType analysis, Material *material, Error *err);
+Status entry_material(const Item *entry, Material *material, Error *err);
 
 #endif

@@ -24,7 +24,7 @@ Status entry_obstacle(const Item *entry, Obstacle *obstacle, Error *err)
                            .friction = item_number(entry, "friction", 0)};
     TRY(check_shape(entry, obstacle->shape, err));
     item_numbers(item_member(entry, "point"), obstacle->point);
-    item_numbers(item_member(entry, "displacement"), obstacle->displacement);
+
     item_numbers(item_member(entry, obstacle->shape == OBSTACLE_PLANE ? "normal" : "end"), obstacle->direction);
     for (int i = 0; i < 3 && obstacle->shape == OBSTACLE_CAPSULE; i++)
         obstacle->direction[i] -= obstacle->point[i];

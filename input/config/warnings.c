@@ -51,11 +51,11 @@ static void warn_of_ignored_curves(const Item *list, const Model *model, const L
     }
 }
 
-static void warn_of_curves_cut_short(const Item *list, const Model *model, const Log *log)
+static void warn_of_curves_cut_short(const Item *list, const LoadStep *load_step, const Log *log)
 {
-    const double end = model->analysis.end_time;
+    const double end = load_step->analysis.end_time;
     for (int k = 0; k < item_count(list); k++) {
-        const Curve *curve = &model->curves.items[CONSTANT_CURVE + 1 + k];
+        const Curve *curve = &load_step->curves.items[CONSTANT_CURVE + 1 + k];
         if (curve->last_corner > end * (1 + 1e-12))
             warn_at(item_at(list, k), log,
                     "the curve '%s' changes until time %g, but the analysis ends at %g; set analysis.end_time to "
@@ -64,19 +64,19 @@ static void warn_of_curves_cut_short(const Item *list, const Model *model, const
     }
 }
 
-void warn_of_entries(const Item *root, const Model *model, const Log *log)
+void warn_of_entries(const Item *root, const LoadStep *load_step, const Log *log)
 {
     const Item *loads = item_member(root, "loads");
     for (int k = 0; k < item_count(loads); k++) {
-        if (load_is_idle(model, &model->loads.items[k]))
+        if (load_is_idle(load_step, &load_step->loads.items[k]))
             warn_at(item_at(loads, k), log,
                     "this load moves nothing: it is zero, or the constraints hold every node that it acts on");
-        warn_of_unsaid_spread(item_at(loads, k), model, &model->loads.items[k], log);
+        warn_of_unsaid_spread(item_at(loads, k), load_step->model, &load_step->loads.items[k], log);
     }
-    if (model->analysis.type == ANALYSIS_STATIC) {
-        warn_of_ignored_curves(item_member(root, "constraints"), model, log);
-        warn_of_ignored_curves(loads, model, log);
+    if (load_step->analysis.type == ANALYSIS_STATIC) {
+        warn_of_ignored_curves(item_member(root, "constraints"), load_step->model, log);
+        warn_of_ignored_curves(loads, load_step->model, log);
     }
-    if (model->analysis.type == ANALYSIS_NONLINEAR_STATIC)
-        warn_of_curves_cut_short(item_member(root, "curves"), model, log);
+    if (load_step->analysis.type == ANALYSIS_NONLINEAR_STATIC)
+        warn_of_curves_cut_short(item_member(root, "curves"), load_step, log);
 }

@@ -97,10 +97,10 @@ static void tabulate_points(const ElementType *type, void (*make_rule)(Quadratur
 
 /* A weighted least-squares fit to the stress points: of the linear element's functions, or of a constant
  * where there are too few points for those. */
-static void tabulate_extrapolation(const ElementType *type, ElementTable *table)
+static void tabulate_extrapolation(const ElementType *type, const double natural[][3], PointTable *table)
 {
     const ElementType *linear = types[type->shape->linear];
-    const Quadrature *rule = &table->stress.rule;
+    const Quadrature *rule = &table->rule;
     const int size = linear->node_count;
     if (rule->count < size) {
         for (int a = 0; a < type->node_count; a++)
@@ -119,12 +119,23 @@ static void tabulate_extrapolation(const ElementType *type, ElementTable *table)
     dense_factor(normal, size, 0);
     for (int a = 0; a < type->node_count; a++) {
         double at_node[MAX_NODES];
-        linear->evaluate(table->natural[a], at_node, gradient);
+        linear->evaluate(natural[a], at_node, gradient);
         dense_solve(normal, size, size, at_node);
         for (int q = 0; q < rule->count; q++)
             for (int k = 0; k < size; k++)
                 table->extrapolation[a][q] += rule->weight[q] * basis[q][k] * at_node[k];
     }
+}
+
+static void tabulate_centre(const ElementType *type, const Quadrature *full, PointTable *table)
+{
+    Quadrature *rule = &table->rule;
+    rule->count = 1;
+    for (int q = 0; q < full->count; q++)
+        rule->weight[0] += full->weight[q];
+    for (int k = 0; k < 3 * full->count; k++)
+        rule->position[0][k % 3] += full->weight[k / 3] / rule->weight[0] * full->position[k / 3][k % 3];
+    type->evaluate(rule->position[0], table->value[0], table->gradient[0]);
 }
 
 /* A side's shape functions are the solid's, restricted to it. */
@@ -180,10 +191,12 @@ __attribute__((constructor)) static void tabulate_elements(void)
         const ElementType *type = types[kind];
         ElementTable *table = &tables[kind];
         tabulate_nodes(type, table);
-        tabulate_points(type, type->stress_rule, &table->stress);
+        tabulate_points(type, type->full_rule, &table->points[INTEGRATION_FULL]);
+        tabulate_centre(type, &table->points[INTEGRATION_FULL].rule, &table->points[INTEGRATION_ONE_POINT]);
         tabulate_points(type, type->volume_rule, &table->volume);
         tabulate_points(type, type->mass_rule, &table->mass);
-        tabulate_extrapolation(type, table);
+        for (int k = 0; k < INTEGRATION_COUNT; k++)
+            tabulate_extrapolation(type, table->natural, &table->points[k]);
         for (int side = 0; side < type->shape->side_count; side++)
             tabulate_side(type, side, table->side_nodes[side], &table->sides[side]);
     }

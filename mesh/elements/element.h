@@ -38,18 +38,20 @@ typedef struct {
     const Shape *shape;
     int node_count;
     void (*evaluate)(const double natural[3], double value[], double gradient[][3]);
-    void (*stress_rule)(Quadrature *rule); /* for forces and stiffness */
+    void (*full_rule)(Quadrature *rule);   /* for forces and stiffness */
     void (*volume_rule)(Quadrature *rule); /* for volume, lumped mass and body loads */
     void (*mass_rule)(Quadrature *rule);   /* for the consistent mass */
     double couplings;                      /* the blocks that each adds to the matrix of a mesh without a boundary */
 } ElementType;
 
+/* The rules that a formulation may take. */
+typedef enum { INTEGRATION_FULL, INTEGRATION_ONE_POINT, INTEGRATION_COUNT } Integration;
+
 typedef struct {
     double natural[MAX_NODES][3];
     int mirror[MAX_NODES];
-    PointTable stress, volume, mass;
-    PointTable nodes;                            /* with weights of 1 */
-    double extrapolation[MAX_NODES][MAX_POINTS]; /* from the stress points to the nodes */
+    PointTable points[INTEGRATION_COUNT], volume, mass;
+    PointTable nodes; /* with weights of 1 */
     int side_nodes[MAX_SIDES][MAX_SIDE_NODES];
     SideTable sides[MAX_SIDES];
 } ElementTable;

@@ -13,6 +13,7 @@ typedef struct {
     Quadrature rule;
     double value[MAX_POINTS][MAX_NODES];
     double gradient[MAX_POINTS][MAX_NODES][3];
+    double extrapolation[MAX_NODES][MAX_POINTS]; /* from the points to the nodes */
 } PointTable;
 
 #endif

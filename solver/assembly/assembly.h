@@ -11,6 +11,19 @@
 #include "solver/kernels/nodal_pressure.h"
 #include "solver/settings.h"
 
+/* The elements of one group of the layout. They have one shape, formulation and law, and so one kernel. */
+typedef struct {
+    Material material; /* in use */
+    int32_t history_stride;
+    int64_t history_origin; /* where the history of element 0 would be */
+} Block;
+
+/* Where an element's state variables start in the history. */
+static inline int64_t block_history(const Block *block, int32_t element)
+{
+    return block->history_origin + (int64_t)element * block->history_stride;
+}
+
 typedef enum { ASSEMBLE_FORCES, ASSEMBLE_STIFFNESS } AssemblyTarget;
 
 /* Replaces `auto`, and refuses a strategy that the back end does not have for this target. */
@@ -39,14 +52,18 @@ typedef struct {
 typedef struct {
     const Model *model;
     const Layout *layout;
+    const Block *blocks;
     AssemblySettings settings;
     Motion motion;
-    void *history; /* [element_count][model_history_stride], in the working precision */
+    void *history; /* in the working precision; NULL where no block has any */
     FollowerLoads follower_loads;
     NodalPressure nodal_pressure;
-    KinematicContact collision;
+    KinematicContact contact;
     size_t step_size; /* of a Step and its factors */
 } ForceRequest;
+
+/* Finds anew the nodal conditions that depend on the displacement. */
+void update_nodal_conditions(Backend *backend, const FollowerLoads *follower_loads, const NodalPressure *pressure);
 
 /* The kernels that are the same for every strategy, before and after it takes a step. */
 bool request_has_auxiliary_kernels(const ForceRequest *request);
@@ -61,9 +78,9 @@ struct ForceAssembly {
     /* Slots of work and then of loss, which `advance` adds to. Each has one writer, so the bits repeat. */
     double *work_sums;
     int64_t work_sum_count;
-    /* The internal forces of the elements, which leaves their history as it is. Both arrays are in the working
-     * precision. */
-    void (*evaluate)(ForceAssembly *assembly, const void *displacement, void *forces);
+    /* The internal forces of the elements, `elapsed` after their history was written, which moves on only if
+     * `commits`. Both arrays are in the working precision. */
+    void (*evaluate)(ForceAssembly *assembly, const void *displacement, double elapsed, bool commits, void *forces);
     /* Moves the request's Motion on. `steps` is on the host. */
     void (*advance)(ForceAssembly *assembly, const void *steps, int count);
     /* Gives, and forgets, the faults that `advance` has met. */
@@ -74,9 +91,12 @@ struct ForceAssembly {
 typedef struct {
     const Model *model;
     const Layout *layout;
+    const Block *blocks;
     const StiffnessPlan *plan;
     AssemblySettings settings;
     BlockMatrix matrix;
+    const double *displacement;
+    double *history; /* NULL where no block has any */
 } StiffnessRequest;
 
 typedef struct StiffnessAssembly StiffnessAssembly;

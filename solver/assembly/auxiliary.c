@@ -2,7 +2,7 @@
 
 bool request_has_auxiliary_kernels(const ForceRequest *request)
 {
-    return request->follower_loads.count || request->nodal_pressure.cell_count || request->collision.contacts.count;
+    return request->follower_loads.count || request->nodal_pressure.cell_count || request->contact.contacts.count;
 }
 
 static void average_pressure(Backend *backend, const NodalPressure *pressure)
@@ -12,18 +12,23 @@ static void average_pressure(Backend *backend, const NodalPressure *pressure)
     backend_run(backend, KERNEL_find_pressure_forces, pressure->cell_count, pressure);
 }
 
+void update_nodal_conditions(Backend *backend, const FollowerLoads *follower_loads, const NodalPressure *pressure)
+{
+    backend_run(backend, KERNEL_follow_pressure, follower_loads->count, follower_loads);
+    average_pressure(backend, pressure);
+}
+
 void request_start_step(Backend *backend, const ForceRequest *request)
 {
-    backend_run(backend, KERNEL_follow_pressure, request->follower_loads.count, &request->follower_loads);
-    average_pressure(backend, &request->nodal_pressure);
+    update_nodal_conditions(backend, &request->follower_loads, &request->nodal_pressure);
 }
 
 void request_end_step(Backend *backend, const ForceRequest *request, const TimeStep *step)
 {
-    KinematicContact collision = request->collision;
-    collision.step = step;
+    KinematicContact contact = request->contact;
+    contact.step = step;
     const int64_t lanes = backend_lanes(backend);
-    backend_run(backend, KERNEL_collide, DIVIDE_UP(collision.contacts.count, lanes) * lanes, &collision);
+    backend_run(backend, KERNEL_collide, DIVIDE_UP(contact.contacts.count, lanes) * lanes, &contact);
 }
 
 void request_add_inner_forces(Backend *backend, const ForceRequest *request, const void *displacement, void *forces)

@@ -1,10 +1,12 @@
 #include "solver/assembly/solids.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-bool solids_are_needed(const Model *model)
+bool solids_are_needed(const LoadStep *load_step)
 {
-    bool needed = !analysis_is_linear(model->analysis.type);
+    const Model *model = load_step->model;
+    bool needed = !analysis_is_linear(load_step->analysis.type);
     for (int64_t m = 0; m < model->materials.count; m++) {
         const Behaviour behaviour = model->materials.items[m].behaviour;
         needed |= behaviour.law == LAW_ORTHOTROPIC || behaviour.formulation != FORMULATION_STANDARD;
@@ -19,14 +21,24 @@ static SolidBlock block_now(const Solids *solids, int index)
     return block;
 }
 
+/* Runs a kernel that evaluates the law, once for each behaviour. */
+static double run_behaviours(const Solids *solids, int index, Kernel kernel, SolidBlock block)
+{
+    double largest = 0;
+    FOR_EACH (const Behaviour, behaviour, solids->behaviours[index]) {
+        block.behaviour = *behaviour;
+        largest = fmax(largest, backend_run(solids->arena.backend, kernel, block.count, &block));
+    }
+    return largest;
+}
+
 static void add_rows(const Solids *solids, int index)
 {
     Backend *backend = solids->arena.backend;
     SolidBlock block = block_now(solids, index);
     const int64_t lanes = backend_lanes(backend);
     const Lists *colors = &solids->colors[index];
-    backend_run(backend, KERNEL_find_solid_tangents, block.count, &block);
-    backend_run(backend, KERNEL_find_reduced_tangents, solids->has_reduced[index] ? block.count : 0, &block);
+    run_behaviours(solids, index, KERNEL_find_solid_tangents, block);
     for (int32_t color = 0; color < colors->count; color++) {
         block.listed = solids->colored[index] + colors->start[color];
         backend_run(backend, KERNEL_scatter_solid_row, lanes * block.node_count * lists_length(colors, color), &block);
@@ -47,11 +59,14 @@ static void assemble(StiffnessAssembly *assembly)
 }
 
 /* Returns 1 more than the number of an element that is inside out. */
-static double find_element_forces(const Solids *solids, int index, const SolidBlock *block)
+static double find_element_forces(Solids *solids, int index, bool commits)
 {
-    Backend *backend = solids->arena.backend;
-    return fmax(backend_run(backend, KERNEL_find_solid_forces, block->count, block),
-                backend_run(backend, KERNEL_find_reduced_forces, solids->has_reduced[index] ? block->count : 0, block));
+    SolidBlock *own = &solids->blocks[index];
+    if (!own->forces) /* so late that it does not add to the peak of a multigrid's set-up */
+        NEW_ARRAY(&solids->arena, own->forces, 3 * (int64_t)own->count * own->node_count);
+    SolidBlock block = block_now(solids, index);
+    block.state.commits = commits;
+    return run_behaviours(solids, index, KERNEL_find_solid_forces, block);
 }
 
 int32_t solids_find_forces(Solids *solids, double *forces)
@@ -61,9 +76,9 @@ int32_t solids_find_forces(Solids *solids, double *forces)
     double faulty = 0;
     backend_clear(backend, forces, (size_t)size * sizeof *forces);
     for (int b = 0; b < solids->block_count; b++) {
+        faulty = fmax(faulty, find_element_forces(solids, b, false));
         SolidBlock block = block_now(solids, b);
         block.state.sums = forces;
-        faulty = fmax(faulty, find_element_forces(solids, b, &block));
         backend_run(backend, KERNEL_gather_solid_forces, size, &block);
     }
     return (int32_t)faulty - 1;
@@ -71,11 +86,8 @@ int32_t solids_find_forces(Solids *solids, double *forces)
 
 void solids_commit(Solids *solids)
 {
-    for (int b = 0; b < solids->block_count && solids->state.history_stride; b++) {
-        SolidBlock block = block_now(solids, b);
-        block.state.commits = true;
-        find_element_forces(solids, b, &block);
-    }
+    for (int b = 0; b < solids->block_count && solids->state.history; b++)
+        find_element_forces(solids, b, true);
 }
 
 const double *solids_find_masses(Solids *solids, Arena *arena)
@@ -109,24 +121,41 @@ void solids_release(Solids **solids)
     *solids = NULL;
 }
 
-static Status upload_catalog(Solids *solids, const Model *model, ElementKind kind, int index, Error *err)
+static void load_kernels(Backend *backend, KernelGroup group, Behaviour behaviour)
+{
+    if (backend->operations->load_kernels)
+        backend->operations->load_kernels(backend, group, behaviour);
+}
+
+static Status upload_catalog(Solids *solids, const StiffnessRequest *request, ElementKind kind, int index, Error *err)
 {
     SolidBlock *block = &solids->blocks[index];
     SolidMaterial *catalog = NULL;
-    ALLOCATE(&solids->pool, catalog, model->materials.count);
-    for (int32_t m = 0; m < model->materials.count; m++) {
-        const Material material = model_material(model, m, kind);
-        catalog[m] = (SolidMaterial){material.behaviour, material_history_size(&material), .density = material.density};
-        for (int k = 0; k < PARAMETER_COUNT; k++)
-            catalog[m].parameters[k] = material.parameters[k];
-        if (!(material.kinds >> kind & 1))
+    const PointTable *tables[BEHAVIOUR_COUNT] = {0};
+    ALLOCATE(&solids->pool, catalog, request->model->materials.count);
+    FOR_EACH (const Group, group, request->layout->groups) {
+        const Block *own = &request->blocks[group - request->layout->groups.items];
+        const Material *material = &own->material;
+        const PointTable **table = &tables[behaviour_index(material->behaviour)];
+        if (group->kind != kind)
             continue;
-        const Formulation formulation = material.behaviour.formulation;
-        solids->has_reduced[index] |= formulation == FORMULATION_REDUCED;
-        block->tangent_size = MAX(block->tangent_size, solid_tangent_size(formulation, block->node_count,
-                                                                          element_table(kind)->stress.rule.count));
+        if (!*table) {
+            *table = SHARE(&solids->arena, material->points, 1);
+            APPEND(&solids->pool, solids->behaviours[index], material->behaviour);
+            load_kernels(solids->arena.backend, KERNELS_BLOCK, material->behaviour);
+        }
+        catalog[group->region] = (SolidMaterial){material->behaviour,
+                                                 *table,
+                                                 material_history_size(material),
+                                                 own->history_stride,
+                                                 own->history_origin,
+                                                 .density = material->density};
+        memcpy(catalog[group->region].parameters, material->parameters, sizeof material->parameters);
+        block->tangent_size =
+            MAX(block->tangent_size,
+                solid_tangent_size(material->behaviour.formulation, block->node_count, material->points->rule.count));
     }
-    block->catalog = UPLOAD(&solids->arena, catalog, model->materials.count);
+    block->catalog = UPLOAD(&solids->arena, catalog, request->model->materials.count);
     return STATUS_OK;
 }
 
@@ -135,7 +164,6 @@ static Status plan_tangents(Solids *solids, const ElementBlock *elements, int in
     Arena *arena = &solids->arena;
     SolidBlock *block = &solids->blocks[index];
     const int64_t corner_count = (int64_t)block->count * block->node_count;
-    NEW_ARRAY(arena, block->forces, 3 * corner_count);
     NEW_ARRAY(arena, block->tangents, (int64_t)block->count * block->tangent_size);
     if (solids->strategy == STRATEGY_GATHER)
         NEW_ARRAY(arena, block->store, 9 * corner_count * block->node_count);
@@ -153,7 +181,6 @@ static SolidBlock upload_block(Arena *arena, const ElementBlock *elements)
     const ElementTable *table = element_table(elements->kind);
     return (SolidBlock){.count = elements->count,
                         .node_count = elements->node_count,
-                        .table = SHARE(arena, &table->stress, 1),
                         .mass_table = SHARE(arena, &table->mass, 1),
                         .nodes = SHARE(arena, elements->nodes, corner_count),
                         .materials = SHARE(arena, elements->materials, elements->count),
@@ -169,20 +196,15 @@ Status solids_open(Backend *backend, const StiffnessRequest *request, bool with_
            .strategy = request->settings.strategy, .block_count = (int)request->plan->blocks.count);
     Solids *own = *solids;
     own->state = (SolidState){request->matrix, SHARE(&own->arena, layout->coords, layout->node_count),
-                              arena_allocate(&own->arena, layout->node_count, sizeof(double[3])),
-                              .history_stride = model_history_stride(request->model)};
-    NEW_ARRAY(&own->arena, own->state.history, (int64_t)layout->element_count * own->state.history_stride);
+                              .displacement = request->displacement, .history = request->history};
     for (int b = 0; b < own->block_count; b++) {
         const ElementBlock *elements = &request->plan->blocks.items[b];
         own->blocks[b] = upload_block(&own->arena, elements);
-        TRY(upload_catalog(own, request->model, elements->kind, b, err));
-        if (own->has_reduced[b] && backend->operations->load_kernels)
-            backend->operations->load_kernels(backend, KERNELS_REDUCED);
+        TRY(upload_catalog(own, request, elements->kind, b, err));
         if (with_tangents)
             TRY(plan_tangents(own, elements, b, err));
     }
     own->assembly.facts.traffic = 2 * own->arena.bytes;
-    if (backend->operations->load_kernels)
-        backend->operations->load_kernels(backend, KERNELS_SOLID);
+    load_kernels(backend, KERNELS_SOLID, (Behaviour){0});
     return backend_finish(backend, err);
 }

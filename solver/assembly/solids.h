@@ -10,18 +10,18 @@ typedef struct {
     Arena arena;
     Pool pool;
     Strategy strategy;
-    SolidState state; /* the caller may change its displacement, which starts as zero, and the time elapsed */
+    SolidState state; /* the caller may change its displacement and the time elapsed */
     int block_count;
     SolidBlock blocks[ELEMENT_KIND_COUNT];
-    bool has_reduced[ELEMENT_KIND_COUNT];
+    LIST(Behaviour) behaviours[ELEMENT_KIND_COUNT];
     Lists colors[ELEMENT_KIND_COUNT];
     const int32_t *colored[ELEMENT_KIND_COUNT]; /* their items, in the back end */
 } Solids;
 
-/* Whether the back ends' own kernels cannot make this model's matrix. */
-bool solids_are_needed(const Model *model);
+/* Whether the back ends' own kernels cannot make this load step's matrix. */
+bool solids_are_needed(const LoadStep *load_step);
 
-/* Without tangents it serves for masses alone. On failure this may leave a half-built object to release. */
+/* Without tangents it serves for forces and masses alone. On failure this may leave a half-built object to release. */
 Status solids_open(Backend *backend, const StiffnessRequest *request, bool with_tangents, Solids **solids, Error *err);
 void solids_release(Solids **solids);
 

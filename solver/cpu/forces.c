@@ -31,9 +31,10 @@ static void run_pass(CpuForces *work, ForcePass pass)
     work->kernels->pass_forces(work, &pass);
 }
 
-static void evaluate(ForceAssembly *assembly, const void *displacement, void *forces)
+static void evaluate(ForceAssembly *assembly, const void *displacement, double elapsed, bool commits, void *forces)
 {
-    run_pass((CpuForces *)assembly, (ForcePass){.displacement = displacement, .forces = forces});
+    run_pass((CpuForces *)assembly,
+             (ForcePass){.displacement = displacement, .forces = forces, .elapsed = elapsed, .commits = commits});
 }
 
 static void advance(ForceAssembly *assembly, const void *steps, int count)
@@ -43,7 +44,7 @@ static void advance(ForceAssembly *assembly, const void *steps, int count)
     for (int s = 0; s < count && !work->faults.count; s++) {
         const TimeStep *step = step_at(steps, request->step_size, s);
         request_start_step(work->arena.backend, request);
-        run_pass(work, (ForcePass){request->motion.displacement, step, NULL});
+        run_pass(work, (ForcePass){request->motion.displacement, .step = step});
         request_end_step(work->arena.backend, request, step);
     }
 }
@@ -116,7 +117,6 @@ Status cpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssem
     for (int32_t p = 0; p < layout->patch_count; p++)
         work->workspace_size =
             MAX(work->workspace_size, VALUES_OF_LOCAL * layout->patches[p].local_count + CACHE_LINE_VALUES);
-    work->history_stride = model_history_stride(request->model);
     work->assembly.work_sum_count = layout->patch_count + DIVIDE_UP(layout->node_count, NODE_CHUNK);
     NEW_ARRAY(&work->arena, work->assembly.work_sums, 2 * work->assembly.work_sum_count);
     work->workspaces =

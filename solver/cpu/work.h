@@ -21,7 +21,7 @@ typedef struct {
     Lists sources;        /* gather and partition: the deposits to sum for each node that `nodes` lists */
     const int32_t *nodes; /* NULL for all, in order */
     void *workspaces;     /* for each thread, `workspace_size` values */
-    int64_t workspace_size, history_stride;
+    int64_t workspace_size;
     Faults faults;
 } CpuForces;
 
@@ -30,6 +30,8 @@ typedef struct {
     const void *displacement;
     const TimeStep *step;
     void *forces;
+    double elapsed; /* these two are as for `evaluate` */
+    bool commits;
 } ForcePass;
 
 typedef struct {

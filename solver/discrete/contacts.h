@@ -2,12 +2,12 @@
 #ifndef SOLVER_DISCRETE_CONTACTS_H
 #define SOLVER_DISCRETE_CONTACTS_H
 
-#include "solver/results/solution.h"
+#include "solver/discrete/problem.h"
 
 /* `masses` is by node in the mesh's order. */
 Status contacts_upload(const Problem *problem, const double masses[], Arena *arena, Contacts *contacts, Error *err);
 
-/* Fills the solution's contact and obstacle forces. */
-Status contacts_download(const Problem *problem, const Contacts *contacts, Solution *solution, Error *err);
+/* Adds up the state's contact forces. `on_nodes` is in the mesh's order, and may be NULL. */
+Status contacts_sum_forces(const Problem *problem, double on_nodes[][3], double on_obstacles[][3], Error *err);
 
 #endif

@@ -1,115 +1,114 @@
 #include "solver/discrete/equations.h"
 
-#include "solver/discrete/conditions.h"
 #include "solver/discrete/contacts.h"
-
-static const Log silence = {0}; /* the steps are logged, not the iterations within them */
 
 void equations_release(Equations *equations)
 {
-    system_release(&equations->system);
+    if (equations->problem)
+        state_detach_all(equations->problem->state);
+    loads_release(&equations->loads);
+    stiffness_release(&equations->stiffness);
     arena_release(&equations->arena);
     pool_release(&equations->pool);
 }
 
-static Status upload_loads(Equations *equations, Error *err)
+Status equations_take_loads(Equations *equations, Error *err)
+{
+    loads_release(&equations->loads);
+    TRY(loads_open(equations->problem, equations->weights, NULL, &equations->loads, err));
+    equations->loads.terms.constrained = equations->stiffness.solver.space.constrained;
+    equations->loads.terms.matrix = equations->stiffness.matrix;
+    equations_set_time(equations, 0, 0);
+    return STATUS_OK;
+}
+
+static Status open_contact(Equations *equations, Error *err)
 {
     const Problem *problem = equations->problem;
-    const Layout *layout = &problem->layout;
-    SCRATCH(scratch);
-    double *values = NULL;
-    ALLOCATE(&scratch, values, layout->node_count);
-    ForceRequest request = {.settings = problem->settings.assembly, .motion.displacement = equations->displacement};
-    for (int32_t n = 0; n < layout->node_count; n++)
-        values[n] = 1; /* only the sign of the inverse mass is used */
-    TRY(conditions_upload(problem, values, values, &equations->arena, &request, err));
-    for (int32_t n = 0; n < layout->node_count; n++)
-        values[n] = equations->masses[layout->mesh_node[n]];
-    equations->loading = (ResidualTerms){request.motion,
-                                         arena_allocate(&equations->arena, 1, equations->step_size),
-                                         UPLOAD(&equations->arena, values, layout->node_count),
-                                         equations->internal,
-                                         NULL,
-                                         request.follower_loads,
-                                         equations->system.stiffness.matrix};
-    return STATUS_OK;
-}
-
-static Status upload_obstacles(Equations *equations, Error *err)
-{
     AugmentedContact *contact = &equations->contact;
-    *contact = (AugmentedContact){.step = equations->loading.step,
+    *contact = (AugmentedContact){.step = equations->loads.terms.step,
                                   .displacement = equations->displacement,
                                   .residual = equations->residual,
-                                  .matrix = equations->loading.matrix};
-    TRY(contacts_upload(equations->problem, equations->masses, &equations->arena, &contact->contacts, err));
+                                  .matrix = equations->stiffness.matrix};
+    TRY(contacts_upload(problem, equations->weights, &equations->arena, &contact->contacts, err));
     NEW_ARRAY(&equations->arena, contact->penalties, contact->contacts.count);
-    NEW_ARRAY(&equations->arena, contact->multipliers,
-              (int64_t)contact->contacts.count * contact->contacts.obstacle_count);
-    if (contact->contacts.count)
-        equations->system.stiffness.assembly->assemble(equations->system.stiffness.assembly);
-    backend_run(equations->arena.backend, KERNEL_choose_penalty, contact->contacts.count, contact);
+    contact->multipliers = state_attach_new(problem->state, &equations->arena, "multipliers", FIELD_PLAIN,
+                                            (int64_t)contact->contacts.count * contact->contacts.obstacle_count);
+    equations->stiffness.assembly->assemble(equations->stiffness.assembly);
+    backend_run(problem->backend, KERNEL_choose_penalty, contact->contacts.count, contact);
     return STATUS_OK;
 }
 
-Status equations_open(const Problem *problem, Seconds *seconds, Equations *equations, Error *err)
+Status equations_open(const Problem *problem, Equations *equations, Error *err)
 {
-    const Model *model = problem->model;
-    *equations = (Equations){problem, .arena.backend = problem->backend, .seconds = seconds,
-                             .size = 3 * (int64_t)model->mesh.node_count, .step_size = step_size_of(model)};
+    const AnalysisType type = problem->load_step->analysis.type;
+    const int64_t size = 3 * (int64_t)problem->layout->node_count;
+    *equations = (Equations){problem, .arena.backend = problem->backend, .size = size,
+                             .displacement = problem->state->displacement};
     Arena *arena = &equations->arena;
-    ALLOCATE(&equations->pool, equations->masses, model->mesh.node_count);
-    problem_add_masses(problem, false, equations->masses);
-    equations->step = pool_allocate(&equations->pool, 1, equations->step_size, err);
-    if (!equations->step)
-        return STATUS_MACHINE;
-    TRY(system_open(problem, &equations->system, err));
-    Solids *solids = equations->system.stiffness.solids;
-    solids->state.displacement = NEW_ARRAY(arena, equations->displacement, equations->size);
-    NEW_ARRAY(arena, equations->internal, equations->size);
-    NEW_ARRAY(arena, equations->residual, equations->size);
-    NEW_ARRAY(arena, equations->spare, equations->size);
-    equations->system.space.positions = equations->positions = UPLOAD(arena, *problem->layout.coords, equations->size);
-    equations->system.linear.log = &silence;
-    if (analysis_has_inertia(model->analysis.type)) {
-        equations->inertia.masses = solids_find_masses(solids, arena);
-        NEW_ARRAY(arena, equations->inertia.anchor, equations->size);
-        NEW_ARRAY(arena, equations->inertia.carried, equations->size);
+    ALLOCATE(&equations->pool, equations->weights, problem->layout->node_count);
+    problem_add_masses(problem, false, equations->weights);
+    TRY(stiffness_open_to_solve(problem, &equations->stiffness, err));
+    NEW_ARRAY(arena, equations->internal, size);
+    NEW_ARRAY(arena, equations->residual, size);
+    NEW_ARRAY(arena, equations->spare, size);
+    if (load_step_is_finite_strain(problem->load_step))
+        equations->stiffness.solver.space.positions = equations->positions =
+            UPLOAD(arena, *problem->layout->coords, size);
+    if (type == ANALYSIS_IMPLICIT) {
+        equations->inertia.masses = solids_find_masses(equations->stiffness.solids, arena);
+        equations->inertia.carried = state_attach_new(problem->state, arena, "carried force", FIELD_NODAL, size);
+        NEW_ARRAY(arena, equations->inertia.anchor, size);
     }
-    TRY(upload_loads(equations, err));
-    TRY(upload_obstacles(equations, err));
+    TRY(equations_take_loads(equations, err));
+    if (type == ANALYSIS_NONLINEAR_STATIC && problem_follows_another(problem)) {
+        equations->loads.terms.released_forces =
+            state_attach_new(problem->state, arena, "released force", FIELD_NODAL, size);
+        equations->loads.terms.dirichlet_gaps =
+            state_attach_new(problem->state, arena, "dirichlet gap", FIELD_NODAL, size);
+    }
+    if (problem->model->obstacles.count)
+        TRY(open_contact(equations, err));
     return backend_finish(problem->backend, err);
+}
+
+Status equations_take_up_state(Equations *equations, Error *err)
+{
+    const ResidualTerms *terms = &equations->loads.terms;
+    const AugmentedContact *contact = &equations->contact;
+    backend_run(equations->arena.backend, KERNEL_take_multipliers,
+                (int64_t)contact->contacts.count * contact->contacts.obstacle_count, contact);
+    TRY(equations_find_residual(equations, err));
+    equations_find_prescribed_increment(equations, equations->spare);
+    COMBINE(equations, -1, equations->residual, 0, (double *)terms->released_forces);
+    COMBINE(equations, -1, equations->spare, 0, (double *)terms->dirichlet_gaps);
+    return STATUS_OK;
 }
 
 void equations_set_time(Equations *equations, double time, double elapsed)
 {
-    step_set_loads(equations->problem->model, time, time, equations->step);
-    backend_copy(equations->arena.backend, (TimeStep *)equations->loading.step, equations->step, equations->step_size,
-                 TO_BACKEND);
-    equations->system.stiffness.solids->state.elapsed = elapsed;
+    loads_set_time(&equations->loads, time);
+    equations->stiffness.solids->state.elapsed = elapsed;
 }
 
-Status equations_find_net_force(Equations *equations, double *net_force, Error *err)
+Status equations_find_net_force(Equations *equations, double *net_force, double *external, Error *err)
 {
     const Problem *problem = equations->problem;
-    ResidualTerms *loading = &equations->loading;
-    const int32_t faulty = solids_find_forces(equations->system.stiffness.solids, equations->internal);
-    loading->result = net_force;
-    backend_run(problem->backend, KERNEL_follow_pressure, loading->follower_loads.count, &loading->follower_loads);
-    equations->scale = sqrt(backend_run(problem->backend, KERNEL_find_net_force, equations->size, loading));
+    const int32_t inverted = solids_find_forces(equations->stiffness.solids, equations->internal);
+    equations->scale = loads_find_net_force(&equations->loads, equations->internal, net_force, external);
     TRY(backend_finish(problem->backend, err));
-    if (faulty < 0)
+    if (inverted < 0)
         return isfinite(equations->scale) ? STATUS_OK
                                           : FAIL(err, STATUS_FAILED, "the forces grow too large to compute with");
     *err = (Error){0};
-    mesh_describe_element(&problem->model->mesh, problem->layout.mesh_element[faulty], err);
+    mesh_describe_element(&problem->model->mesh, problem->layout->mesh_element[inverted], err);
     error_append(err, " turns inside out");
     return STATUS_FAILED;
 }
 
 double equations_add_inertia(const Equations *equations, double factor, const double *x, double *y)
 {
-    return RUN(equations->arena.backend, multiply_mass, equations->size, equations->loading.matrix,
+    return RUN(equations->arena.backend, multiply_mass, equations->size, equations->stiffness.matrix,
                equations->inertia.masses, factor, x, y);
 }
 
@@ -117,7 +116,7 @@ Status equations_find_residual(Equations *equations, Error *err)
 {
     Backend *backend = equations->arena.backend;
     const Inertia *inertia = &equations->inertia;
-    TRY(equations_find_net_force(equations, equations->residual, err));
+    TRY(equations_find_net_force(equations, equations->residual, NULL, err));
     backend_run(backend, KERNEL_add_contact_forces, equations->contact.contacts.count, &equations->contact);
     if (inertia->masses) {
         COPY_VECTOR(equations, equations->spare, inertia->anchor);
@@ -125,24 +124,32 @@ Status equations_find_residual(Equations *equations, Error *err)
         equations_add_inertia(equations, -1, equations->spare, equations->residual);
         COMBINE(equations, -1, inertia->carried, 1, equations->residual);
     }
-    equations->norm = sqrt(
-        RUN(backend, clear_constrained, equations->size, equations->system.space.constrained, equations->residual));
+    equations->norm = sqrt(RUN(backend, clear_constrained, equations->size,
+                               equations->stiffness.solver.space.constrained, equations->residual));
     return backend_finish(backend, err);
 }
 
-void equations_assemble(Equations *equations)
+double equations_find_prescribed_increment(Equations *equations, double *increment)
+{
+    ResidualTerms terms = equations->loads.terms;
+    terms.result = increment;
+    return backend_run(equations->arena.backend, KERNEL_find_prescribed_increment, equations->size, &terms);
+}
+
+void equations_assemble(Equations *equations, bool with_contact)
 {
     Backend *backend = equations->arena.backend;
-    const ResidualTerms *loading = &equations->loading;
-    const Stiffness *stiffness = &equations->system.stiffness;
+    const ResidualTerms *terms = &equations->loads.terms;
+    const Stiffness *stiffness = &equations->stiffness;
     stiffness->assembly->assemble(stiffness->assembly);
     if (equations->inertia.masses)
-        RUN(backend, add_mass, loading->matrix.block_count, loading->matrix, equations->inertia.masses,
+        RUN(backend, add_mass, stiffness->matrix.block_count, stiffness->matrix, equations->inertia.masses,
             .factor = equations->inertia.factor);
-    if (loading->follower_loads.count)
-        backend_run(backend, KERNEL_add_pressure_stiffness, loading->matrix.row_count, loading);
-    backend_run(backend, KERNEL_add_contact_stiffness, equations->contact.contacts.count, &equations->contact);
-    if (!model_is_finite_strain(equations->problem->model))
+    if (terms->follower_loads.count)
+        backend_run(backend, KERNEL_add_pressure_stiffness, stiffness->matrix.row_count, terms);
+    if (with_contact)
+        backend_run(backend, KERNEL_add_contact_stiffness, equations->contact.contacts.count, &equations->contact);
+    if (!equations->positions)
         return;
     /* The multigrid's rigid motions are those of the deformed body. */
     COPY_VECTOR(equations, equations->positions, stiffness->solids->state.coords);

@@ -1,11 +1,13 @@
-/* The forces on a body at one time and their derivative, in the back end: what Newton's method works on. */
+/* One load step's equations r(u) = 0 and their tangent, in the back end:
+ *
+ *   r = f_ext(t, u) + f_contact(u) - f_int(u) - f_inertia(u), at the unknowns that are not constrained. */
 #ifndef SOLVER_DISCRETE_EQUATIONS_H
 #define SOLVER_DISCRETE_EQUATIONS_H
 
-#include "solver/discrete/system.h"
-#include "solver/results/solution.h"
+#include "solver/discrete/loads.h"
+#include "solver/discrete/stiffness.h"
 
-/* In a dynamic analysis the residual loses M (factor u - anchor) and `carried`. */
+/* f_inertia = M (factor u - anchor) + carried */
 typedef struct {
     const double *masses; /* NULL without inertia */
     double factor;
@@ -16,32 +18,38 @@ typedef struct {
     const Problem *problem;
     Pool pool;
     Arena arena;
-    System system;
-    Seconds *seconds;
     int64_t size;
-    double *masses; /* on the host, what gravity acts on */
-    TimeStep *step; /* likewise, and then its factors */
-    size_t step_size;
-    ResidualTerms loading;
+    double *weights; /* on the host, the masses that gravity acts on */
+    Stiffness stiffness;
+    Loads loads;
     AugmentedContact contact;
     Inertia inertia;
-    double *displacement, *internal, *residual, *spare, *positions;
-    double norm;  /* of the residual at the free unknowns */
+    double *displacement; /* the state's */
+    double *internal, *residual, *spare, *positions;
+    double norm;  /* of the residual */
     double scale; /* of the forces that make it up */
 } Equations;
 
-Status equations_open(const Problem *problem, Seconds *seconds, Equations *equations, Error *err);
+Status equations_open(const Problem *problem, Equations *equations, Error *err);
 void equations_release(Equations *equations);
+
+/* Takes those of the problem's load step, in place of any before. */
+Status equations_take_loads(Equations *equations, Error *err);
+/* For a static step that follows another: what the state is then out of balance by, and off its Dirichlet values, is
+ * taken away evenly over the step. */
+Status equations_take_up_state(Equations *equations, Error *err);
 
 /* `elapsed` is the time since the history was committed. */
 void equations_set_time(Equations *equations, double time, double elapsed);
 
-/* Loads less internal forces alone, at constrained unknowns too. Fails if an element is inside out. */
-Status equations_find_net_force(Equations *equations, double *net_force, Error *err);
+/* f_ext - f_int alone, at constrained unknowns too. `external` may be NULL. Fails if an element is inside out. */
+Status equations_find_net_force(Equations *equations, double *net_force, double *external, Error *err);
 /* The whole residual, with its norm and scale. */
 Status equations_find_residual(Equations *equations, Error *err);
-/* The matrix at the displacement, before any unknown is held. */
-void equations_assemble(Equations *equations);
+/* How far each constrained unknown is from its place. Returns the most that any is. */
+double equations_find_prescribed_increment(Equations *equations, double *increment);
+/* -dr/du, before any unknown is constrained. */
+void equations_assemble(Equations *equations, bool with_contact);
 
 /* y += factor M x. Returns the square of what is added. */
 double equations_add_inertia(const Equations *equations, double factor, const double *x, double *y);

@@ -5,7 +5,7 @@
 /* In the layout's order, where those of one material are together. */
 static Status list_elements(const Problem *problem, Pool *pool, IndexList *elements, IndexList *nodes, Error *err)
 {
-    const Layout *layout = &problem->layout;
+    const Layout *layout = problem->layout;
     for (int32_t e = 0; e < layout->element_count; e++) {
         const int32_t element = layout->mesh_element[e];
         if (!element_has_nodal_pressure(problem->model, element))
@@ -21,7 +21,7 @@ Status pressure_cells_upload(const Problem *problem, Arena *arena, NodalPressure
                              IndexList *cell_nodes, Error *err)
 {
     const Model *model = problem->model;
-    const Layout *layout = &problem->layout;
+    const Layout *layout = problem->layout;
     if (!model_has_nodal_pressure(model))
         return STATUS_OK;
     SCRATCH(scratch);

@@ -56,15 +56,16 @@ static Status upload_corners(const Layout *layout, Arena *arena, Space *space, E
 
 Status space_upload(const Problem *problem, Arena *arena, Space *space, Error *err)
 {
-    const Layout *layout = &problem->layout;
+    const Layout *layout = problem->layout;
     SCRATCH(scratch);
     uint8_t *constrained = NULL;
     ALLOCATE(&scratch, constrained, layout->node_count);
 #pragma omp parallel for num_threads(team_size())
     for (int32_t n = 0; n < layout->node_count; n++)
-        constrained[n] = (uint8_t)model_constrained_axes(problem->model, layout->mesh_node[n]);
+        constrained[n] = (uint8_t)load_step_constrained_axes(problem->load_step, layout->mesh_node[n]);
     *space = (Space){.constrained = UPLOAD(arena, constrained, layout->node_count),
-                     .positions = SHARE(arena, layout->coords, layout->node_count)};
+                     .positions = SHARE(arena, layout->coords, layout->node_count),
+                     .mesh = &problem->model->mesh};
     if (model_has_quadratic_elements(problem->model))
         TRY(upload_corners(layout, arena, space, err));
     return backend_finish(problem->backend, err);

@@ -143,6 +143,12 @@ PORTABLE void choose_penalty(AugmentedContact of, int64_t index)
     of.penalties[index] = 10 * (block[0] + block[4] + block[8]);
 }
 
+/* A load step starts from the forces that the one before has left. */
+PORTABLE void take_multipliers(AugmentedContact of, int64_t pair)
+{
+    of.multipliers[pair] = sqrt(double_dot(of.contacts.forces + 3 * pair, of.contacts.forces + 3 * pair));
+}
+
 PORTABLE void add_contact_forces(AugmentedContact of, int64_t index)
 {
     for (int32_t o = 0; o < of.contacts.obstacle_count; o++) {

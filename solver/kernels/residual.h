@@ -1,4 +1,4 @@
-/* Kernels for the balance of forces in Newton's method. */
+/* Kernels for the residual r = f_ext - f_int, for Dirichlet conditions, and for the consistent mass. */
 #ifndef SOLVER_KERNELS_RESIDUAL_H
 #define SOLVER_KERNELS_RESIDUAL_H
 
@@ -7,32 +7,40 @@
 #include "solver/kernels/matrix.h"
 
 typedef struct {
-    Motion motion; /* for its conditions and its displacement, in double precision */
-    const TimeStep *step;
-    const double *masses, *internal;
-    double *result;
+    Motion motion; /* for its conditions and its displacement */
     FollowerLoads follower_loads;
+    const TimeStep *step;
+    const double *masses; /* that gravity accelerates */
+    const void *internal; /* in the precision of the displacement */
+    double *result;
+    double *external; /* gets the loads alone; may be NULL */
+    /* What an earlier load step has left out of balance, and off the Dirichlet values. Both may be NULL. */
+    const double *released_forces, *dirichlet_gaps;
+    double remaining; /* the share of them that is still there */
+    const uint8_t *constrained;
     BlockMatrix matrix;
 } ResidualTerms;
 
-/* Loads less internal forces. Returns the sum of their squares. */
+/* f_ext - f_int, at constrained unknowns too. Returns the sum of their squares. */
 PORTABLE double find_net_force(ResidualTerms of, int64_t unknown)
 {
     const int32_t node = (int32_t)(unknown / 3);
     real load = (real)(of.masses[node] * of.step->gravity[unknown % 3]);
-    real internal = (real)of.internal[unknown];
-    if (((const double *)of.motion.inverse_mass)[node] < 0)
-        motion_conditions(&of.motion, of.step, node, (int)(unknown % 3), &load, &internal);
+    real internal = (real)load_real(of.internal, of.follower_loads.single, unknown);
+    motion_conditions(&of.motion, of.step, node, (int)(unknown % 3), &load, &internal);
+    if (of.released_forces)
+        load += (real)(of.remaining * of.released_forces[unknown]);
+    if (of.external)
+        of.external[unknown] = (double)load;
     of.result[unknown] = (double)(load - internal);
     return (double)(load * load + internal * internal);
 }
 
+/* NULL at a node that never moves, too. */
 PORTABLE const NodalCondition *find_dirichlet(const ResidualTerms *of, int64_t unknown)
 {
-    const int32_t node = (int32_t)(unknown / 3);
     real ignored = 0;
-    const bool has_conditions = ((const double *)of->motion.inverse_mass)[node] < 0;
-    return has_conditions ? motion_conditions(&of->motion, of->step, node, (int)(unknown % 3), &ignored, &ignored) : 0;
+    return motion_conditions(&of->motion, of->step, (int32_t)(unknown / 3), (int)(unknown % 3), &ignored, &ignored);
 }
 
 /* A constrained unknown gets its value times the step's factor. */
@@ -48,8 +56,10 @@ PORTABLE double find_prescribed_increment(ResidualTerms of, int64_t unknown)
 {
     const NodalCondition *dirichlet = find_dirichlet(&of, unknown);
     const double now = ((const double *)of.motion.displacement)[unknown];
-    of.result[unknown] =
-        dirichlet ? dirichlet->value[unknown % 3] * step_factors(of.step)[dirichlet->curve].end - now : 0;
+    double value = dirichlet ? dirichlet->value[unknown % 3] * step_factors(of.step)[dirichlet->curve].end : 0;
+    if (of.dirichlet_gaps)
+        value += of.remaining * of.dirichlet_gaps[unknown];
+    of.result[unknown] = of.constrained[unknown / 3] >> unknown % 3 & 1 ? value - now : 0;
     return fabs(of.result[unknown]);
 }
 

@@ -4,11 +4,13 @@
 
 #include "solver/kernels/block_matrix.h"
 #include "solver/kernels/lanes.h"
-#include "solver/physics/solid.h"
+#include "solver/physics/formulations/formulations.h"
 
 typedef struct {
     Behaviour behaviour;
-    int history_size;
+    const PointTable *table;
+    int history_size, history_stride; /* of a point and of an element */
+    int64_t history_origin;
     double density, parameters[PARAMETER_COUNT];
 } SolidMaterial;
 
@@ -16,8 +18,7 @@ typedef struct {
 typedef struct {
     BlockMatrix matrix;
     const double *coords, *displacement;
-    double *history; /* [element_count][history_stride] */
-    int history_stride;
+    double *history;
     double elapsed;
     bool commits;
     double *sums; /* the nodal forces, or the mass for each block of the matrix */
@@ -25,8 +26,9 @@ typedef struct {
 
 typedef struct {
     SolidState state;
+    Behaviour behaviour; /* the kernels that evaluate the law pass over the elements of any other */
     int32_t count, node_count;
-    const PointTable *table, *mass_table;
+    const PointTable *mass_table;
     const SolidMaterial *catalog;
     const int32_t *nodes, *materials, *elements; /* the last is each one's number in the layout */
     const int32_t *first_corner, *corners;       /* for each node, its places in `nodes` */
@@ -48,11 +50,12 @@ PORTABLE void load_relative(const SolidBlock *of, int64_t element, const double 
 PORTABLE void load_solid(const SolidBlock *of, int64_t element, bool commits, Solid *solid)
 {
     const SolidMaterial *material = &of->catalog[of->materials[element]];
-    const StateVariables variables = {of->state.history + (int64_t)of->elements[element] * of->state.history_stride,
+    const StateVariables variables = {of->state.history + material->history_origin +
+                                          (int64_t)of->elements[element] * material->history_stride,
                                       of->state.elapsed, commits};
     solid->behaviour = material->behaviour;
     solid->parameters = material->parameters;
-    solid->table = of->table;
+    solid->table = material->table;
     solid->node_count = of->node_count;
     solid->variables = variables;
     solid->history_size = material->history_size;
@@ -60,37 +63,24 @@ PORTABLE void load_solid(const SolidBlock *of, int64_t element, bool commits, So
     load_relative(of, element, of->state.displacement, solid->u);
 }
 
-PORTABLE bool is_reduced(const SolidBlock *of, int64_t element)
+PORTABLE bool has_behaviour(const SolidBlock *of, int64_t element)
 {
-    return of->catalog[of->materials[element]].behaviour.formulation == FORMULATION_REDUCED;
+    return behaviour_index(of->catalog[of->materials[element]].behaviour) == behaviour_index(of->behaviour);
 }
 
 /* Returns 1 more than the element's number if it is inside out. */
-PORTABLE double find_forces_if(const SolidBlock *of, int64_t element, bool reduced)
+PORTABLE double find_solid_forces(SolidBlock of, int64_t element)
 {
-    if (is_reduced(of, element) != reduced)
+    if (!has_behaviour(&of, element))
         return 0;
     Solid solid;
     double forces[MAX_NODES][3];
-    load_solid(of, element, of->state.commits, &solid);
-    const bool sound =
-        reduced ? reduced_forces(solid.behaviour, solid.parameters, solid.variables, solid.x, solid.u, forces)
-                : integrated_forces(&solid, forces);
+    load_solid(&of, element, of.state.commits, &solid);
+    const bool sound = solid_forces(&solid, forces);
     for (int a = 0; a < solid.node_count; a++)
         for (int i = 0; i < 3; i++)
-            of->forces[3 * (element * solid.node_count + a) + i] = forces[a][i];
-    return sound ? 0 : of->elements[element] + 1;
-}
-
-/* Reduced elements have kernels of their own, which a GPU compiles only for a model that has some. */
-PORTABLE double find_solid_forces(SolidBlock of, int64_t element)
-{
-    return find_forces_if(&of, element, false);
-}
-
-PORTABLE double find_reduced_forces(SolidBlock of, int64_t element)
-{
-    return find_forces_if(&of, element, true);
+            of.forces[3 * (element * solid.node_count + a) + i] = forces[a][i];
+    return sound ? 0 : of.elements[element] + 1;
 }
 
 PORTABLE void gather_solid_forces(SolidBlock of, int64_t unknown)
@@ -103,19 +93,11 @@ PORTABLE void gather_solid_forces(SolidBlock of, int64_t unknown)
 
 PORTABLE void find_solid_tangents(SolidBlock of, int64_t element)
 {
+    if (!has_behaviour(&of, element))
+        return;
     Solid solid;
     load_solid(&of, element, false, &solid);
-    if (!is_reduced(&of, element))
-        integrated_tangents(&solid, of.tangents + element * of.tangent_size);
-}
-
-PORTABLE void find_reduced_tangents(SolidBlock of, int64_t element)
-{
-    Solid solid;
-    load_solid(&of, element, false, &solid);
-    if (is_reduced(&of, element))
-        reduced_matrix(solid.behaviour, solid.parameters, solid.variables, solid.x, solid.u,
-                       of.tangents + element * of.tangent_size);
+    solid_tangents(&solid, of.tangents + element * of.tangent_size);
 }
 
 /* In the rest, WARP_LANES indices share the blocks of one row. */
@@ -125,13 +107,13 @@ typedef enum { BLOCKS_ADDED, BLOCKS_ADDED_ATOMICALLY, BLOCKS_STORED, BLOCKS_FETC
 PORTABLE void route_row(const SolidBlock *of, int32_t corner, int lane, BlockRoute route)
 {
     const int64_t element = corner / of->node_count;
-    const Formulation formulation = of->catalog[of->materials[element]].behaviour.formulation;
+    const SolidMaterial *material = &of->catalog[of->materials[element]];
     double blocks[BLOCKS_OF_LANE][9];
     if (lane >= of->node_count)
         return;
     if (route != BLOCKS_FETCHED)
-        solid_row(of->table, of->node_count, formulation, of->tangents + element * of->tangent_size,
-                  corner % of->node_count, lane, WARP_LANES, blocks);
+        solid_row(material->table, of->node_count, material->behaviour.formulation,
+                  of->tangents + element * of->tangent_size, corner % of->node_count, lane, WARP_LANES, blocks);
     for (int b = 0; b < BLOCKS_OF_LANE && lane + b * WARP_LANES < of->node_count; b++) {
         const int column = lane + b * WARP_LANES;
         const int64_t stored = 9 * ((int64_t)corner * of->node_count + column);

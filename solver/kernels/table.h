@@ -67,6 +67,7 @@
     ROW(kinetic_energy, Velocities, REDUCE_SUM)           \
     ROW(combine_and_square, Combination, REDUCE_SUM)      \
     ROW(descend, Descent, REDUCE_SUM)                     \
+    ROW(find_net_force, ResidualTerms, REDUCE_SUM)        \
     ROW(clear_constrained, ConstrainedVector, REDUCE_SUM) \
     ROW(digest, Words, REDUCE_SUM)                        \
     ROW(apply_diagonal, DiagonalProduct, REDUCE_SUM)      \
@@ -85,7 +86,6 @@
 /* These take seconds to compile, so a GPU loads them only for the analyses that need them. */
 #define EACH_SOLID_MAP(ROW)                      \
     ROW(gather_solid_forces, SolidBlock)         \
-    ROW(find_solid_tangents, SolidBlock)         \
     ROW(scatter_solid_row, SolidBlock)           \
     ROW(gather_solid_row, SolidBlock)            \
     ROW(find_point_masses, SolidBlock)           \
@@ -94,6 +94,7 @@
     ROW(prescribe, ResidualTerms)                \
     ROW(add_mass, MassProduct)                   \
     ROW(choose_penalty, AugmentedContact)        \
+    ROW(take_multipliers, AugmentedContact)      \
     ROW(add_contact_forces, AugmentedContact)    \
     ROW(add_contact_stiffness, AugmentedContact) \
     ROW(sum_gram_tile, Gram)                     \
@@ -101,20 +102,19 @@
     ROW(draw_noise, Noise)
 
 #define EACH_SOLID_REDUCTION(ROW)                             \
-    ROW(find_net_force, ResidualTerms, REDUCE_SUM)            \
     ROW(multiply_mass, MassProduct, REDUCE_SUM)               \
     ROW(diagonal_ratio, MassProduct, REDUCE_SUM)              \
-    ROW(find_solid_forces, SolidBlock, REDUCE_MAX)            \
     ROW(find_prescribed_increment, ResidualTerms, REDUCE_MAX) \
     ROW(update_multipliers, AugmentedContact, REDUCE_MAX)
 
-#define EACH_REDUCED_MAP(ROW) ROW(find_reduced_tangents, SolidBlock)
-#define EACH_REDUCED_REDUCTION(ROW) ROW(find_reduced_forces, SolidBlock, REDUCE_MAX)
+/* These evaluate the law, and a GPU compiles them for each behaviour. */
+#define EACH_BLOCK_MAP(ROW) ROW(find_solid_tangents, SolidBlock)
+#define EACH_BLOCK_REDUCTION(ROW) ROW(find_solid_forces, SolidBlock, REDUCE_MAX)
 
-typedef enum { KERNELS_COMMON, KERNELS_SOLID, KERNELS_REDUCED, KERNEL_GROUP_COUNT } KernelGroup;
+typedef enum { KERNELS_COMMON, KERNELS_SOLID, KERNELS_BLOCK, KERNEL_GROUP_COUNT } KernelGroup;
 
-#define EACH_MAP(ROW) EACH_COMMON_MAP(ROW) EACH_SOLID_MAP(ROW) EACH_REDUCED_MAP(ROW)
-#define EACH_REDUCTION(ROW) EACH_COMMON_REDUCTION(ROW) EACH_SOLID_REDUCTION(ROW) EACH_REDUCED_REDUCTION(ROW)
+#define EACH_MAP(ROW) EACH_COMMON_MAP(ROW) EACH_SOLID_MAP(ROW) EACH_BLOCK_MAP(ROW)
+#define EACH_REDUCTION(ROW) EACH_COMMON_REDUCTION(ROW) EACH_SOLID_REDUCTION(ROW) EACH_BLOCK_REDUCTION(ROW)
 
 typedef enum { REDUCE_SUM, REDUCE_MAX } Reduction;
 

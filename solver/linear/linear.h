@@ -20,6 +20,7 @@ void preconditioner_release(Preconditioner **preconditioner);
 typedef struct {
     const uint8_t *constrained; /* one bit an axis */
     const double *positions;
+    const Mesh *mesh; /* on the host */
 
     /* The linear elements within quadratic ones. */
     int32_t corner_count;          /* 0 where all elements are linear */

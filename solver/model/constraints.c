@@ -3,67 +3,71 @@
 
 #include <string.h>
 
-double model_prescribed_value(const Model *model, int32_t dirichlet, double time)
+double load_step_prescribed_value(const LoadStep *load_step, int32_t dirichlet, double time)
 {
-    const Dirichlet *constrained = &model->dirichlets.items[dirichlet];
-    return constrained->value * model_factor(model, constrained->curve, time);
+    const Dirichlet *given = &load_step->dirichlets.items[dirichlet];
+    return given->value * load_step_factor(load_step, given->curve, time);
 }
 
-bool model_prescribed_displacements(const Model *model, double time, double displacement[][3])
+double load_step_prescribe(const LoadStep *load_step, double time, double displacement[][3])
 {
-    bool moved = false;
-    for (int32_t n = 0; n < model->mesh.node_count; n++)
+    double furthest = 0;
+    for (int32_t n = 0; n < load_step->model->mesh.node_count; n++)
         for (int i = 0; i < 3; i++)
-            if (model->dirichlet_of[n][i] != UNCONSTRAINED) {
-                displacement[n][i] = model_prescribed_value(model, model->dirichlet_of[n][i], time);
-                moved |= displacement[n][i] != 0;
+            if (load_step->dirichlet_of[n][i] != UNCONSTRAINED) {
+                const double value = load_step_prescribed_value(load_step, load_step->dirichlet_of[n][i], time);
+                furthest = fmax(furthest, fabs(value - displacement[n][i]));
+                displacement[n][i] = value;
             }
-    return moved;
+    return furthest;
 }
 
-static double starting_slope(const Model *model, int32_t index)
+static double starting_slope(const LoadStep *load_step, int32_t index)
 {
-    const Curve *curve = &model->curves.items[index];
+    const Curve *curve = &load_step->curves.items[index];
     for (int32_t k = 0; k < curve->count; k++)
         if (curve->points[k][0] > 0)
-            return (curve->points[k][1] - model_factor(model, index, 0)) / curve->points[k][0];
+            return (curve->points[k][1] - load_step_factor(load_step, index, 0)) / curve->points[k][0];
     return 0;
 }
 
-void model_initial_velocities(const Model *model, double velocity[][3])
+void load_step_initial_velocities(const LoadStep *load_step, double velocity[][3])
 {
-    for (int32_t n = 0; n < model->mesh.node_count; n++)
+    for (int32_t n = 0; n < load_step->model->mesh.node_count; n++)
         for (int i = 0; i < 3; i++) {
-            const Dirichlet *dirichlet =
-                model->dirichlet_of[n][i] == UNCONSTRAINED ? NULL : &model->dirichlets.items[model->dirichlet_of[n][i]];
-            velocity[n][i] = dirichlet ? dirichlet->value * starting_slope(model, dirichlet->curve)
-                                       : model->analysis.initial_velocity[i];
+            if (load_step->analysis.sets_velocity)
+                velocity[n][i] = load_step->analysis.initial_velocity[i];
+            if (load_step->dirichlet_of[n][i] == UNCONSTRAINED)
+                continue;
+            const Dirichlet *dirichlet = &load_step->dirichlets.items[load_step->dirichlet_of[n][i]];
+            velocity[n][i] = dirichlet->value * starting_slope(load_step, dirichlet->curve);
         }
 }
 
-Status model_mark_falling_nodes(const Model *model, bool falling[], Error *err)
+Status load_step_mark_falling_nodes(const LoadStep *load_step, bool falling[], Error *err)
 {
+    const Model *model = load_step->model;
     SCRATCH(scratch);
     int32_t *part_of = NULL;
     bool *constrained = NULL;
     int pulled = 0; /* one bit an axis */
-    FOR_EACH (const Load, load, model->loads)
+    FOR_EACH (const Load, load, load_step->loads)
         for (int i = 0; i < 3; i++)
             pulled |= (load->kind == LOAD_GRAVITY && load->value[i] != 0) << i;
     ALLOCATE(&scratch, part_of, model->mesh.node_count);
     ALLOCATE(&scratch, constrained, mesh_label_parts(&model->mesh, part_of));
     for (int32_t n = 0; n < model->mesh.node_count; n++)
-        constrained[part_of[n]] |= (model_constrained_axes(model, n) & pulled) != 0;
+        constrained[part_of[n]] |= (load_step_constrained_axes(load_step, n) & pulled) != 0;
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         falling[n] = !constrained[part_of[n]];
     return STATUS_OK;
 }
 
-int model_constrained_axes(const Model *model, int32_t node)
+int load_step_constrained_axes(const LoadStep *load_step, int32_t node)
 {
     int constrained = 0;
     for (int i = 0; i < 3; i++)
-        constrained |= (model->dirichlet_of[node][i] != UNCONSTRAINED) << i;
+        constrained |= (load_step->dirichlet_of[node][i] != UNCONSTRAINED) << i;
     return constrained;
 }
 
@@ -94,21 +98,22 @@ static Status refuse_conflict(const Model *model, int32_t node, int axis, const 
 Status model_add_constraint(Model *model, const char *name, const MeshSet *set, int axis, double value, int32_t curve,
                             Error *err)
 {
+    LoadStep *load_step = model_last_load_step(model);
     SCRATCH(scratch);
     IndexList nodes = {0};
-    const bool constant = value == 0 || model->analysis.type == ANALYSIS_STATIC;
+    const bool constant = value == 0 || load_step->analysis.type == ANALYSIS_STATIC;
     Dirichlet dirichlet = {.value = value, .curve = constant ? CONSTANT_CURVE : curve, .axis = axis};
     TRY(set_nodes(&model->mesh, set, &scratch, &nodes, err));
     TRY(find_reaction_set(model, name, &dirichlet.reaction_set, err));
-    const int32_t index = (int32_t)model->dirichlets.count;
-    APPEND(&model->pool, model->dirichlets, dirichlet);
+    const int32_t index = (int32_t)load_step->dirichlets.count;
+    APPEND(&load_step->pool, load_step->dirichlets, dirichlet);
     for (int64_t k = 0; k < nodes.count; k++) {
-        int32_t *constrained = &model->dirichlet_of[nodes.items[k]][axis];
+        int32_t *constrained = &load_step->dirichlet_of[nodes.items[k]][axis];
         if (*constrained == UNCONSTRAINED)
             *constrained = index;
-        Dirichlet *first = &model->dirichlets.items[*constrained];
+        Dirichlet *first = &load_step->dirichlets.items[*constrained];
         if (first->reaction_set != dirichlet.reaction_set)
-            first->overlaps = model->dirichlets.items[index].overlaps = true;
+            first->overlaps = load_step->dirichlets.items[index].overlaps = true;
         if (first->value != dirichlet.value || first->curve != dirichlet.curve)
             return refuse_conflict(model, nodes.items[k], axis, first, &dirichlet, err);
     }

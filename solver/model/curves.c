@@ -19,7 +19,8 @@ Status model_find_curve(const Model *model, const char *name, int32_t *curve, Er
     return STATUS_BAD_INPUT;
 }
 
-Status model_add_curve(Model *model, const char *name, const double points[][2], int32_t count, Error *err)
+Status model_add_curve(Model *model, const char *name, const double points[][2], int32_t count, bool in_total_time,
+                       Error *err)
 {
     if (names_find(&model->curve_numbers, name) != NO_NAME)
         return FAIL(err, STATUS_BAD_INPUT, "there are two curves named '%s'", name);
@@ -29,7 +30,8 @@ Status model_add_curve(Model *model, const char *name, const double points[][2],
         if (points[k][0] <= points[k - 1][0])
             return FAIL(err, STATUS_BAD_INPUT, "the times of the curve '%s' must rise, but %g follows %g", name,
                         points[k][0], points[k - 1][0]);
-    Curve curve = {.name = pool_copy_text(&model->pool, name, strlen(name), err), .count = count};
+    Curve curve = {
+        .name = pool_copy_text(&model->pool, name, strlen(name), err), .count = count, .in_total_time = in_total_time};
     if (!curve.name)
         return STATUS_MACHINE;
     ALLOCATE(&model->pool, curve.points, count);
@@ -38,13 +40,13 @@ Status model_add_curve(Model *model, const char *name, const double points[][2],
     return names_add(&model->curve_numbers, name, (int32_t)model->curves.count - 1, err);
 }
 
-double model_factor(const Model *model, int32_t curve, double time)
+double load_step_factor(const LoadStep *load_step, int32_t curve, double time)
 {
-    if (curve == CONSTANT_CURVE || analysis_is_linear(model->analysis.type))
-        return model->analysis.type == ANALYSIS_NONLINEAR_STATIC ? time / model->analysis.end_time : 1;
-    const double(*points)[2] = model->curves.items[curve].points;
+    if (curve == CONSTANT_CURVE || analysis_is_linear(load_step->analysis.type))
+        return load_step->analysis.type == ANALYSIS_NONLINEAR_STATIC ? time / load_step->analysis.end_time : 1;
+    const double(*points)[2] = load_step->curves.items[curve].points;
     int32_t low = 0;
-    int32_t high = model->curves.items[curve].count - 1;
+    int32_t high = load_step->curves.items[curve].count - 1;
     if (time <= points[low][0])
         return points[low][1];
     if (time >= points[high][0])
@@ -57,22 +59,22 @@ double model_factor(const Model *model, int32_t curve, double time)
     return points[low][1] + share * (points[high][1] - points[low][1]);
 }
 
-static double chord_slope(const Model *model, int32_t curve, double start, double length)
+static double chord_slope(const LoadStep *load_step, int32_t curve, double start, double length)
 {
-    return (model_factor(model, curve, start + length) - model_factor(model, curve, start)) / length;
+    return (load_step_factor(load_step, curve, start + length) - load_step_factor(load_step, curve, start)) / length;
 }
 
-Rates model_rates(const Model *model, int32_t curve, double time, double before, double after)
+Rates load_step_rates(const LoadStep *load_step, int32_t curve, double time, double before, double after)
 {
-    const Curve *own = &model->curves.items[curve];
+    const Curve *own = &load_step->curves.items[curve];
     if (curve == CONSTANT_CURVE)
         return (Rates){0, 0};
-    const double slope = chord_slope(model, curve, time - before, before);
+    const double slope = chord_slope(load_step, curve, time - before, before);
     double acceleration = 0;
     if (after > 0 && !own->steered)
-        acceleration = 2 * (chord_slope(model, curve, time, after) - slope) / (before + after);
+        acceleration = 2 * (chord_slope(load_step, curve, time, after) - slope) / (before + after);
     else if (time - 1.999 * before >= fmax(0, own->points[0][0]))
-        acceleration = (slope - chord_slope(model, curve, time - 2 * before, before)) / before;
+        acceleration = (slope - chord_slope(load_step, curve, time - 2 * before, before)) / before;
     return (Rates){slope + acceleration * before / 2, acceleration};
 }
 
@@ -95,27 +97,29 @@ static int compare_corners(const void *a, const void *b)
     return first->time != second->time ? (first->time > second->time ? 1 : -1) : second->of_load - first->of_load;
 }
 
-Status model_find_corners(Model *model, Error *err)
+Status load_step_find_corners(LoadStep *load_step, Error *err)
 {
     enum { UNUSED, MOVES, LOADS };
     SCRATCH(scratch);
     uint8_t *uses = NULL;
-    ALLOCATE(&scratch, uses, model->curves.count);
-    for (int64_t h = 0; h < model->dirichlets.count; h++)
-        uses[model->dirichlets.items[h].curve] = MOVES;
-    for (int64_t o = 0; o < model->obstacles.count; o++)
-        uses[model->obstacles.items[o].curve] = MOVES;
-    for (int64_t l = 0; l < model->loads.count; l++)
-        uses[model->loads.items[l].curve] = LOADS;
-    for (int64_t c = 0; c < model->curves.count; c++) {
-        Curve *curve = &model->curves.items[c];
+    load_step->corners = (__typeof__(load_step->corners)){0};
+    ALLOCATE(&scratch, uses, load_step->curves.count);
+    for (int64_t h = 0; h < load_step->dirichlets.count; h++)
+        uses[load_step->dirichlets.items[h].curve] = MOVES;
+    for (int64_t o = 0; o < load_step->obstacles.count; o++)
+        uses[load_step->obstacles.items[o].curve] = MOVES;
+    for (int64_t l = 0; l < load_step->loads.count; l++)
+        uses[load_step->loads.items[l].curve] = LOADS;
+    for (int64_t c = 0; c < load_step->curves.count; c++) {
+        Curve *curve = &load_step->curves.items[c];
+        curve->last_corner = 0;
         for (int32_t k = 0; k < curve->count && uses[c] != UNUSED; k++)
             if (curve->points[k][0] > 0 && is_corner(curve, k)) {
                 curve->last_corner = curve->points[k][0];
-                APPEND(&model->pool, model->corners, (Corner){curve->last_corner, uses[c] == LOADS});
+                APPEND(&load_step->pool, load_step->corners, (Corner){curve->last_corner, uses[c] == LOADS});
             }
     }
-    if (model->corners.count)
-        qsort(model->corners.items, (size_t)model->corners.count, sizeof(Corner), compare_corners);
+    if (load_step->corners.count)
+        qsort(load_step->corners.items, (size_t)load_step->corners.count, sizeof(Corner), compare_corners);
     return STATUS_OK;
 }

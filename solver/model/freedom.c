@@ -5,18 +5,18 @@
 #include "solver/model/hinges.h"
 #include "solver/model/rigid.h"
 
-static Status refuse_free_parts(const Model *model, const Lists *parts, Error *err)
+static Status refuse_free_parts(const LoadStep *load_step, const Lists *parts, Error *err)
 {
     for (int32_t p = 0; p < parts->count; p++) {
         const int32_t *nodes = parts->items + parts->start[p];
-        RigidBody body = rigid_body_of(model, nodes, lists_length(parts, p));
+        RigidBody body = rigid_body_of(load_step, nodes, lists_length(parts, p));
         Error motion;
         if (rigid_find_motion(body.overlap, 1, &motion) < 0)
             continue;
         error_format(err, "the body");
         if (parts->count > 1) {
             error_format(err, "the mesh has %d separate parts, and the one with ", parts->count);
-            mesh_describe_node(&model->mesh, nodes[0], err);
+            mesh_describe_node(&load_step->model->mesh, nodes[0], err);
         }
         error_append(err, " is free to %s; a static analysis needs constraints against every rigid motion",
                      motion.message);
@@ -25,20 +25,20 @@ static Status refuse_free_parts(const Model *model, const Lists *parts, Error *e
     return STATUS_OK;
 }
 
-Status model_require_restraint(const Model *model, Error *err)
+Status load_step_require_restraint(const LoadStep *load_step, Error *err)
 {
-    const Mesh *mesh = &model->mesh;
+    const Mesh *mesh = &load_step->model->mesh;
     SCRATCH(scratch);
     Lists pieces = {0};
     IndexList first_elements = {0};
     TRY(mesh_find_pieces(mesh, &scratch, &pieces, &first_elements, err));
     if (pieces.start[pieces.count] == mesh->node_count) /* none touch */
-        return refuse_free_parts(model, &pieces, err);
+        return refuse_free_parts(load_step, &pieces, err);
 
     int32_t *part_of = NULL;
     Lists parts = {0};
     ALLOCATE(&scratch, part_of, mesh->node_count);
     TRY(group_by_key(part_of, mesh->node_count, mesh_label_parts(mesh, part_of), &scratch, &parts, err));
-    TRY(refuse_free_parts(model, &parts, err));
-    return model_refuse_hinges(model, &pieces, first_elements.items, err);
+    TRY(refuse_free_parts(load_step, &parts, err));
+    return load_step_refuse_hinges(load_step, &pieces, first_elements.items, err);
 }

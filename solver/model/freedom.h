@@ -4,6 +4,6 @@
 #include "solver/model/model.h"
 
 /* Fails where the constraints leave some part or hinged piece of the mesh a motion, and names both. */
-Status model_require_restraint(const Model *model, Error *err);
+Status load_step_require_restraint(const LoadStep *load_step, Error *err);
 
 #endif

@@ -159,16 +159,18 @@ static Status try_linkages(const Frame *frame, Error *err)
     return STATUS_OK;
 }
 
-Status model_refuse_hinges(const Model *model, const Lists *pieces, const int32_t *first_elements, Error *err)
+Status load_step_refuse_hinges(const LoadStep *load_step, const Lists *pieces, const int32_t *first_elements,
+                               Error *err)
 {
+    const Model *model = load_step->model;
     SCRATCH(scratch);
     Frame frame = {.mesh = &model->mesh, .nodes = pieces, .first_elements = first_elements};
     ALLOCATE(&scratch, frame.pieces, pieces->count);
     ALLOCATE(&scratch, frame.pinned, model->mesh.node_count);
     TRY(list_pieces_at_nodes(&frame, &scratch, err));
     for (int32_t p = 0; p < pieces->count; p++)
-        frame.pieces[p] =
-            (Piece){rigid_body_of(model, pieces->items + pieces->start[p], lists_length(pieces, p)), .place = OUTSIDE};
+        frame.pieces[p] = (Piece){rigid_body_of(load_step, pieces->items + pieces->start[p], lists_length(pieces, p)),
+                                  .place = OUTSIDE};
     TRY(ground_pieces(&frame, err));
     for (int32_t p = 0; p < pieces->count; p++)
         if (!frame.pieces[p].grounded)

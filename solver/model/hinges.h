@@ -6,6 +6,7 @@
 #include "solver/model/model.h"
 
 /* `pieces` and `first_elements` are as mesh_find_pieces gives them. */
-Status model_refuse_hinges(const Model *model, const Lists *pieces, const int32_t *first_elements, Error *err);
+Status load_step_refuse_hinges(const LoadStep *load_step, const Lists *pieces, const int32_t *first_elements,
+                               Error *err);
 
 #endif

@@ -39,27 +39,28 @@ static Status place_load(Model *model, const MeshSet *set, Load *load, Error *er
 Status model_add_load(Model *model, const MeshSet *set, Load load, Error *err)
 {
     TRY(load.kind == LOAD_GRAVITY ? check_gravity(model, err) : place_load(model, set, &load, err));
-    APPEND(&model->pool, model->loads, load);
+    LoadStep *load_step = model_last_load_step(model);
+    APPEND(&load_step->pool, load_step->loads, load);
     return STATUS_OK;
 }
 
-static bool moves_node(const Model *model, const Load *load, int32_t node)
+static bool moves_node(const LoadStep *load_step, const Load *load, int32_t node)
 {
     for (int i = 0; i < 3; i++)
-        if (model->dirichlet_of[node][i] == UNCONSTRAINED && load->value[load->kind == LOAD_PRESSURE ? 0 : i] != 0)
+        if (load_step->dirichlet_of[node][i] == UNCONSTRAINED && load->value[load->kind == LOAD_PRESSURE ? 0 : i] != 0)
             return true;
     return false;
 }
 
-bool load_is_idle(const Model *model, const Load *load)
+bool load_is_idle(const LoadStep *load_step, const Load *load)
 {
     bool moves = load->kind == LOAD_GRAVITY;
     for (int64_t k = 0; k < load->nodes.count && !moves; k++)
-        moves = moves_node(model, load, load->nodes.items[k]);
+        moves = moves_node(load_step, load, load->nodes.items[k]);
     for (int64_t f = 0; f < load->faces.count && !moves; f++) {
         int32_t nodes[MAX_SIDE_NODES];
-        for (int a = mesh_face_nodes(&model->mesh, load->faces.items[f], nodes); a-- > 0;)
-            moves |= moves_node(model, load, nodes[a]);
+        for (int a = mesh_face_nodes(&load_step->model->mesh, load->faces.items[f], nodes); a-- > 0;)
+            moves |= moves_node(load_step, load, nodes[a]);
     }
     return !moves;
 }
@@ -70,13 +71,13 @@ typedef struct {
     double positions[MAX_SIDE_NODES][3];
 } FaceView;
 
-static FaceView view_face(const Mesh *mesh, Face face, const double displacement[][3])
+static FaceView view_face(const Mesh *mesh, Face face)
 {
     FaceView view = {.table = mesh_face_table(mesh, face)};
     const int count = mesh_face_nodes(mesh, face, view.nodes);
     for (int a = 0; a < count; a++)
         for (int i = 0; i < 3; i++)
-            view.positions[a][i] = mesh->coords[view.nodes[a]][i] + (displacement ? displacement[view.nodes[a]][i] : 0);
+            view.positions[a][i] = mesh->coords[view.nodes[a]][i];
     return view;
 }
 
@@ -91,7 +92,7 @@ static double faces_area(const Mesh *mesh, const FaceList *faces)
 {
     double area = 0;
     for (int64_t f = 0; f < faces->count; f++) {
-        const FaceView face = view_face(mesh, faces->items[f], NULL);
+        const FaceView face = view_face(mesh, faces->items[f]);
         for (int q = 0; q < face.table->point_count; q++)
             area += point_area(&face, q);
     }
@@ -108,10 +109,9 @@ static void add_traction(const FaceView *face, const double traction[3], double 
     }
 }
 
-void load_add_forces(const Model *model, const Load *load, double factor, const double displacement[][3],
-                     double forces[][3])
+void load_add_forces(const Mesh *mesh, const Load *load, double forces[][3])
 {
-    const Mesh *mesh = &model->mesh;
+    double factor = 1;
     const bool pressure = load->kind == LOAD_PRESSURE;
     if (load->kind == LOAD_FORCE && !load->shares)
         factor /= load->nodes.count ? (double)load->nodes.count : faces_area(mesh, &load->faces);
@@ -119,7 +119,7 @@ void load_add_forces(const Model *model, const Load *load, double factor, const 
         for (int i = 0; i < 3; i++)
             forces[load->nodes.items[k]][i] += (load->shares ? load->shares[k] : 1) * factor * load->value[i];
     for (int64_t f = 0; f < load->faces.count; f++) {
-        const FaceView face = view_face(mesh, load->faces.items[f], pressure ? displacement : NULL);
+        const FaceView face = view_face(mesh, load->faces.items[f]);
         if (pressure)
             for (int a = 0; a < face.table->node_count; a++)
                 surface_add_pressure(face.table, face.positions, a, factor * load->value[0], forces[face.nodes[a]]);
@@ -128,21 +128,12 @@ void load_add_forces(const Model *model, const Load *load, double factor, const 
     }
 }
 
-void model_add_surface_forces(const Model *model, double time, const double displacement[][3], double forces[][3])
-{
-    const bool following = model_is_finite_strain(model);
-    for (int64_t l = 0; l < model->loads.count; l++) {
-        const Load *load = &model->loads.items[l];
-        load_add_forces(model, load, model_factor(model, load->curve, time), following ? displacement : NULL, forces);
-    }
-}
-
-void model_gravity(const Model *model, double time, double gravity[3])
+void load_step_gravity(const LoadStep *load_step, double time, double gravity[3])
 {
     gravity[0] = gravity[1] = gravity[2] = 0;
-    for (int64_t l = 0; l < model->loads.count; l++) {
-        const Load *load = &model->loads.items[l];
+    for (int64_t l = 0; l < load_step->loads.count; l++) {
+        const Load *load = &load_step->loads.items[l];
         for (int i = 0; i < 3 && load->kind == LOAD_GRAVITY; i++)
-            gravity[i] += model_factor(model, load->curve, time) * load->value[i];
+            gravity[i] += load_step_factor(load_step, load->curve, time) * load->value[i];
     }
 }

@@ -4,16 +4,12 @@
 
 #include "solver/model/model.h"
 
-/* Adds a load other than gravity. With a displacement, a pressure acts on the deformed surface. */
-void load_add_forces(const Model *model, const Load *load, double factor, const double displacement[][3],
-                     double forces[][3]);
+/* Adds a load other than gravity, in full and on the undeformed body. */
+void load_add_forces(const Mesh *mesh, const Load *load, double forces[][3]);
 
-/* Adds every load but gravity, at a time. The displacement counts where pressures follow the surface. */
-void model_add_surface_forces(const Model *model, double time, const double displacement[][3], double forces[][3]);
-
-void model_gravity(const Model *model, double time, double gravity[3]);
+void load_step_gravity(const LoadStep *load_step, double time, double gravity[3]);
 
 /* Whether a load on a set is zero, or lies wholly on constrained unknowns, so that it moves nothing. */
-bool load_is_idle(const Model *model, const Load *load);
+bool load_is_idle(const LoadStep *load_step, const Load *load);
 
 #endif

@@ -5,12 +5,6 @@
 #define LAW_NAME(name, enumerator, finite_strain, sort) #name,
 const char *const law_names[LAW_COUNT] = {EACH_LAW(LAW_NAME)};
 
-const char *const formulation_names[FORMULATION_COUNT] = {
-    [FORMULATION_STANDARD] = "standard",
-    [FORMULATION_MIXED] = "mixed",
-    [FORMULATION_REDUCED] = "reduced",
-};
-
 void material_set_young(Material *material, double young, double poisson)
 {
     material->parameters[PARAMETER_SHEAR] = young / (2 * (1 + poisson));
@@ -116,12 +110,26 @@ int material_history_size(const Material *material)
     return law_variable_count(material->behaviour.law);
 }
 
-int material_element_history_size(const Material *material, int point_count)
+int material_element_history_size(const Material *material)
 {
     const int size = material_history_size(material);
     if (material->behaviour.formulation != FORMULATION_REDUCED || !size)
-        return size * point_count;
+        return size * material->points->rule.count;
     return size + HOURGLASS_SIZE * (material->behaviour.viscous ? 1 + (int)material->parameters[PARAMETER_PRONY] : 1);
+}
+
+void material_describe_history(const Material *material, FILE *stream)
+{
+    const Behaviour behaviour = material->behaviour;
+    const int terms = behaviour.viscous ? (int)material->parameters[PARAMETER_PRONY] : 0;
+#define DESCRIBE_VARIABLE(name, count) fprintf(stream, " %s %d", #name, count);
+#define DESCRIBE_LAW(name, enumerator, finite_strain, sort) \
+    IF_INELASTIC(sort, if (behaviour.law == (enumerator)){name##_VARIABLES(DESCRIBE_VARIABLE)})
+    EACH_LAW(DESCRIBE_LAW)
+    if (terms)
+        fprintf(stream, " instant_stress 6 relaxed_stress %d viscous_work 1", 6 * terms);
+    if (has_history(behaviour) && behaviour.formulation == FORMULATION_REDUCED)
+        fprintf(stream, " hourglass_strain %d", HOURGLASS_SIZE * (1 + terms));
 }
 
 /* The mean shear modulus of an Ogden term, in logarithmic strain, is mu + alpha^2 / 6 times its energy. The laws of
@@ -152,6 +160,7 @@ Material material_in_use(const Material *given, ElementKind kind, bool linearize
     Material material = *given;
     Behaviour *behaviour = &material.behaviour;
     double *parameters = material.parameters;
+    material.points = formulation_points(behaviour->formulation, kind);
     if (linearized && behaviour->law != LAW_ORTHOTROPIC)
         *behaviour = (Behaviour){LAW_LINEAR_ELASTIC, behaviour->formulation, false};
     const bool stiffens = behaviour->formulation == FORMULATION_REDUCED && law_is_finite_strain(behaviour->law) &&

@@ -3,19 +3,21 @@
 #define SOLVER_MODEL_MATERIAL_H
 
 #include "base/error.h"
-#include "mesh/elements/element.h"
+#include "solver/model/formulation.h"
 #include "solver/physics/formulations/reduced/hourglass.h"
+
+#include <stdio.h>
 
 typedef struct {
     Behaviour behaviour;
     double parameters[PARAMETER_COUNT];
-    double density;     /* 0 where none was given */
-    const char *region; /* the name of its set */
-    unsigned kinds;     /* one bit for each ElementKind in its region */
+    double density;           /* 0 where none was given */
+    const char *region;       /* the name of its set */
+    unsigned kinds;           /* one bit for each ElementKind in its region */
+    const PointTable *points; /* of its formulation, once it is in use */
 } Material;
 
 extern const char *const law_names[LAW_COUNT];
-extern const char *const formulation_names[FORMULATION_COUNT];
 
 /* Sets the shear and bulk moduli. */
 void material_set_young(Material *material, double young, double poisson);
@@ -35,8 +37,11 @@ bool material_is_perfectly_plastic(const Material *material);
 
 /* The values that each point remembers. */
 int material_history_size(const Material *material);
-/* And those of a whole element. */
-int material_element_history_size(const Material *material, int point_count);
+/* And those of a whole element, of a material in use. */
+int material_element_history_size(const Material *material);
+
+/* Writes their names and counts, in their order. */
+void material_describe_history(const Material *material, FILE *stream);
 
 /* As the kernels take it in one kind of element. `linearized` asks for its limit at small strain. */
 Material material_in_use(const Material *given, ElementKind kind, bool linearized);

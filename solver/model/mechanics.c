@@ -16,10 +16,7 @@ void element_stiffness(const ElementState *state, double blocks[][9])
     Solid solid;
     double tangents[MOST_TANGENT_VALUES];
     element_open(state, element_type(state->kind)->node_count, &solid);
-    if (solid.behaviour.formulation == FORMULATION_REDUCED)
-        reduced_matrix(solid.behaviour, solid.parameters, solid.variables, solid.x, solid.u, tangents);
-    else
-        integrated_tangents(&solid, tangents);
+    solid_tangents(&solid, tangents);
     for (int a = 0; a < solid.node_count; a++)
         solid_row(solid.table, solid.node_count, solid.behaviour.formulation, tangents, a, 0, 1,
                   blocks + (int64_t)a * solid.node_count);

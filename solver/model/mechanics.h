@@ -3,7 +3,7 @@
 #define SOLVER_MODEL_MECHANICS_H
 
 #include "solver/model/material.h"
-#include "solver/physics/solid.h"
+#include "solver/physics/formulations/formulations.h"
 
 typedef struct {
     ElementKind kind;
@@ -21,7 +21,7 @@ PORTABLE void element_open(const ElementState *state, int node_count, Solid *sol
 {
     solid->behaviour = state->material->behaviour;
     solid->parameters = state->material->parameters;
-    solid->table = &element_table(state->kind)->stress;
+    solid->table = state->material->points;
     solid->node_count = node_count;
     solid->variables = state->variables.values ? state->variables
                                                : (StateVariables){new_body_history, state->variables.duration, false};

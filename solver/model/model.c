@@ -1,21 +1,13 @@
 #include "solver/model/model.h"
 
-#include "solver/model/suitability.h"
-
 #include <string.h>
-
-const char *const analysis_names[ANALYSIS_COUNT] = {
-    [ANALYSIS_STATIC] = "static",
-    [ANALYSIS_EXPLICIT] = "explicit",
-    [ANALYSIS_NONLINEAR_STATIC] = "nonlinear_static",
-    [ANALYSIS_IMPLICIT] = "implicit",
-    [ANALYSIS_MODAL] = "modal",
-};
 
 enum { NO_MATERIAL = -1 };
 
 void model_release(Model *model)
 {
+    FOR_EACH (LoadStep, load_step, model->load_steps)
+        load_step_release(load_step);
     mesh_release(&model->mesh);
     names_release(&model->curve_numbers);
     names_release(&model->reaction_set_numbers);
@@ -27,9 +19,7 @@ Status model_begin(Model *model, Error *err)
 {
     const Mesh *mesh = &model->mesh;
     ALLOCATE(&model->pool, model->material_of, mesh->element_count);
-    ALLOCATE(&model->pool, model->dirichlet_of, mesh->node_count);
     memset(model->material_of, NO_MATERIAL, (size_t)mesh->element_count * sizeof *model->material_of);
-    memset(model->dirichlet_of, UNCONSTRAINED, (size_t)mesh->node_count * sizeof *model->dirichlet_of);
     APPEND(&model->pool, model->curves, (Curve){.name = ""});
     model->curve_numbers.matching = model->reaction_set_numbers.matching = NAMES_ANY_CASE;
     return mesh_index_sets(&model->mesh, err);
@@ -43,7 +33,7 @@ Status model_finish(Model *model, Error *err)
         if (model->material_of[e] == NO_MATERIAL && bare++ == 0)
             first = e;
     if (!bare)
-        return model_find_corners(model, err);
+        return STATUS_OK;
     error_format(err, "%d of %d elements have no material, such as ", bare, model->mesh.element_count);
     mesh_describe_element(&model->mesh, first, err);
     return STATUS_BAD_INPUT;
@@ -51,9 +41,6 @@ Status model_finish(Model *model, Error *err)
 
 Status model_add_material(Model *model, const MeshSet *region, const Material *material, Error *err)
 {
-    if (analysis_has_inertia(model->analysis.type) && material->density <= 0)
-        return FAIL(err, STATUS_BAD_INPUT, "the %s analysis needs a density for every material",
-                    analysis_names[model->analysis.type]);
     SCRATCH(scratch);
     IndexList elements = {0};
     TRY(set_elements(&model->mesh, region, &scratch, &elements, err));
@@ -73,8 +60,6 @@ Status model_add_material(Model *model, const MeshSet *region, const Material *m
         *assigned = index;
         placed.kinds |= 1U << model->mesh.kinds[elements.items[k]];
     }
-    TRY(material_check_analysis(&placed, model->analysis.type, err));
-    TRY(material_check_elements(&placed, model->analysis.type, err));
     APPEND(&model->pool, model->materials, placed);
     return STATUS_OK;
 }
@@ -95,7 +80,9 @@ Status model_add_probes(Model *model, const char *const *names, const double poi
         if (names_find(&taken, names[p]) != NO_NAME)
             return FAIL(err, STATUS_BAD_INPUT, "there are two probes named '%s'", names[p]);
         TRY(names_add(&taken, names[p], p, err));
-        const Probe probe = {pool_copy_text(&model->pool, names[p], strlen(names[p]), err), locations[p]};
+        const Probe probe = {pool_copy_text(&model->pool, names[p], strlen(names[p]), err),
+                             {points[p][0], points[p][1], points[p][2]},
+                             locations[p]};
         if (!probe.name)
             return STATUS_MACHINE;
         APPEND(&model->pool, model->probes, probe);
@@ -103,29 +90,12 @@ Status model_add_probes(Model *model, const char *const *names, const double poi
     return STATUS_OK;
 }
 
-Material model_material(const Model *model, int32_t index, ElementKind kind)
+unsigned model_analyses(const Model *model)
 {
-    return material_in_use(&model->materials.items[index], kind, analysis_is_linear(model->analysis.type));
-}
-
-int model_history_stride(const Model *model)
-{
-    int stride = 0;
-    for (int32_t m = 0; m < model->materials.count; m++)
-        for (ElementKind kind = 0; kind < ELEMENT_KIND_COUNT; kind++) {
-            const Material material = model_material(model, m, kind);
-            if (material.kinds >> kind & 1)
-                stride = MAX(stride, material_element_history_size(&material, element_table(kind)->stress.rule.count));
-        }
-    return stride;
-}
-
-bool model_has_gravity(const Model *model)
-{
-    FOR_EACH (const Load, load, model->loads)
-        if (load->kind == LOAD_GRAVITY)
-            return true;
-    return false;
+    unsigned analyses = 0;
+    FOR_EACH (const LoadStep, load_step, model->load_steps)
+        analyses |= 1U << load_step->analysis.type;
+    return analyses;
 }
 
 bool model_has_quadratic_elements(const Model *model)
@@ -133,13 +103,5 @@ bool model_has_quadratic_elements(const Model *model)
     FOR_EACH (const Material, material, model->materials)
         if (material_has_order(material, 2))
             return true;
-    return false;
-}
-
-bool model_is_finite_strain(const Model *model)
-{
-    for (int32_t m = 0; m < model->materials.count; m++)
-        if (law_is_finite_strain(model->materials.items[m].behaviour.law))
-            return !analysis_is_linear(model->analysis.type);
     return false;
 }

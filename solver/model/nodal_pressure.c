@@ -66,28 +66,3 @@ Status nodal_pressure_find(const Model *model, const double displacement[][3], d
             TRY(find_for_material(model, m, displacement, hydrostatics, energy, err));
     return STATUS_OK;
 }
-
-Status nodal_pressure_add_forces(const Model *model, const double displacement[][3], double factor, double forces[][3],
-                                 Error *err)
-{
-    if (!model_has_nodal_pressure(model))
-        return STATUS_OK;
-    SCRATCH(scratch);
-    double *hydrostatics = NULL;
-    double energy = 0;
-    ALLOCATE(&scratch, hydrostatics, model->mesh.element_count);
-    TRY(nodal_pressure_find(model, displacement, hydrostatics, &energy, err));
-    for (int32_t e = 0; e < model->mesh.element_count; e++) {
-        if (hydrostatics[e] == 0)
-            continue;
-        const Tetrahedron edges = edges_of(&model->mesh, displacement, e);
-        for (int a = 0; a < 4; a++) {
-            double slope[3];
-            tetrahedron_slope(&edges, law_is_finite_strain(model->materials.items[model->material_of[e]].behaviour.law),
-                              a, slope);
-            for (int i = 0; i < 3; i++)
-                forces[mesh_element_nodes(&model->mesh, e)[a]][i] += factor * hydrostatics[e] * slope[i];
-        }
-    }
-    return STATUS_OK;
-}

@@ -7,12 +7,8 @@
 bool element_has_nodal_pressure(const Model *model, int32_t element);
 bool model_has_nodal_pressure(const Model *model);
 
-/* Gives each element's mean tension, which is 0 for other elements, and adds the energy. */
+/* Gives each element's hydrostatic stress, which is 0 for other elements, and adds the energy. */
 Status nodal_pressure_find(const Model *model, const double displacement[][3], double hydrostatics[], double *energy,
                            Error *err);
-
-/* Adds `factor` times its internal forces. */
-Status nodal_pressure_add_forces(const Model *model, const double displacement[][3], double factor, double forces[][3],
-                                 Error *err);
 
 #endif

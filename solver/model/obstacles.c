@@ -21,21 +21,26 @@ static Status list_surface_nodes(Model *model, Error *err)
     return STATUS_OK;
 }
 
-static Status refuse_overlap(const Model *model, const char *name, const Obstacle *obstacle, Error *err)
+Status load_step_require_clear(const LoadStep *load_step, int32_t index, const double displacement[][3], Error *err)
 {
-    const Mesh *mesh = &model->mesh;
+    const Mesh *mesh = &load_step->model->mesh;
+    const Obstacle *obstacle = &load_step->obstacles.items[index];
     const Bounds bounds = bounds_of(mesh->coords, mesh->node_count);
-    const double factor = model_factor(model, obstacle->curve, 0);
+    const double factor = load_step_factor(load_step, obstacle->curve, 0);
     double gap = 0;
     int32_t deepest = 0;
     for (int32_t n = 0; n < mesh->node_count; n++) {
-        const double own = obstacle_approach(obstacle, factor, mesh->coords[n]).gap;
+        double position[3];
+        for (int i = 0; i < 3; i++)
+            position[i] = mesh->coords[n][i] + (displacement ? displacement[n][i] : 0);
+        const double own = obstacle_approach(obstacle, factor, position).gap;
         deepest = own < gap ? n : deepest;
         gap = fmin(gap, own);
     }
     if (-gap <= 1e-6 * bounds_size(&bounds))
         return STATUS_OK;
-    error_format(err, "the obstacle '%s' starts %g deep in the body, at ", name, -gap);
+    error_format(err, "the obstacle '%s' starts %g deep in the body, at ",
+                 load_step->model->obstacle_names.items[index], -gap);
     mesh_describe_node(mesh, deepest, err);
     error_append(err,
                  obstacle->shape == OBSTACLE_PLANE ? "; its normal must point towards the body" : "; move it clear");
@@ -47,10 +52,17 @@ Status model_add_obstacle(Model *model, const char *name, const Obstacle *obstac
     const char *copy = pool_copy_text(&model->pool, name, strlen(name), err);
     if (!copy)
         return STATUS_MACHINE;
-    TRY(refuse_overlap(model, name, obstacle, err));
     if (!model->obstacles.count)
         TRY(list_surface_nodes(model, err));
     APPEND(&model->pool, model->obstacle_names, copy);
     APPEND(&model->pool, model->obstacles, *obstacle);
     return STATUS_OK;
+}
+
+void model_move_obstacle(Model *model, int32_t index, const double displacement[3], int32_t curve)
+{
+    LoadStep *load_step = model_last_load_step(model);
+    load_step->moves_obstacle[index] = true;
+    load_step->obstacles.items[index].curve = curve;
+    memcpy(load_step->obstacles.items[index].displacement, displacement, sizeof(double[3]));
 }

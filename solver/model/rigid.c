@@ -5,9 +5,9 @@
 /* Supports closer to one line than a millionth of the body's size do not stop it turning. */
 static const double least_pivot = 1e-12;
 
-RigidBody rigid_body_of(const Model *model, const int32_t *nodes, int32_t count)
+RigidBody rigid_body_of(const LoadStep *load_step, const int32_t *nodes, int32_t count)
 {
-    const double(*coords)[3] = model->mesh.coords;
+    const double(*coords)[3] = load_step->model->mesh.coords;
     RigidBody body = {.bounds = bounds_of(coords + nodes[0], 1)};
     for (int32_t k = 0; k < count; k++)
         for (int i = 0; i < 3; i++) {
@@ -16,7 +16,7 @@ RigidBody rigid_body_of(const Model *model, const int32_t *nodes, int32_t count)
         }
     for (int32_t k = 0; k < count; k++)
         for (int axis = 0; axis < 3; axis++)
-            if (model->dirichlet_of[nodes[k]][axis] != UNCONSTRAINED)
+            if (load_step->dirichlet_of[nodes[k]][axis] != UNCONSTRAINED)
                 rigid_body_stop(&body, coords[nodes[k]], axis);
     return body;
 }

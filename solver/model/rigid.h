@@ -13,7 +13,7 @@ typedef struct {
 } RigidBody;
 
 /* A body of these nodes, stopped where the model holds them. */
-RigidBody rigid_body_of(const Model *model, const int32_t *nodes, int32_t count);
+RigidBody rigid_body_of(const LoadStep *load_step, const int32_t *nodes, int32_t count);
 
 /* How far each mode moves a point along an axis. */
 void rigid_modes(const RigidBody *body, const double position[3], int axis, double modes[RIGID_MODES]);

@@ -27,9 +27,9 @@ Status material_check_elements(const Material *material, AnalysisType analysis, 
         const ElementType *type = element_type(kind);
         if (!(material->kinds >> kind & 1))
             continue;
-        if (formulation == FORMULATION_REDUCED && kind != ELEMENT_HEX8)
-            return FAIL(err, STATUS_BAD_INPUT, "the reduced formulation is for hex8, and this region has %s",
-                        type->name);
+        if (!formulation_suits(formulation, kind))
+            return FAIL(err, STATUS_BAD_INPUT, "the %s formulation is for hex8, and this region has %s",
+                        formulation_names[formulation], type->name);
         if (formulation == FORMULATION_MIXED && kind == ELEMENT_TET4 && analysis != ANALYSIS_EXPLICIT)
             return FAIL(err, STATUS_BAD_INPUT,
                         "the mixed formulation of tet4 is not supported in the %s analysis; set mesh.order = 2",
@@ -60,7 +60,7 @@ static const char *find_locking_cause(const Model *model, const Material *materi
 {
     static const double bulk_over_shear[2] = {14.7, 75}; /* Poisson's ratios of about 0.467 and 0.493 */
     const bool linear = material_has_order(material, 1);
-    const bool flows = law_is_inelastic(material->behaviour.law) && !analysis_is_linear(model->analysis.type);
+    const bool flows = law_is_inelastic(material->behaviour.law) && model_analyses(model) != 1U << ANALYSIS_MODAL;
     if (material->behaviour.formulation != FORMULATION_STANDARD)
         return NULL;
     if (flows && (linear || material->kinds >> ELEMENT_HEX20 & 1))
@@ -76,11 +76,13 @@ static const char *find_locking_remedy(const Model *model, const Material *mater
     Material mixed = *material;
     Error ignored;
     mixed.behaviour.formulation = FORMULATION_MIXED;
-    if (material_check_analysis(&mixed, model->analysis.type, &ignored) != STATUS_OK)
+    /* Only the explicit analysis takes more than the others. */
+    const AnalysisType type =
+        model_analyses(model) == 1U << ANALYSIS_EXPLICIT ? ANALYSIS_EXPLICIT : ANALYSIS_NONLINEAR_STATIC;
+    if (material_check_analysis(&mixed, type, &ignored) != STATUS_OK)
         return "a law that has formulation = \"mixed\", or reduced hex8";
-    return material_check_elements(&mixed, model->analysis.type, &ignored) == STATUS_OK
-               ? "formulation = \"mixed\""
-               : "mesh.order = 2 with formulation = \"mixed\"";
+    return material_check_elements(&mixed, type, &ignored) == STATUS_OK ? "formulation = \"mixed\""
+                                                                        : "mesh.order = 2 with formulation = \"mixed\"";
 }
 
 void model_warn_of_locking(const Model *model, const Log *log)

@@ -1,9 +1,12 @@
-/* The lowest natural frequencies and their shapes, with the consistent mass. */
+/* The lowest natural frequencies and their shapes, K x = omega^2 M x, of the undeformed body with its consistent mass.
+ * It leaves the state as it is. */
 #include "base/clock.h"
-#include "solver/discrete/system.h"
+#include "solver/discrete/stiffness.h"
 #include "solver/linear/lobpcg.h"
 #include "solver/model/freedom.h"
-#include "solver/results/solution.h"
+#include "solver/procedures/analyses.h"
+
+#include <stdlib.h>
 
 /* A body that can move freely has a singular stiffness, so it gains this share of its highest squared frequency
  * times the mass. That is taken off the values again. The lowest modes of a thin body would crowd together under the
@@ -11,38 +14,92 @@
 static const double free_shifts[METHOD_COUNT] = {[METHOD_CG] = 1e-9, [METHOD_DIRECT] = 1e-13};
 enum { MOST_ITERATIONS = 1000 };
 
-static Status find_masses(const Problem *problem, Stiffness *stiffness, const double **masses, Error *err)
+typedef struct {
+    Procedure procedure;
+    Schedule schedule;
+    int64_t step;
+    Pool pool;
+    Arena arena; /* of the vectors */
+    Stiffness stiffness;
+    Eigenproblem eigenproblem;
+    double shift_scale; /* near the highest squared frequency of a free body; 0 for one that is constrained */
+    double shift;       /* that the matrix has gained so far */
+    double *values, error;
+    const double *vectors;
+} Modal;
+
+static Status find_shift_scale(Modal *own, Error *err)
 {
-    SCOPED(solids_release) Solids *own = NULL;
-    if (!stiffness->solids) {
-        const StiffnessRequest request = stiffness_request(stiffness);
-        TRY(solids_open(problem->backend, &request, false, &own, err));
-    }
-    *masses = solids_find_masses(own ? own : stiffness->solids, &stiffness->arena);
-    return STATUS_OK;
+    const Problem *problem = own->procedure.problem;
+    const Status status = load_step_require_restraint(problem->load_step, err);
+    const int32_t count = problem->layout->node_count;
+    if (status == STATUS_FAILED)
+        own->shift_scale = backend_run(problem->backend, KERNEL_diagonal_ratio, count, &own->eigenproblem.mass) / count;
+    return status == STATUS_FAILED ? STATUS_OK : status;
 }
 
-/* Near the highest squared frequency of a free body; 0 for one that is held. */
-static Status find_shift_scale(const Problem *problem, const MassProduct *mass, double *scale, Error *err)
+static Status start(Procedure *procedure, Error *err)
 {
-    const Status status = model_require_restraint(problem->model, err);
-    const int32_t count = mass->matrix.row_count;
-    *scale = status == STATUS_OK ? 0 : backend_run(problem->backend, KERNEL_diagonal_ratio, count, mass) / count;
-    return status == STATUS_FAILED ? STATUS_OK : status;
+    const Problem *problem = procedure->problem;
+    if (problem_follows_another(problem) &&
+        RUN(problem->backend, largest_real, 3 * (int64_t)problem->layout->node_count, false,
+            problem->state->displacement) > 0)
+        log_warning(problem->log,
+                    "the modes of the load step '%s' are those of the undeformed body: the stress and the contact that "
+                    "earlier steps have left do not count",
+                    problem->load_step->name);
+    return backend_finish(problem->backend, err);
+}
+
+static Status find_modes(Modal *own, Error *err)
+{
+    const Problem *problem = own->procedure.problem;
+    LinearSolver *solver = &own->stiffness.solver;
+    Eigenproblem *eigenproblem = &own->eigenproblem;
+    const bool direct = linear_solver_is_direct(solver);
+    double since = clock_seconds();
+    eigenproblem->mass.factor = free_shifts[solver->method] * own->shift_scale - own->shift;
+    own->shift = free_shifts[solver->method] * own->shift_scale;
+    backend_run(problem->backend, KERNEL_add_mass, own->stiffness.matrix.block_count, &eigenproblem->mass);
+    linear_solver_constrain(solver);
+    TRY(linear_solver_set_up(solver, err));
+    own->procedure.seconds.setup += clock_lap(&since);
+
+    const bool slow_by_nature = !direct && problem->settings.solver.preconditioner != PRECONDITIONER_AMG;
+    eigenproblem->most_iterations = slow_by_nature ? INT32_MAX : solver->system.iterations + MOST_ITERATIONS;
+    eigenproblem->rounding_floor = direct ? WORST_ROUNDING_ERROR : 0;
+    arena_release(&own->arena);
+    const Status status = lobpcg(eigenproblem, &own->arena, own->values, &own->vectors, &own->error, err);
+    own->procedure.seconds.solve += clock_lap(&since);
+    return status;
+}
+
+static Status advance(Procedure *procedure, int64_t limit, Error *err)
+{
+    Modal *own = (Modal *)procedure;
+    LinearSolver *solver = &own->stiffness.solver;
+    (void)limit;
+    Status status = find_modes(own, err);
+    if (status == STATUS_FAILED && solver->system.iterations < solver->system.max_iterations &&
+        linear_solver_fall_back(solver))
+        status = find_modes(own, err);
+    TRY(status);
+    if (own->error > solver->settings.tolerance)
+        warn_of_rounding(procedure->problem->log, own->error, solver->settings.tolerance);
+    own->step = 1;
+    return STATUS_OK;
 }
 
 /* The rounding of a thin body's matrix shows in its lowest eigenvalues. The forces of the elements are free of it,
  * and so is the Rayleigh quotient x . K x that they give. */
-static Status find_rayleigh_quotient(const Problem *problem, const Mode *mode, double *value, Error *err)
+static double find_rayleigh_quotient(Modal *own, const double *shape)
 {
-    SCRATCH(scratch);
-    double(*forces)[3] = NULL;
-    ALLOCATE(&scratch, forces, problem->layout.node_count);
-    TRY(solution_subtract_internal_forces(problem, &(Solution){.displacement = mode->shape}, forces, err));
-    *value = 0;
-    for (int32_t n = 0; n < problem->layout.node_count; n++)
-        *value -= vector_dot(mode->shape[n], forces[n]);
-    return STATUS_OK;
+    const int64_t size = own->stiffness.solver.system.size;
+    ARENA(arena, own->arena.backend);
+    double *forces = arena_allocate(&arena, size, sizeof *forces);
+    own->stiffness.solids->state.displacement = shape;
+    solids_find_forces(own->stiffness.solids, forces);
+    return RUN(arena.backend, dot, size, shape, forces);
 }
 
 /* Its largest component is made positive. The effective mass along an axis is the square of the load that a unit
@@ -63,23 +120,26 @@ static void describe_mode(int32_t node_count, const double masses[], Mode *mode)
     }
 }
 
-static Status collect_modes(const Problem *problem, const double values[], const double *vectors, Solution *solution,
-                            Error *err)
+static Status capture(Procedure *procedure, Solution *solution, Error *err)
 {
-    const int32_t node_count = problem->layout.node_count;
-    double start = clock_seconds();
+    Modal *own = (Modal *)procedure;
+    const Problem *problem = procedure->problem;
+    const LinearSolver *solver = &own->stiffness.solver;
+    const int32_t node_count = problem->layout->node_count;
     SCRATCH(scratch);
     double *masses = NULL;
     ALLOCATE(&scratch, masses, node_count);
     problem_add_masses(problem, false, masses);
-    for (int64_t m = 0; m < problem->model->analysis.modes; m++) {
-        Mode mode = {0};
-        double value = values[m];
+    solution->relative_residual = solution->error = own->error;
+    solution->iterations = solver->system.iterations;
+    solution->method = solver->method;
+    for (int64_t m = 0; m < own->eigenproblem.count; m++) {
+        const double *shape = own->vectors + 3 * m * node_count;
+        const double value =
+            linear_solver_is_direct(solver) ? find_rayleigh_quotient(own, shape) : own->values[m] - own->shift;
+        Mode mode = {.frequency = sqrt(fmax(value, 0)) / (2 * M_PI)};
         ALLOCATE(&solution->pool, mode.shape, node_count);
-        TRY(problem_download(problem, PRECISION_DOUBLE, vectors + 3 * m * node_count, mode.shape, err));
-        if (solution->method == METHOD_DIRECT)
-            TRY(find_rayleigh_quotient(problem, &mode, &value, err));
-        mode.frequency = sqrt(fmax(value, 0)) / (2 * M_PI);
+        TRY(download_nodal(problem->discretization, shape, mode.shape, err));
         describe_mode(node_count, masses, &mode);
         APPEND(&solution->pool, solution->modes, mode);
         /* Rounding may have left equal values out of order. */
@@ -89,42 +149,16 @@ static Status collect_modes(const Problem *problem, const double values[], const
             next[-1] = mode;
         }
     }
-    solution->seconds.results += clock_lap(&start);
     return STATUS_OK;
 }
 
-/* `shift` is what the matrix has gained so far. */
-static Status find_modes(const Problem *problem, System *system, Eigenproblem *eigenproblem, double scale,
-                         double *shift, Solution *solution, Error *err)
+static void release(Procedure *procedure)
 {
-    const bool direct = system->method == METHOD_DIRECT;
-    double start = clock_seconds();
-    SCRATCH(scratch);
-    ARENA(arena, problem->backend);
-    const double *vectors = NULL;
-    double *values = NULL;
-    ALLOCATE(&scratch, values, eigenproblem->count);
-    eigenproblem->mass.factor = free_shifts[system->method] * scale - *shift;
-    *shift = free_shifts[system->method] * scale;
-    backend_run(problem->backend, KERNEL_add_mass, system->stiffness.matrix.block_count, &eigenproblem->mass);
-    system_constrain(system);
-    TRY(system_precondition(system, err));
-    solution->seconds.setup += clock_lap(&start);
-
-    const bool slow_by_nature = !direct && problem->settings.solver.preconditioner != PRECONDITIONER_AMG;
-    eigenproblem->most_iterations = slow_by_nature ? INT32_MAX : system->linear.iterations + MOST_ITERATIONS;
-    eigenproblem->rounding_floor = direct ? WORST_ROUNDING_ERROR : 0;
-    const Status status = lobpcg(eigenproblem, &arena, values, &vectors, &solution->error, err);
-    solution->seconds.solve += clock_lap(&start);
-    TRY(status);
-    solution->relative_residual = solution->error;
-    solution->iterations = system->linear.iterations;
-    solution->method = system->method;
-    if (solution->error > problem->settings.solver.tolerance)
-        warn_of_rounding(problem->log, solution->error, problem->settings.solver.tolerance);
-    for (int m = 0; m < eigenproblem->count; m++)
-        values[m] -= *shift;
-    return collect_modes(problem, values, vectors, solution, err);
+    Modal *own = (Modal *)procedure;
+    stiffness_release(&own->stiffness);
+    arena_release(&own->arena);
+    pool_release(&own->pool);
+    free(own);
 }
 
 double modal_tolerance(const Problem *problem)
@@ -132,38 +166,38 @@ double modal_tolerance(const Problem *problem)
     return fmax(problem->settings.solver.tolerance / 100, 1e-14);
 }
 
-Status solve_modal(const Problem *problem, Solution *solution, Error *err)
+Status modal_open(const Problem *problem, Procedure **procedure, Error *err)
 {
-    const Model *model = problem->model;
-    Seconds *seconds = &solution->seconds;
-    double start = clock_seconds();
-    SCOPED(system_release) System system = {0};
-    Eigenproblem eigenproblem = {&system.linear, .count = model->analysis.modes, .tolerance = modal_tolerance(problem)};
-    for (int32_t n = 0; n < model->mesh.node_count; n++)
-        eigenproblem.free_count += 3 - __builtin_popcount(model_constrained_axes(model, n));
-    if (eigenproblem.free_count < eigenproblem.count)
+    static const ProcedureOperations operations = {start, advance, capture, .release = release};
+    const LoadStep *load_step = problem->load_step;
+    double since = clock_seconds();
+    Modal *own = NULL;
+    CREATE(own, .procedure = {&operations, problem, .schedule = &own->schedule, .step = &own->step},
+           .schedule = schedule_of_linear(load_step), .arena.backend = problem->backend);
+    *procedure = &own->procedure;
+    Seconds *seconds = &own->procedure.seconds;
+    Stiffness *stiffness = &own->stiffness;
+    Eigenproblem *eigenproblem = &own->eigenproblem;
+    *eigenproblem = (Eigenproblem){&stiffness->solver.system, .count = load_step->analysis.modes,
+                                   .tolerance = modal_tolerance(problem)};
+    for (int32_t n = 0; n < problem->layout->node_count; n++)
+        eigenproblem->free_count += 3 - __builtin_popcount(load_step_constrained_axes(load_step, n));
+    if (eigenproblem->free_count < eigenproblem->count)
         return FAIL(err, STATUS_BAD_INPUT, "analysis.modes is %d, but the model has only %lld free unknowns",
-                    eigenproblem.count, (long long)eigenproblem.free_count);
-    TRY(system_open(problem, &system, err));
-    system.solves_per_matrix = DIRECT_MODAL_ITERATIONS * (eigenproblem.count + 3.0);
-    eigenproblem.constrained = system.space.constrained;
-    MassProduct *mass = &eigenproblem.mass;
-    mass->matrix = system.stiffness.matrix;
-    TRY(find_masses(problem, &system.stiffness, &mass->masses, err));
-    seconds->prepare += clock_lap(&start);
+                    eigenproblem->count, (long long)eigenproblem->free_count);
+    ALLOCATE(&own->pool, own->values, eigenproblem->count);
+    TRY(stiffness_open_to_solve(problem, stiffness, err));
+    stiffness->solver.solves_per_matrix = DIRECT_MODAL_ITERATIONS * (eigenproblem->count + 3.0);
+    eigenproblem->constrained = stiffness->solver.space.constrained;
+    eigenproblem->mass =
+        (MassProduct){stiffness->matrix, .masses = solids_find_masses(stiffness->solids, &stiffness->arena)};
+    seconds->prepare += clock_lap(&since);
 
-    system.stiffness.assembly->assemble(system.stiffness.assembly);
+    stiffness->assembly->assemble(stiffness->assembly);
     TRY(backend_finish(problem->backend, err));
-    seconds->assemble = clock_lap(&start);
-    stiffness_drop_plan(&system.stiffness);
-    double scale = 0;
-    double shift = 0;
-    TRY(find_shift_scale(problem, mass, &scale, err));
-    seconds->prepare += clock_lap(&start);
-    const Status status = find_modes(problem, &system, &eigenproblem, scale, &shift, solution, err);
-    if (status != STATUS_FAILED || system.linear.iterations >= system.linear.max_iterations ||
-        !system_can_turn(&system, INFINITY))
-        return status;
-    system_turn_direct(&system);
-    return find_modes(problem, &system, &eigenproblem, scale, &shift, solution, err);
+    seconds->assemble = clock_lap(&since);
+    stiffness_drop_assembly(stiffness);
+    TRY(find_shift_scale(own, err));
+    seconds->prepare += clock_lap(&since);
+    return STATUS_OK;
 }

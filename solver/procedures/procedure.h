@@ -1,22 +1,31 @@
-/* An analysis that takes steps, seen from outside: it can be paused, looked at, saved and restored.
- * Pausing never changes a bit of the displacement. */
+/* The analysis of one load step, seen from outside: it can be paused, looked at, saved and restored. Pausing never
+ * changes a bit of the displacement. A linear one takes a single step. */
 #ifndef SOLVER_PROCEDURES_PROCEDURE_H
 #define SOLVER_PROCEDURES_PROCEDURE_H
 
-#include "base/archive.h"
 #include "solver/results/solution.h"
 
 typedef struct Procedure Procedure;
 
 typedef struct {
+    /* Takes up the state that the load steps before have left. */
+    Status (*start)(Procedure *procedure, Error *err);
     /* Takes a second's worth of steps or so, up to step `limit`. It may go back instead, to retry with shorter ones. */
     Status (*advance)(Procedure *procedure, int64_t limit, Error *err);
-    /* LocalNodes the state into a solution that has its displacement and reaction. */
+    /* Copies the state into a solution that has been begun. */
     Status (*capture)(Procedure *procedure, Solution *solution, Error *err);
-    /* Finishes it on the host. Any thread may do that, while the steps go on. May be NULL. */
-    Status (*complete)(const Procedure *procedure, Solution *solution, Error *err);
-    Status (*exchange)(Procedure *procedure, Archive *archive, Error *err);
     void (*release)(Procedure *procedure);
+
+    /* The rest may be NULL. */
+
+    /* Finishes a captured solution on the host. Any thread may do that, while the steps go on. */
+    Status (*complete)(const Procedure *procedure, Solution *solution, Error *err);
+    /* Saves all that is not in the state, or restores it in place of a start. Without this it starts again. */
+    Status (*exchange)(Procedure *procedure, Archive *archive, Error *err);
+    /* Brings every field of the state to the end time, for the next load step. */
+    Status (*finish)(Procedure *procedure, const Solution *last, Error *err);
+    /* Whether it can be started again for another load step. */
+    bool (*can_serve)(const Procedure *procedure, const LoadStep *next);
 } ProcedureOperations;
 
 struct Procedure {
@@ -24,17 +33,14 @@ struct Procedure {
     const Problem *problem;
     const Schedule *schedule;
     const int64_t *step;
-    const void *displacement; /* in the back end, in the working precision */
-    const Contacts *contacts;
-    bool stuck;      /* it has failed, and still holds the last sound state */
-    double stuck_at; /* the time of that state */
+    const Contacts *contacts; /* NULL in a linear analysis */
+    bool stuck;               /* it has failed, and the state is the last sound one */
+    double stuck_at;          /* the time of that state */
     Seconds seconds;
 };
 
-/* On failure these may leave a half-built object to release. */
+/* That of the problem's analysis. On failure these may leave a half-built object to release. */
 Status procedure_open(const Problem *problem, Procedure **procedure, Error *err);
-Status explicit_open(const Problem *problem, Procedure **procedure, Error *err);
-Status incrementation_open(const Problem *problem, Procedure **procedure, Error *err);
 void procedure_release(Procedure **procedure);
 
 static inline bool procedure_has_ended(const Procedure *procedure)
@@ -42,9 +48,10 @@ static inline bool procedure_has_ended(const Procedure *procedure)
     return *procedure->step >= procedure->schedule->steps;
 }
 
+/* Within its load step. */
 static inline double procedure_time(const Procedure *procedure)
 {
-    return schedule_time(procedure->schedule, *procedure->step);
+    return procedure->stuck ? procedure->stuck_at : schedule_time(procedure->schedule, *procedure->step);
 }
 
 /* Fails with STATUS_STOPPED if the log asks for a stop. */
@@ -56,13 +63,10 @@ Status procedure_complete(const Procedure *procedure, Solution *solution, Error 
 
 /* Gives the solution of a run that has ended with `status` and its message in `err`, if there is one to give. */
 Status procedure_conclude(Procedure *procedure, Status status, Solution *solution, Error *err);
+/* Takes all the steps that are left, and concludes. */
+Status procedure_run(Procedure *procedure, Solution *solution, Error *err);
 
-/* Saves or restores it. */
-Status procedure_exchange(Procedure *procedure, Archive *archive, Error *err);
-
-/* Arrays of the back end. An archive has them as doubles in the mesh's order, so that any back end can restore them. */
-void exchange_reals(Archive *archive, const char *name, Backend *backend, void *values, int64_t count);
-Status exchange_vectors(Archive *archive, const char *name, const Problem *problem, void *values, Error *err);
-Status exchange_history(Archive *archive, const char *name, const Problem *problem, void *history, Error *err);
+/* Runs the problem's load step by itself, and leaves the state as it found it. */
+Status solve(const Problem *problem, Solution *solution, Error *err);
 
 #endif

@@ -1,7 +1,5 @@
 #include "solver/procedures/schedule.h"
 
-#include "solver/model/loads.h"
-
 /* Times that differ by this share of a step are the same but for rounding. */
 static const double rounding = 1e-9;
 
@@ -78,10 +76,10 @@ static Status add_segment(Schedule *schedule, double time_step, double count, do
 
 /* The next time after `start` at which explicit steps stop, which is `end` at the latest. A motion is not followed
  * within a step: a jump would fling what it touches. */
-static double next_stop(const Model *model, int64_t *corner, double start, double end, double time_step)
+static double next_stop(const LoadStep *load_step, int64_t *corner, double start, double end, double time_step)
 {
-    for (; *corner < model->corners.count; ++*corner) {
-        const Corner *next = &model->corners.items[*corner];
+    for (; *corner < load_step->corners.count; ++*corner) {
+        const Corner *next = &load_step->corners.items[*corner];
         if (next->time >= end - rounding * time_step)
             break;
         if (next->time - start > (next->of_load ? rounding : 0.1) * time_step)
@@ -93,12 +91,12 @@ static double next_stop(const Model *model, int64_t *corner, double start, doubl
 /* Central differences keep a mode on an ellipse of the aspect sqrt(1 - (dt / limit)^2), so each change of the step can
  * pump the highest modes up (Skeel, 1993). This bounds the logarithm of their growth over all changes. A step far
  * shorter than the others changes next to nothing. */
-static double bound_growth(const Model *model, double start, double end, double time_step, double limit)
+static double bound_growth(const LoadStep *load_step, double start, double end, double time_step, double limit)
 {
     double growth = 0;
     double before = NAN;
     for (int64_t corner = 0; start < end;) {
-        const double stop = next_stop(model, &corner, start, end, time_step);
+        const double stop = next_stop(load_step, &corner, start, end, time_step);
         const double length = (stop - start) / fmax(1, steps_within(stop - start, time_step));
         const double aspect = log1p(-pow(length / limit, 2)) / 2;
         start = stop;
@@ -110,11 +108,11 @@ static double bound_growth(const Model *model, double start, double end, double 
     return growth;
 }
 
-Status schedule_plan_explicit(const Model *model, double time_step, int64_t step, Pool *pool, Schedule *schedule,
+Status schedule_plan_explicit(const LoadStep *load_step, double time_step, int64_t step, Pool *pool, Schedule *schedule,
                               Error *err)
 {
     static const double most_growth = 2;
-    const Analysis *analysis = &model->analysis;
+    const Analysis *analysis = &load_step->analysis;
     const double start = step ? schedule_time(schedule, step) : 0;
     /* With a step of the user's, a count of steps names an end time. Otherwise it is kept, wherever it ends. */
     const bool counted = analysis->steps && analysis->time_step == 0;
@@ -122,7 +120,7 @@ Status schedule_plan_explicit(const Model *model, double time_step, int64_t step
                        : analysis->steps ? (double)analysis->steps * analysis->time_step
                                          : analysis->end_time;
     double longest = time_step;
-    while (bound_growth(model, start, end, longest, time_step / 0.9) > most_growth)
+    while (bound_growth(load_step, start, end, longest, time_step / 0.9) > most_growth)
         longest *= 0.9;
     while (schedule->segments.count &&
            schedule->segments.items[schedule->segments.count - 1].first_step >= (double)step)
@@ -130,7 +128,7 @@ Status schedule_plan_explicit(const Model *model, double time_step, int64_t step
     *schedule = (Schedule){step, time_step, start, schedule->segments};
     for (int64_t corner = 0; counted ? schedule->steps < analysis->steps : schedule->end_time < end;) {
         const double from = schedule->end_time;
-        const double stop = next_stop(model, &corner, from, end, longest);
+        const double stop = next_stop(load_step, &corner, from, end, longest);
         const double count = fmax(1, steps_within(stop - from, longest));
         const double left = counted ? (double)(analysis->steps - schedule->steps) : INFINITY;
         const bool whole = analysis->steps && fabs(count * longest - (stop - from)) <= rounding * longest;
@@ -153,9 +151,9 @@ static Status follow_grid(Schedule *schedule, double point, Pool *pool, Error *e
     return add_segment(schedule, time_step, point - next, point * time_step, pool, err);
 }
 
-Status schedule_plan_increments(const Model *model, const Log *log, Pool *pool, Schedule *schedule, Error *err)
+Status schedule_plan_increments(const LoadStep *load_step, const Log *log, Pool *pool, Schedule *schedule, Error *err)
 {
-    const Analysis *analysis = &model->analysis;
+    const Analysis *analysis = &load_step->analysis;
     const bool dynamic = analysis->type == ANALYSIS_IMPLICIT;
     const double count = !dynamic          ? analysis->increments
                          : analysis->steps ? (double)analysis->steps
@@ -167,7 +165,7 @@ Status schedule_plan_increments(const Model *model, const Log *log, Pool *pool, 
     double missed = 0;
     double before = 0;
     *schedule = (Schedule){.time_step = time_step};
-    FOR_EACH (const Corner, corner, model->corners) {
+    FOR_EACH (const Corner, corner, load_step->corners) {
         const double place = corner->time / time_step;
         const bool repeats = corner->time - before <= rounding * time_step;
         before = corner->time;
@@ -188,15 +186,9 @@ Status schedule_plan_increments(const Model *model, const Log *log, Pool *pool, 
     return STATUS_OK;
 }
 
-size_t step_size_of(const Model *model)
+Schedule schedule_of_linear(const LoadStep *load_step)
 {
-    return sizeof(TimeStep) + (size_t)model->curves.count * sizeof(CurveFactors);
-}
-
-void step_set_loads(const Model *model, double start, double end, TimeStep *step)
-{
-    CurveFactors *factors = (CurveFactors *)(step + 1);
-    model_gravity(model, start, step->gravity);
-    for (int32_t curve = 0; curve < model->curves.count; curve++)
-        factors[curve] = (CurveFactors){model_factor(model, curve, start), model_factor(model, curve, end)};
+    static Segment only = {0};
+    const bool counts = load_step->analysis.type == ANALYSIS_STATIC && load_step->model->load_steps.count > 1;
+    return (Schedule){.steps = 1, .end_time = counts, .segments = {&only, 1, 1}};
 }

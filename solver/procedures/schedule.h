@@ -3,7 +3,6 @@
 #define SOLVER_PROCEDURES_SCHEDULE_H
 
 #include "solver/model/model.h"
-#include "solver/physics/motion.h"
 
 /* Equal steps, up to the next segment. A checkpoint holds these, so all are doubles. */
 typedef struct {
@@ -28,18 +27,16 @@ bool schedule_varies(const Schedule *schedule);
 
 /* Plans the explicit steps from `step` on, and keeps those before it. They are equal between the corners of curves,
  * and no longer than `time_step`. The schedule comes as zero at the start. */
-Status schedule_plan_explicit(const Model *model, double time_step, int64_t step, Pool *pool, Schedule *schedule,
+Status schedule_plan_explicit(const LoadStep *load_step, double time_step, int64_t step, Pool *pool, Schedule *schedule,
                               Error *err);
 
 /* Plans the increments of an implicit or a nonlinear static analysis: equal ones, split at the corners of curves. */
-Status schedule_plan_increments(const Model *model, const Log *log, Pool *pool, Schedule *schedule, Error *err);
+Status schedule_plan_increments(const LoadStep *load_step, const Log *log, Pool *pool, Schedule *schedule, Error *err);
+
+/* The one step of a linear analysis. It takes no time, but among several load steps a static one counts for 1. */
+Schedule schedule_of_linear(const LoadStep *load_step);
 
 /* A copy of the first `steps`, whose segments belong to the pool. */
 Status schedule_copy(const Schedule *schedule, int64_t steps, Pool *pool, Schedule *copy, Error *err);
-
-/* The bytes of a Step and its factors. */
-size_t step_size_of(const Model *model);
-/* Its gravity and its factors. */
-void step_set_loads(const Model *model, double start, double end, TimeStep *step);
 
 #endif

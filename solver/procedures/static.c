@@ -1,130 +1,108 @@
-/* One linear solve at small strain.
+/* One linear solve at small strain, from the undeformed body. Load cases with the same constrained unknowns share the
+ * matrix and its preconditioner.
  *
- * The residual that decides is summed from the elements on the host, in double precision. It owes nothing
- * to the matrix, so correcting by it also makes up for a matrix that was assembled in single precision. */
+ * The residual that decides is summed from the elements, in double precision. It owes nothing to the matrix, so
+ * correcting by it also makes up for a matrix that was assembled in single precision. */
 #include "base/clock.h"
 #include "solver/model/freedom.h"
-#include "solver/results/second_order.h"
+#include "solver/procedures/analyses.h"
+#include "solver/procedures/equilibrium.h"
+
+#include <stdlib.h>
 
 /* What one solve with a single-precision matrix can gain. */
 static const double single_reduction = 1e-5;
 
 typedef struct {
-    const Problem *problem;
-    Pool pool;
-    System system;
-    double *masses;
-    double (*residual)[3]; /* on the host, zero where constrained */
-    double load_norm;
-    /* In the back end. */
-    double *uploaded_residual, *displacement, *correction;
+    Procedure procedure;
+    Schedule schedule;
+    int64_t step;
+    Equations equations;
+    int32_t first_load_step; /* for which the matrix was made */
+    double *correction;
     bool knows_correction; /* the direct method has found it, to measure the error by */
-} Equilibrium;
+    double load_norm, reaction_norm, right_side;
+    SolveReport report;
+    SolverMethod method;
+    double relative_residual, error;
+} LinearStatic;
 
-static void equilibrium_release(Equilibrium *work)
+/* Splits the net force into the residual and the reactions. */
+static void constrain_residual(LinearStatic *own)
 {
-    system_release(&work->system);
-    pool_release(&work->pool);
+    Equations *equations = &own->equations;
+    Backend *backend = equations->arena.backend;
+    const double whole = RUN(backend, dot, equations->size, equations->residual, equations->residual);
+    const double free = RUN(backend, clear_constrained, equations->size, equations->stiffness.solver.space.constrained,
+                            equations->residual);
+    equations->norm = sqrt(free);
+    own->reaction_norm = sqrt(fmax(whole - free, 0));
 }
 
-static Status build_system(Equilibrium *work, Seconds *seconds, Error *err)
+static Status start(Procedure *procedure, Error *err)
 {
-    const Problem *problem = work->problem;
-    Stiffness *stiffness = &work->system.stiffness;
+    LinearStatic *own = (LinearStatic *)procedure;
+    Equations *equations = &own->equations;
+    Backend *backend = equations->arena.backend;
     double start = clock_seconds();
-    TRY(model_require_restraint(problem->model, err));
-    ALLOCATE(&work->pool, work->masses, problem->layout.node_count);
-    ALLOCATE(&work->pool, work->residual, problem->layout.node_count);
-    problem_add_masses(problem, false, work->masses);
-    TRY(system_open(problem, &work->system, err));
-    seconds->prepare += clock_lap(&start);
-
-    stiffness->assembly->assemble(stiffness->assembly);
-    TRY(backend_finish(problem->backend, err));
-    seconds->assemble = clock_lap(&start);
-
-    stiffness_drop_plan(stiffness);
-    system_constrain(&work->system);
-    TRY(backend_finish(problem->backend, err));
-    seconds->prepare += clock_lap(&start);
-
-    TRY(system_precondition(&work->system, err));
-    seconds->setup = clock_lap(&start);
-    return STATUS_OK;
-}
-
-/* Leaves the loads in the residual. */
-static void sum_loads(Equilibrium *work, double sum[3])
-{
-    double square = 0;
-    problem_loads(work->problem, work->masses, 0, NULL, work->residual);
-    for (int32_t n = 0; n < work->problem->layout.node_count; n++) {
-        square += vector_dot(work->residual[n], work->residual[n]);
-        for (int i = 0; i < 3; i++)
-            sum[i] += work->residual[n][i];
+    if (procedure->problem->load_step->index != own->first_load_step)
+        TRY(equations_take_loads(equations, err));
+    own->step = 0;
+    own->report = (SolveReport){0};
+    own->method = equations->stiffness.solver.method;
+    own->knows_correction = false;
+    own->relative_residual = own->error = 0;
+    equilibrium_clear_velocity(equations);
+    backend_clear(backend, equations->displacement, (size_t)equations->size * sizeof(double));
+    backend_clear(backend, equations->internal, (size_t)equations->size * sizeof(double));
+    if (equations_find_prescribed_increment(equations, own->correction) > 0) {
+        COPY_VECTOR(equations, equations->displacement, own->correction);
+        solids_find_forces(equations->stiffness.solids, equations->internal);
     }
-    work->load_norm = sqrt(square);
+    loads_find_net_force(&equations->loads, equations->internal, equations->residual, equations->spare);
+    own->load_norm = sqrt(RUN(backend, dot, equations->size, equations->spare, equations->spare));
+    constrain_residual(own);
+    own->right_side = equations->norm;
+    procedure->seconds.results += clock_lap(&start);
+    TRY(backend_finish(backend, err));
+    return isfinite(own->right_side) ? STATUS_OK
+                                     : FAIL(err, STATUS_BAD_INPUT, "the loads are too large to compute with");
 }
 
-typedef struct {
-    double residual, reactions;
-} Norms;
-
-/* Splits the imbalance into residual and reactions, and uploads the residual. In a body that has not moved, the
- * imbalance is the loads. */
-static Status find_residual(Equilibrium *work, bool moved, Solution *solution, Norms *norms, Error *err)
+/* u += K^-1 r, and then r anew. */
+static Status correct(LinearStatic *own, double reduction, Error *err)
 {
-    const Model *model = work->problem->model;
+    Equations *equations = &own->equations;
+    Seconds *seconds = &own->procedure.seconds;
     double start = clock_seconds();
-    Norms squares = {0};
-    if (moved)
-        TRY(solution_imbalance(work->problem, work->masses, solution, work->residual, err));
-    for (int32_t n = 0; n < model->mesh.node_count; n++)
-        for (int i = 0; i < 3; i++) {
-            const bool constrained = model->dirichlet_of[n][i] != UNCONSTRAINED;
-            *(constrained ? &squares.reactions : &squares.residual) += work->residual[n][i] * work->residual[n][i];
-            if (constrained) {
-                solution->reaction[n][i] = -work->residual[n][i];
-                work->residual[n][i] = 0;
-            }
-        }
-    *norms = (Norms){sqrt(squares.residual), sqrt(squares.reactions)};
-    TRY(problem_upload(work->problem, PRECISION_DOUBLE, work->residual, work->uploaded_residual, err));
-    solution->seconds.results += clock_lap(&start);
-    return STATUS_OK;
-}
-
-static Status correct(Equilibrium *work, double reduction, Solution *solution, Error *err)
-{
-    Backend *backend = work->problem->backend;
-    const int64_t size = work->system.linear.size;
-    double start = clock_seconds();
-    if (work->knows_correction) {
-        work->system.linear.iterations++;
+    if (own->knows_correction) {
+        own->report.iterations++;
     } else {
-        backend_clear(backend, work->correction, sizeof(double) * size);
-        TRY(system_solve(&work->system, reduction, work->uploaded_residual, work->correction, err));
+        backend_clear(equations->arena.backend, own->correction, sizeof(double) * equations->size);
+        TRY(linear_solve(&equations->stiffness.solver, reduction, equations->residual, own->correction, &own->report,
+                         err));
     }
-    RUN(backend, combine, size, 1, work->correction, 1, work->displacement);
-    solution->iterations = work->system.linear.iterations;
-    solution->seconds.solve += clock_lap(&start);
-    TRY(problem_download(work->problem, PRECISION_DOUBLE, work->displacement, solution->displacement, err));
-    solution->seconds.results += clock_lap(&start);
-    return STATUS_OK;
+    COMBINE(equations, 1, own->correction, 1, equations->displacement);
+    seconds->solve += clock_lap(&start);
+    solids_find_forces(equations->stiffness.solids, equations->internal);
+    loads_find_net_force(&equations->loads, equations->internal, equations->residual, NULL);
+    constrain_residual(own);
+    seconds->results += clock_lap(&start);
+    return backend_finish(equations->arena.backend, err);
 }
 
 /* Moving a stiff part makes a right-hand side that is far larger than any force of the solution. */
-static double measure_error(Equilibrium *work, Norms norms, double right_side, Solution *solution)
+static double measure_error(LinearStatic *own)
 {
-    System *system = &work->system;
-    Backend *backend = system->linear.backend;
+    Equations *equations = &own->equations;
+    LinearSolver *solver = &equations->stiffness.solver;
     double start = clock_seconds();
-    const double forces = fmin(right_side, hypot(work->load_norm, norms.reactions));
-    const double reach = RUN(backend, largest_real, system->linear.size, false, work->displacement);
-    const double in_forces = system_force_error(system, work->uploaded_residual, work->displacement);
-    const double in_displacement = system_displacement_error(system, work->uploaded_residual, work->correction);
-    work->knows_correction = system->method == METHOD_DIRECT;
-    solution->seconds.results += clock_lap(&start);
+    const double forces = fmin(own->right_side, hypot(own->load_norm, own->reaction_norm));
+    const double reach = RUN(equations->arena.backend, largest_real, equations->size, false, equations->displacement);
+    const double in_forces = linear_solver_force_error(solver, equations->residual, equations->displacement);
+    const double in_displacement = linear_solver_displacement_error(solver, equations->residual, own->correction);
+    own->knows_correction = linear_solver_is_direct(solver);
+    own->procedure.seconds.results += clock_lap(&start);
     /* A body that is only moved as a whole has no forces to measure against. */
     const bool exact = in_forces == 0 || in_displacement <= 1e-14 * reach;
     return isfinite(in_forces) ? fmax(exact ? 0 : in_forces / forces, in_displacement / reach) : INFINITY;
@@ -143,68 +121,111 @@ static Status judge_stall(const Problem *problem, double error, Error *err)
                                                                          : ill_conditioning_causes);
 }
 
-/* Iterative refinement: u += K^-1 r, until the error is within the tolerance or has twice failed to halve. */
-static Status refine(Equilibrium *work, double right_side, Solution *solution, Error *err)
+/* Iterative refinement, until the error is within the tolerance or has twice failed to halve. */
+static Status refine(LinearStatic *own, Error *err)
 {
-    const double tolerance = work->problem->settings.solver.tolerance;
-    const bool single = work->problem->settings.assembly.precision == PRECISION_SINGLE;
+    const Problem *problem = own->procedure.problem;
+    LinearSolver *solver = &own->equations.stiffness.solver;
+    const double tolerance = problem->settings.solver.tolerance;
+    const bool single = problem->settings.assembly.precision == PRECISION_SINGLE;
     double reduction = tolerance;
     double least = INFINITY;
     for (int stalls = 0;;) {
-        Norms norms;
-        TRY(correct(work, fmax(reduction, single ? single_reduction : 1e-15), solution, err));
-        TRY(find_residual(work, true, solution, &norms, err));
-        solution->relative_residual = norms.residual / right_side;
-        solution->error = measure_error(work, norms, right_side, solution);
-        solution->method = work->system.method;
-        if (solution->error <= tolerance)
+        TRY(correct(own, fmax(reduction, single ? single_reduction : 1e-15), err));
+        own->relative_residual = own->equations.norm / own->right_side;
+        own->error = measure_error(own);
+        own->method = solver->method;
+        if (own->error <= tolerance)
             return STATUS_OK;
-        stalls = solution->error < least / 2 ? 0 : stalls + 1;
-        least = fmin(least, solution->error);
-        reduction = fmin(tolerance / solution->error, 0.2) / 2;
+        stalls = own->error < least / 2 ? 0 : stalls + 1;
+        least = fmin(least, own->error);
+        reduction = fmin(tolerance / own->error, 0.2) / 2;
         if (stalls < 2)
             continue;
-        if (solution->error <= WORST_ROUNDING_ERROR || !system_can_turn(&work->system, INFINITY))
-            return judge_stall(work->problem, solution->error, err);
-        system_turn_direct(&work->system);
-        TRY(system_precondition(&work->system, err));
+        if (own->error <= WORST_ROUNDING_ERROR || !linear_solver_fall_back(solver))
+            return judge_stall(problem, own->error, err);
+        TRY(linear_solver_set_up(solver, err));
         least = INFINITY;
     }
 }
 
-static Status check_second_order(Equilibrium *work, Solution *solution, Error *err)
+static Status advance(Procedure *procedure, int64_t limit, Error *err)
 {
-    const Problem *problem = work->problem;
-    double start = clock_seconds();
-    double done = 0;
-    problem_loads(problem, work->masses, 0, NULL, work->residual);
-    for (int32_t n = 0; n < problem->layout.node_count; n++)
-        done += vector_dot(solution->displacement[n], work->residual[n]) +
-                vector_dot(solution->displacement[n], solution->reaction[n]);
-    if (second_order_may_matter(problem, work->displacement, done))
-        TRY(second_order_warn(&work->system, solution, done, err));
-    solution->seconds.results += clock_lap(&start);
+    LinearStatic *own = (LinearStatic *)procedure;
+    (void)limit;
+    if (own->right_side > 0)
+        TRY(refine(own, err));
+    own->step = 1;
+    double since = clock_seconds();
+    double work = 0;
+    if (own->right_side > 0 && equilibrium_may_be_second_order(&own->equations, &work))
+        TRY(equilibrium_warn_of_second_order(procedure, &own->equations, work, err));
+    procedure->seconds.results += clock_lap(&since);
     return STATUS_OK;
 }
 
-Status solve_static(const Problem *problem, Solution *solution, Error *err)
+static Status capture(Procedure *procedure, Solution *solution, Error *err)
 {
-    SCOPED(equilibrium_release) Equilibrium work = {.problem = problem};
-    TRY(build_system(&work, &solution->seconds, err));
-    NEW_ARRAY(&work.system.stiffness.arena, work.uploaded_residual, work.system.linear.size);
-    NEW_ARRAY(&work.system.stiffness.arena, work.displacement, work.system.linear.size);
-    NEW_ARRAY(&work.system.stiffness.arena, work.correction, work.system.linear.size);
-    solution->method = work.system.method;
-    sum_loads(&work, solution->load);
-    const bool moved = model_prescribed_displacements(problem->model, 0, solution->displacement);
-    if (moved)
-        TRY(problem_upload(problem, PRECISION_DOUBLE, solution->displacement, work.displacement, err));
-    Norms norms;
-    TRY(find_residual(&work, moved, solution, &norms, err));
-    if (!isfinite(norms.residual))
-        return FAIL(err, STATUS_BAD_INPUT, "the loads are too large to compute with");
-    if (norms.residual == 0)
-        return STATUS_OK;
-    TRY(refine(&work, norms.residual, solution, err));
-    return check_second_order(&work, solution, err);
+    LinearStatic *own = (LinearStatic *)procedure;
+    Equations *equations = &own->equations;
+    solution->schedule.end_time = own->schedule.end_time;
+    solution->iterations = own->report.iterations;
+    solution->method = own->method;
+    solution->relative_residual = own->relative_residual;
+    solution->error = own->error;
+    loads_find_net_force(&equations->loads, equations->internal, equations->residual, equations->spare);
+    return equilibrium_capture(equations, solution, err);
+}
+
+static bool can_serve(const Procedure *procedure, const LoadStep *next)
+{
+    bool same = next->analysis.type == ANALYSIS_STATIC;
+    for (int32_t n = 0; n < next->model->mesh.node_count && same; n++)
+        same = load_step_constrained_axes(next, n) == load_step_constrained_axes(procedure->problem->load_step, n);
+    return same;
+}
+
+static void release(Procedure *procedure)
+{
+    equations_release(&((LinearStatic *)procedure)->equations);
+    free(procedure);
+}
+
+static double count_load_cases(const Procedure *procedure)
+{
+    const Model *model = procedure->problem->model;
+    int64_t end = procedure->problem->load_step->index + 1;
+    while (end < model->load_steps.count && can_serve(procedure, &model->load_steps.items[end]))
+        end++;
+    return (double)(end - procedure->problem->load_step->index);
+}
+
+Status static_open(const Problem *problem, Procedure **procedure, Error *err)
+{
+    static const ProcedureOperations operations = {start, advance, capture, release, .can_serve = can_serve};
+    double since = clock_seconds();
+    LinearStatic *own = NULL;
+    CREATE(own, .procedure = {&operations, problem, .schedule = &own->schedule, .step = &own->step},
+           .schedule = schedule_of_linear(problem->load_step), .first_load_step = problem->load_step->index);
+    *procedure = &own->procedure;
+    Seconds *seconds = &own->procedure.seconds;
+    Stiffness *stiffness = &own->equations.stiffness;
+    TRY(load_step_require_restraint(problem->load_step, err));
+    TRY(equations_open(problem, &own->equations, err));
+    stiffness->solver.solves_per_matrix = count_load_cases(*procedure);
+    seconds->prepare += clock_lap(&since);
+
+    stiffness->assembly->assemble(stiffness->assembly);
+    TRY(backend_finish(problem->backend, err));
+    seconds->assemble = clock_lap(&since);
+
+    stiffness_drop_assembly(stiffness);
+    linear_solver_constrain(&stiffness->solver);
+    TRY(backend_finish(problem->backend, err));
+    seconds->prepare += clock_lap(&since);
+
+    TRY(linear_solver_set_up(&stiffness->solver, err));
+    seconds->setup = clock_lap(&since);
+    NEW_ARRAY(&own->equations.arena, own->correction, own->equations.size);
+    return STATUS_OK;
 }

@@ -1,3 +1,4 @@
+#include "solver/model/mechanics.h"
 #include "solver/reference/element.h"
 #include "solver/reference/reference.h"
 
@@ -6,7 +7,8 @@
 static void open_element(const Model *model, int32_t index, const double displacement[][3], PlainElement *element,
                          double u[][3])
 {
-    plain_element_open(&model->mesh, index, &element_table(model->mesh.kinds[index])->stress, element);
+    plain_element_open(&model->mesh, index, &element_table(model->mesh.kinds[index])->points[INTEGRATION_FULL],
+                       element);
     gather_vectors(displacement, element->nodes, element->node_count, u);
 }
 
@@ -58,13 +60,13 @@ static Status sum_forces(const Model *model, bool linearized, const double displ
 {
     const Mesh *mesh = &model->mesh;
     SCRATCH(scratch);
-    const int stride = variables.values ? model_history_stride(model) : 0;
+    const bool remembers = variables.values;
     Material material = {0};
     bool sound = true;
-    if (!variables.values)
-        ALLOCATE(&scratch, variables.values, model_history_stride(model));
+    if (!remembers)
+        ALLOCATE(&scratch, variables.values, MOST_HISTORY_VALUES);
     memset(forces, 0, (size_t)mesh->node_count * sizeof *forces);
-    for (int32_t e = 0; e < mesh->element_count; e++, variables.values += stride) {
+    for (int32_t e = 0; e < mesh->element_count; e++) {
         PlainElement element;
         double u[MAX_NODES][3];
         double own[MAX_NODES][3] = {{0}};
@@ -73,6 +75,7 @@ static Status sum_forces(const Model *model, bool linearized, const double displ
         open_element(model, e, displacement, &element, u);
         sound &= plain_element_forces(&element, &material, variables, u, own);
         scatter(&element, own, forces);
+        variables.values += remembers ? material_element_history_size(&material) : 0;
     }
     for (int32_t m = 0; m < model->materials.count; m++)
         if (model->materials.items[m].behaviour.formulation == FORMULATION_MIXED &&
@@ -81,10 +84,11 @@ static Status sum_forces(const Model *model, bool linearized, const double displ
     return sound ? STATUS_OK : FAIL(err, STATUS_FAILED, "in the reference an element turned inside out");
 }
 
-Status reference_forces(const Model *model, const double displacement[][3], StateVariables variables,
+Status reference_forces(const LoadStep *load_step, const double displacement[][3], StateVariables variables,
                         double forces[][3], Error *err)
 {
-    return sum_forces(model, analysis_is_linear(model->analysis.type), displacement, variables, forces, err);
+    return sum_forces(load_step->model, analysis_is_linear(load_step->analysis.type), displacement, variables, forces,
+                      err);
 }
 
 Status reference_linear_forces(const Model *model, const double displacement[][3], double forces[][3], Error *err)
@@ -138,9 +142,10 @@ static double load_face(const Mesh *mesh, Face face, const double displacement[]
     return area;
 }
 
-static void add_load(const Model *model, const Load *load, double factor, const double displacement[][3],
+static void add_load(const LoadStep *load_step, const Load *load, double factor, const double displacement[][3],
                      double loads[][3])
 {
+    const Model *model = load_step->model;
     const bool presses = load->kind == LOAD_PRESSURE;
     double traction[3] = {0};
     double area = load->kind == LOAD_FORCE ? 0 : 1;
@@ -149,21 +154,22 @@ static void add_load(const Model *model, const Load *load, double factor, const 
     for (int i = 0; i < 3 && !presses && load->faces.count; i++)
         traction[i] = factor * load->value[i] / area;
     FOR_EACH (const Face, face, load->faces)
-        load_face(&model->mesh, *face, presses && model_is_finite_strain(model) ? displacement : NULL, traction,
+        load_face(&model->mesh, *face, presses && load_step_is_finite_strain(load_step) ? displacement : NULL, traction,
                   presses ? factor * load->value[0] : 0, loads);
     for (int64_t k = 0; k < 3 * load->nodes.count; k++)
         loads[load->nodes.items[k / 3]][k % 3] +=
             factor * load->value[k % 3] * (load->shares ? load->shares[k / 3] : 1.0 / (double)load->nodes.count);
 }
 
-void reference_loads(const Model *model, const double masses[], double time, const double displacement[][3],
+void reference_loads(const LoadStep *load_step, const double masses[], double time, const double displacement[][3],
                      double loads[][3])
 {
+    const Model *model = load_step->model;
     memset(loads, 0, (size_t)model->mesh.node_count * sizeof *loads);
-    FOR_EACH (const Load, load, model->loads) {
-        const double factor = model_factor(model, load->curve, time);
+    FOR_EACH (const Load, load, load_step->loads) {
+        const double factor = load_step_factor(load_step, load->curve, time);
         for (int64_t k = 0; load->kind == LOAD_GRAVITY && k < 3 * (int64_t)model->mesh.node_count; k++)
             loads[k / 3][k % 3] += masses[k / 3] * factor * load->value[k % 3];
-        add_load(model, load, factor, displacement, loads);
+        add_load(load_step, load, factor, displacement, loads);
     }
 }

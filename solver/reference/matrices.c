@@ -45,7 +45,7 @@ static void add_element(const ReferenceMatrices *matrices, int32_t index)
     const Material material = material_in_use(&model->materials.items[model->material_of[index]], kind, true);
     double no_history = 0;
     PlainElement element;
-    plain_element_open(&model->mesh, index, &element_table(kind)->stress, &element);
+    plain_element_open(&model->mesh, index, &element_table(kind)->points[INTEGRATION_FULL], &element);
     const int count = element.node_count;
     for (int column = 0; column < 3 * count; column++) {
         double u[MAX_NODES][3] = {{0}};
@@ -66,9 +66,10 @@ static void add_element(const ReferenceMatrices *matrices, int32_t index)
     }
 }
 
-Status reference_matrices_open(const Model *model, ReferenceMatrices *matrices, Error *err)
+Status reference_matrices_open(const LoadStep *load_step, ReferenceMatrices *matrices, Error *err)
 {
-    *matrices = (ReferenceMatrices){.model = model};
+    const Model *model = load_step->model;
+    *matrices = (ReferenceMatrices){.model = model, .load_step = load_step};
     TRY(find_rows(matrices, err));
     for (int32_t e = 0; e < model->mesh.element_count; e++)
         add_element(matrices, e);

@@ -6,16 +6,24 @@
 #include "base/grouping.h"
 #include "solver/model/model.h"
 
+/* What a load step starts from. The history has each element's state variables after those of the one before. */
+typedef struct {
+    Pool pool;
+    double (*displacement)[3], (*velocity)[3];
+    double *history;
+    int64_t history_count;
+} ReferenceStart;
+
 /* body.c */
 
 /* Internal forces. `variables` is that of element 0, and may be empty. Fails if an element is inside out. */
-Status reference_forces(const Model *model, const double displacement[][3], StateVariables variables,
+Status reference_forces(const LoadStep *load_step, const double displacement[][3], StateVariables variables,
                         double forces[][3], Error *err);
 /* The stiffness of the undeformed body times a displacement. */
 Status reference_linear_forces(const Model *model, const double displacement[][3], double forces[][3], Error *err);
 void reference_add_masses(const Model *model, bool lumped, double masses[]);
 /* `masses` is what gravity acts on. The displacement may be NULL. */
-void reference_loads(const Model *model, const double masses[], double time, const double displacement[][3],
+void reference_loads(const LoadStep *load_step, const double masses[], double time, const double displacement[][3],
                      double loads[][3]);
 
 /* matrices.c */
@@ -24,6 +32,7 @@ void reference_loads(const Model *model, const double masses[], double time, con
 typedef struct {
     Pool pool;
     const Model *model;
+    const LoadStep *load_step;
     Lists rows;
     double (*blocks)[9], *masses; /* for each entry of the rows */
     /* solver.c: the factors of the sum that was last solved with, where its band is narrow enough. */
@@ -32,7 +41,7 @@ typedef struct {
     double *factor, weights[2];
 } ReferenceMatrices;
 
-Status reference_matrices_open(const Model *model, ReferenceMatrices *matrices, Error *err);
+Status reference_matrices_open(const LoadStep *load_step, ReferenceMatrices *matrices, Error *err);
 void reference_matrices_release(ReferenceMatrices *matrices);
 /* y += (stiffness K + mass M) x, at constrained unknowns too. */
 void reference_multiply(const ReferenceMatrices *matrices, double stiffness, double mass, const double x[][3],
@@ -47,13 +56,14 @@ double reference_dot(int32_t node_count, const double x[][3], const double y[][3
 Status reference_solve(ReferenceMatrices *matrices, double stiffness, double mass, double tolerance, double loads[][3],
                        double x[][3], Error *err);
 /* The static solution. `displacement` comes as zero. */
-Status reference_equilibrium(const Model *model, double displacement[][3], Error *err);
+Status reference_equilibrium(const LoadStep *load_step, double displacement[][3], Error *err);
 
 /* motion.c */
 
 typedef struct {
     Pool pool;
     const Model *model;
+    const LoadStep *load_step;
     int64_t step;
     double time, step_before;
     double *weights, *inertias, *history;
@@ -61,7 +71,8 @@ typedef struct {
 } ReferenceMotion;
 
 /* `added_masses` may be NULL. */
-Status reference_motion_start(const Model *model, const double added_masses[], ReferenceMotion *motion, Error *err);
+Status reference_motion_start(const LoadStep *load_step, const ReferenceStart *start, const double added_masses[],
+                              ReferenceMotion *motion, Error *err);
 /* One explicit step, which ends at `time`. */
 Status reference_motion_step(ReferenceMotion *motion, double time_step, double time, Error *err);
 void reference_motion_release(ReferenceMotion *motion);
@@ -73,6 +84,7 @@ void reference_motion_release(ReferenceMotion *motion);
 typedef struct {
     Pool pool;
     const Model *model;
+    const LoadStep *load_step;
     ReferenceMatrices matrices;
     double time, duration, mass_factor;
     double *masses, *history;
@@ -80,11 +92,13 @@ typedef struct {
     double (*displacement)[3], (*velocity)[3], (*acceleration)[3], (*drive)[3], (*internal)[3];
     double (*residual)[3]; /* of the last state; zero where constrained */
     double (*excess)[3];   /* the part of it that rounding does not explain */
-    double scale;          /* the largest norm of the forces so far */
-    double trespass;       /* the furthest that a node has been inside an obstacle or off its constraint */
+    /* As in ResidualTerms; the caller may fill them. */
+    double (*released_forces)[3], (*dirichlet_gaps)[3];
+    double scale;    /* the largest norm of the forces so far */
+    double trespass; /* the furthest that a node has been inside an obstacle or off its constraint */
 } Replay;
 
-Status replay_start(const Model *model, Replay *replay, Error *err);
+Status replay_start(const LoadStep *load_step, const ReferenceStart *start, Replay *replay, Error *err);
 /* The first state is that at time 0. */
 Status replay_state(Replay *replay, double time, double next_step, const double displacement[][3], Error *err);
 void replay_release(Replay *replay);

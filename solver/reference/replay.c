@@ -8,12 +8,13 @@ void replay_release(Replay *replay)
     pool_release(&replay->pool);
 }
 
-Status replay_start(const Model *model, Replay *replay, Error *err)
+Status replay_start(const LoadStep *load_step, const ReferenceStart *start, Replay *replay, Error *err)
 {
+    const Model *model = load_step->model;
     const int32_t count = model->mesh.node_count;
-    *replay = (Replay){.model = model};
+    *replay = (Replay){.model = model, .load_step = load_step};
     ALLOCATE(&replay->pool, replay->masses, count);
-    ALLOCATE(&replay->pool, replay->history, (int64_t)model->mesh.element_count * model_history_stride(model));
+    ALLOCATE(&replay->pool, replay->history, start->history_count);
     ALLOCATE(&replay->pool, replay->displacement, count);
     ALLOCATE(&replay->pool, replay->velocity, count);
     ALLOCATE(&replay->pool, replay->acceleration, count);
@@ -22,9 +23,15 @@ Status replay_start(const Model *model, Replay *replay, Error *err)
     ALLOCATE(&replay->pool, replay->residual, count);
     ALLOCATE(&replay->pool, replay->excess, count);
     ALLOCATE(&replay->pool, replay->balanced, count);
-    TRY(reference_matrices_open(model, &replay->matrices, err));
+    ALLOCATE(&replay->pool, replay->released_forces, count);
+    ALLOCATE(&replay->pool, replay->dirichlet_gaps, count);
+    TRY(reference_matrices_open(load_step, &replay->matrices, err));
     reference_add_masses(model, false, replay->masses);
-    model_initial_velocities(model, replay->velocity);
+    memcpy(replay->history, start->history, (size_t)start->history_count * sizeof *start->history);
+    if (load_step->analysis.type != ANALYSIS_IMPLICIT)
+        return STATUS_OK;
+    memcpy(replay->velocity, start->velocity, (size_t)count * sizeof *start->velocity);
+    load_step_initial_velocities(load_step, replay->velocity);
     return STATUS_OK;
 }
 
@@ -33,7 +40,8 @@ Status replay_start(const Model *model, Replay *replay, Error *err)
 static void differentiate(Replay *replay, double time, double next_step, const double displacement[][3])
 {
     const Model *model = replay->model;
-    const double alpha = model->analysis.alpha;
+    const LoadStep *load_step = replay->load_step;
+    const double alpha = load_step->analysis.alpha;
     const double beta = (1 - alpha) * (1 - alpha) / 4;
     const double gamma = 0.5 - alpha;
     const double dt = time - replay->time;
@@ -47,9 +55,9 @@ static void differentiate(Replay *replay, double time, double next_step, const d
             const double ahead = displacement[n][i] - replay->displacement[n][i] - dt * *velocity;
             *acceleration = (ahead / (dt * dt) - (0.5 - beta) * before) / beta;
             *velocity += dt * ((1 - gamma) * before + gamma * *acceleration);
-            if (model->dirichlet_of[n][i] != UNCONSTRAINED) {
-                const Dirichlet *dirichlet = &model->dirichlets.items[model->dirichlet_of[n][i]];
-                const Rates rates = model_rates(model, dirichlet->curve, time, dt, next_step);
+            if (load_step->dirichlet_of[n][i] != UNCONSTRAINED) {
+                const Dirichlet *dirichlet = &load_step->dirichlets.items[load_step->dirichlet_of[n][i]];
+                const Rates rates = load_step_rates(load_step, dirichlet->curve, time, dt, next_step);
                 *velocity = dirichlet->value * rates.velocity;
                 *acceleration = dirichlet->value * rates.acceleration;
             }
@@ -59,20 +67,28 @@ static void differentiate(Replay *replay, double time, double next_step, const d
     replay->mass_factor = 1 / ((1 + alpha) * beta * dt * dt);
 }
 
+static double remaining_share(const Replay *replay, double time)
+{
+    const Analysis *analysis = &replay->load_step->analysis;
+    return analysis->type == ANALYSIS_NONLINEAR_STATIC ? 1 - time / analysis->end_time : 0;
+}
+
 static Status find_drive(Replay *replay, double time, Error *err)
 {
     const Model *model = replay->model;
+    const LoadStep *load_step = replay->load_step;
     double square = 0;
-    reference_loads(model, replay->masses, time, replay->displacement, replay->drive);
-    TRY(reference_forces(model, replay->displacement, (StateVariables){replay->history, time - replay->time, true},
+    reference_loads(load_step, replay->masses, time, replay->displacement, replay->drive);
+    TRY(reference_forces(load_step, replay->displacement, (StateVariables){replay->history, time - replay->time, true},
                          replay->internal, err));
     for (int32_t n = 0; n < model->mesh.node_count; n++) {
         square += vector_dot(replay->drive[n], replay->drive[n]) + vector_dot(replay->internal[n], replay->internal[n]);
         for (int i = 0; i < 3; i++)
-            replay->drive[n][i] -= replay->internal[n][i];
+            replay->drive[n][i] +=
+                remaining_share(replay, time) * replay->released_forces[n][i] - replay->internal[n][i];
     }
     replay->scale = fmax(replay->scale, sqrt(square));
-    reference_multiply(&replay->matrices, 0, -model->analysis.damping, replay->velocity, replay->drive);
+    reference_multiply(&replay->matrices, 0, -load_step->analysis.damping, replay->velocity, replay->drive);
     return STATUS_OK;
 }
 
@@ -81,16 +97,17 @@ static void let_obstacles_push(Replay *replay, double time, int32_t node, double
 {
     enum { TURNS = 100 };
     const Model *model = replay->model;
+    const LoadStep *load_step = replay->load_step;
     const int64_t count = model->obstacles.count;
     double position[3];
     for (int i = 0; i < 3; i++)
         position[i] = model->mesh.coords[node][i] + replay->displacement[node][i];
     unsigned long long pushed = 0;
     for (int64_t k = 0; k < (count > 1 ? TURNS * count : count); k++) {
-        const Obstacle *obstacle = &model->obstacles.items[k % count];
-        const Approach near = obstacle_approach(obstacle, model_factor(model, obstacle->curve, time), position);
+        const Obstacle *obstacle = &load_step->obstacles.items[k % count];
+        const Approach near = obstacle_approach(obstacle, load_step_factor(load_step, obstacle->curve, time), position);
         double along[3];
-        const double square = free_part(near.normal, model_constrained_axes(model, node), along);
+        const double square = free_part(near.normal, load_step_constrained_axes(load_step, node), along);
         if (square == 0 || near.gap > touching)
             continue;
         const double push = -vector_dot(replay->residual[node], along) / square;
@@ -104,16 +121,18 @@ static void let_obstacles_push(Replay *replay, double time, int32_t node, double
 static void let_supports_push(Replay *replay, double time)
 {
     const Model *model = replay->model;
+    const LoadStep *load_step = replay->load_step;
     double reach = 0;
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         for (int i = 0; i < 3; i++) {
             reach = fmax(reach, fabs(replay->displacement[n][i]));
-            if (model->dirichlet_of[n][i] == UNCONSTRAINED)
+            if (load_step->dirichlet_of[n][i] == UNCONSTRAINED)
                 continue;
             replay->residual[n][i] = 0;
             replay->trespass =
                 fmax(replay->trespass,
-                     fabs(replay->displacement[n][i] - model_prescribed_value(model, model->dirichlet_of[n][i], time)));
+                     fabs(replay->displacement[n][i] - remaining_share(replay, time) * replay->dirichlet_gaps[n][i] -
+                          load_step_prescribed_value(load_step, load_step->dirichlet_of[n][i], time)));
         }
     for (int64_t k = 0; k < model->contact_nodes.count; k++)
         let_obstacles_push(replay, time, model->contact_nodes.items[k], 1e-5 * reach);
@@ -137,9 +156,10 @@ static void discount_rounding(Replay *replay)
 Status replay_state(Replay *replay, double time, double next_step, const double displacement[][3], Error *err)
 {
     const Model *model = replay->model;
+    const LoadStep *load_step = replay->load_step;
     const size_t bytes = (size_t)model->mesh.node_count * sizeof *displacement;
-    const bool dynamic = model->analysis.type == ANALYSIS_IMPLICIT;
-    const double alpha = dynamic ? model->analysis.alpha : 0;
+    const bool dynamic = load_step->analysis.type == ANALYSIS_IMPLICIT;
+    const double alpha = dynamic ? load_step->analysis.alpha : 0;
     if (dynamic && time > 0)
         differentiate(replay, time, next_step, displacement);
     memcpy(replay->displacement, displacement, bytes);

@@ -8,7 +8,7 @@
 
 static bool is_constrained(const ReferenceMatrices *matrices, int64_t unknown)
 {
-    return matrices->model->dirichlet_of[unknown / 3][unknown % 3] != UNCONSTRAINED;
+    return matrices->load_step->dirichlet_of[unknown / 3][unknown % 3] != UNCONSTRAINED;
 }
 
 /* Numbers the nodes breadth first. Returns the last, which is far from the first. */
@@ -154,8 +154,9 @@ Status reference_solve(ReferenceMatrices *matrices, double stiffness, double mas
 }
 
 /* The residual comes from the elements, which the rounding of the matrix does not reach. */
-Status reference_equilibrium(const Model *model, double displacement[][3], Error *err)
+Status reference_equilibrium(const LoadStep *load_step, double displacement[][3], Error *err)
 {
+    const Model *model = load_step->model;
     enum { MOST_CORRECTIONS = 12 };
     const int32_t count = model->mesh.node_count;
     SCRATCH(scratch);
@@ -166,11 +167,11 @@ Status reference_equilibrium(const Model *model, double displacement[][3], Error
     ALLOCATE(&scratch, masses, count);
     ALLOCATE(&scratch, residual, count);
     ALLOCATE(&scratch, other, count);
-    TRY(reference_matrices_open(model, &matrices, err));
+    TRY(reference_matrices_open(load_step, &matrices, err));
     reference_add_masses(model, false, masses);
-    model_prescribed_displacements(model, 0, displacement);
+    load_step_prescribe(load_step, 0, displacement);
     for (int k = 0; k < MOST_CORRECTIONS; k++) {
-        reference_loads(model, masses, 0, NULL, residual);
+        reference_loads(load_step, masses, 0, NULL, residual);
         TRY(reference_linear_forces(model, displacement, other, err));
         for (int64_t i = 0; i < 3 * (int64_t)count; i++)
             residual[i / 3][i % 3] -= other[i / 3][i % 3];

@@ -4,29 +4,30 @@
 
 typedef struct {
     const Model *model;
+    const LoadStep *load_step;
     const Log *log;
     const Solution *solution;
     const Results *results;
     bool final;
-} State;
+} Findings;
 
-const char *finite_strain_remedy(const Model *model, const Material *material)
+const char *finite_strain_remedy(const LoadStep *load_step, const Material *material)
 {
     if (!law_is_finite_strain(material->behaviour.law) && material->behaviour.law != LAW_LINEAR_ELASTIC)
         return "this law holds at small strain only, so check the elastic response with st_venant_kirchhoff";
     if (law_is_finite_strain(material->behaviour.law))
         return "use the nonlinear_static analysis";
-    return analysis_is_linear(model->analysis.type)
+    return analysis_is_linear(load_step->analysis.type)
                ? "use nonlinear_static with a finite-strain law: st_venant_kirchhoff for metals, neo_hookean for soft "
                  "bodies"
                : "use a finite-strain law: st_venant_kirchhoff for metals, neo_hookean for soft bodies";
 }
 
 /* That usually comes from mixed units. */
-static bool warn_of_size(const State *of)
+static bool warn_of_size(const Findings *of)
 {
     const Mesh *mesh = &of->model->mesh;
-    if (model_is_finite_strain(of->model))
+    if (load_step_is_finite_strain(of->load_step))
         return false;
     const Bounds body = bounds_of(mesh->coords, mesh->node_count);
     if (of->results->maxima.displacement.value <= bounds_size(&body) / 2)
@@ -44,7 +45,7 @@ static bool warn_of_size(const State *of)
 }
 
 /* Small-strain theory takes a rotation by an angle a for a strain of a^2 / 2. */
-static bool warn_of_rotation(const State *of)
+static bool warn_of_rotation(const Findings *of)
 {
     static const double most_rotation = 0.15;
     static const double most_strain = 0.15;
@@ -52,13 +53,13 @@ static bool warn_of_rotation(const State *of)
         const Material *material = &of->model->materials.items[m];
         const MaterialResult *found = &of->results->materials[m];
         const bool exact =
-            law_is_finite_strain(material->behaviour.law) && !analysis_is_linear(of->model->analysis.type);
+            law_is_finite_strain(material->behaviour.law) && !analysis_is_linear(of->load_step->analysis.type);
         if (exact || (found->rotation <= most_rotation && found->strain <= most_strain))
             continue;
         log_warning(of->log,
                     "material %d reaches a rotation of %.0f degrees and a strain of %.2g, too much for a geometrically "
                     "linear run; %s",
-                    m + 1, found->rotation * 180 / M_PI, found->strain, finite_strain_remedy(of->model, material));
+                    m + 1, found->rotation * 180 / M_PI, found->strain, finite_strain_remedy(of->load_step, material));
         return true;
     }
     return false;
@@ -66,7 +67,7 @@ static bool warn_of_rotation(const State *of)
 
 /* It counts only where it is also a fair part of all the energy in play, which it is not in a body at rest or in
  * flight. */
-static bool warn_of_hourglassing(const State *of)
+static bool warn_of_hourglassing(const Findings *of)
 {
     static const double most_share = 0.1;
     if (of->solution->velocity && !of->final)
@@ -91,7 +92,7 @@ static bool warn_of_hourglassing(const State *of)
 }
 
 /* A strain is a difference of displacements, and loses the digits that they share. */
-static bool warn_of_stiff_part(const State *of)
+static bool warn_of_stiff_part(const Findings *of)
 {
     static const double most_noise = 0.01;
     const double stress = of->results->maxima.von_mises.value;
@@ -116,10 +117,10 @@ static bool warn_of_stiff_part(const State *of)
 void diagnostics_warn(const Problem *problem, const Solution *solution, const Results *results, bool final,
                       Diagnostics *given)
 {
-    static bool (*const warnings[])(const State *) = {warn_of_size, warn_of_rotation, warn_of_hourglassing,
-                                                      warn_of_stiff_part};
-    const State state = {problem->model, problem->log, solution, results, final};
+    static bool (*const warnings[])(const Findings *) = {warn_of_size, warn_of_rotation, warn_of_hourglassing,
+                                                         warn_of_stiff_part};
+    const Findings findings = {problem->model, problem->load_step, problem->log, solution, results, final};
     for (int k = 0; k < COUNT_OF(warnings) && !solution->modes.count; k++)
         if (!(*given >> k & 1))
-            *given |= (unsigned)warnings[k](&state) << k;
+            *given |= (unsigned)warnings[k](&findings) << k;
 }

@@ -12,6 +12,6 @@ void diagnostics_warn(const Problem *problem, const Solution *solution, const Re
                       Diagnostics *given);
 
 /* What to use in place of a geometrically linear run of this material. */
-const char *finite_strain_remedy(const Model *model, const Material *material);
+const char *finite_strain_remedy(const LoadStep *load_step, const Material *material);
 
 #endif

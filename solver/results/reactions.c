@@ -6,11 +6,12 @@ typedef struct {
     double position[3], force;
 } ConstrainedUnknown;
 
-Status reactions_sum(const Model *model, const Solution *solution, double forces[][3], ReactionMoment moments[],
+Status reactions_sum(const LoadStep *load_step, const Solution *solution, double forces[][3], ReactionMoment moments[],
                      Error *err)
 {
+    const Model *model = load_step->model;
     /* A geometrically linear run has its balance on the undeformed body. */
-    const bool deformed = model_is_finite_strain(model);
+    const bool deformed = load_step_is_finite_strain(load_step);
     SCRATCH(scratch);
     LIST(ConstrainedUnknown) constrained = {0};
     Bounds *bounds = NULL;
@@ -19,10 +20,10 @@ Status reactions_sum(const Model *model, const Solution *solution, double forces
         bounds[s] = bounds_of(NULL, 0);
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         for (int axis = 0; axis < 3; axis++) {
-            if (model->dirichlet_of[n][axis] == UNCONSTRAINED)
+            if (load_step->dirichlet_of[n][axis] == UNCONSTRAINED)
                 continue;
-            ConstrainedUnknown unknown = {model->dirichlets.items[model->dirichlet_of[n][axis]].reaction_set, axis,
-                                          .force = solution->reaction[n][axis]};
+            ConstrainedUnknown unknown = {load_step->dirichlets.items[load_step->dirichlet_of[n][axis]].reaction_set,
+                                          axis, .force = solution->reaction[n][axis]};
             for (int i = 0; i < 3; i++)
                 unknown.position[i] = model->mesh.coords[n][i] + (deformed ? solution->displacement[n][i] : 0);
             bounds_include(&bounds[unknown.reaction_set], unknown.position);

@@ -10,7 +10,7 @@ typedef struct {
 } ReactionMoment;
 
 /* Both arrays are by support, and come as zero. */
-Status reactions_sum(const Model *model, const Solution *solution, double forces[][3], ReactionMoment moments[],
+Status reactions_sum(const LoadStep *load_step, const Solution *solution, double forces[][3], ReactionMoment moments[],
                      Error *err);
 
 #endif

@@ -39,8 +39,9 @@ static double add_point_energies(const Solid *solid, const double h[9], const do
     return energy.plastic_strain;
 }
 
-PORTABLE void recover_integrated(const Solid *solid, const ElementTable *table, int node_count, Recovered *found)
+PORTABLE void recover_integrated(const Solid *solid, int node_count, Recovered *found)
 {
+    const PointTable *table = solid->table;
     const Behaviour behaviour = solid->behaviour;
     const double *parameters = solid->parameters;
     const int pressures = solid_pressure_count(behaviour.formulation, node_count);
@@ -48,7 +49,7 @@ PORTABLE void recover_integrated(const Solid *solid, const ElementTable *table, 
     Energies *energies = &found->energies;
     for (int p = 0; p < pressures; p++)
         energies->strain += pressure_modulus(parameters, p) / 2 * pow(projection.dilations[p], 2) * projection.volume;
-    for (int q = 0; q < table->stress.rule.count; q++) {
+    for (int q = 0; q < table->rule.count; q++) {
         const SolidPoint point = solid_point(solid, q);
         const StateVariables variables = solid_variables(solid, q);
         double piola[9];
@@ -173,13 +174,11 @@ static void recover_reduced(const Solid *solid, Recovered *found)
 /* The history is moved on to the state, in a copy. */
 PORTABLE void recover(const ElementState *state, int node_count, Recovered *found)
 {
-    const ElementTable *table = element_table(state->kind);
     double history[MOST_HISTORY_VALUES];
     Solid solid;
     element_open(state, node_count, &solid);
     if (solid.history_size) {
-        memcpy(history, solid.variables.values,
-               sizeof *history * material_element_history_size(state->material, table->stress.rule.count));
+        memcpy(history, solid.variables.values, sizeof *history * material_element_history_size(state->material));
         solid.variables = (StateVariables){history, solid.variables.duration, true};
     }
     memset(found->stresses, 0, (size_t)node_count * sizeof *found->stresses);
@@ -188,7 +187,7 @@ PORTABLE void recover(const ElementState *state, int node_count, Recovered *foun
     if (solid.behaviour.formulation == FORMULATION_REDUCED)
         recover_reduced(&solid, found);
     else
-        recover_integrated(&solid, table, node_count, found);
+        recover_integrated(&solid, node_count, found);
 }
 
 /* The largest meshes are of tet4 and hex8, whose loops are worth unrolling. */

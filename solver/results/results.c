@@ -20,7 +20,7 @@ typedef struct {
     Results *results;
     NodeSum *sums;
     double *hydrostatics; /* by element, where the pressure is averaged at the nodes */
-    Material material;    /* of the group being visited */
+    const Block *block;   /* that is being visited */
 } Recovery;
 
 void results_release(Results *results)
@@ -55,11 +55,11 @@ static void note_element(NodeSum *sum, const Recovered *found)
 static void add_element(void *context, const ElementView *view)
 {
     const Recovery *work = context;
-    const int32_t index = work->problem->layout.mesh_element[view->index];
+    const int32_t index = work->problem->layout->mesh_element[view->index];
     const double hydrostatic = work->hydrostatics ? work->hydrostatics[index] : 0;
     SolvedElement element;
     Recovered found;
-    solution_element(work->solution, &work->material, view, &element);
+    solution_element(work->solution, work->block, view, &element);
     element_recover(&element.state, &found);
     note_element(&work->sums[view->nodes[0]], &found);
     for (int k = 0; k < STRESS_COMPONENTS && work->results->element_stress; k++)
@@ -80,7 +80,7 @@ static double find_node_stress(const Recovery *work, int32_t node, double stress
     const double plastic_strain = fmax(sum->plastic_strain / sum->count, 0);
     for (int k = 0; k < STRESS_COMPONENTS; k++)
         stress[k] = sum->stress[k] / sum->count;
-    stress_limit_to_yield(&work->material, plastic_strain, stress);
+    stress_limit_to_yield(&work->block->material, plastic_strain, stress);
     return plastic_strain;
 }
 
@@ -101,7 +101,7 @@ static ProbeResult read_probe(const Recovery *work, const Location *location)
         for (int k = 0; k < STRESS_COMPONENTS; k++)
             probe.stress[k] += weights[a] * stress[k];
     }
-    stress_limit_to_yield(&work->material, plastic_strain, probe.stress);
+    stress_limit_to_yield(&work->block->material, plastic_strain, probe.stress);
     probe.von_mises = von_mises(probe.stress);
     return probe;
 }
@@ -133,7 +133,7 @@ static void take_sum(const Recovery *work, int32_t node, MaterialResult *materia
 
 static void take_sums(const Recovery *work, const Group *group)
 {
-    const Layout *layout = &work->problem->layout;
+    const Layout *layout = work->problem->layout;
     const Patch *last = &layout->patches[group->first_patch + group->patch_count - 1];
     MaterialResult *material = &work->results->materials[group->region];
     material->element_count += group->element_count;
@@ -145,14 +145,14 @@ static void take_sums(const Recovery *work, const Group *group)
 static void recover_stresses(Recovery *work)
 {
     const Model *model = work->problem->model;
-    const Layout *layout = &work->problem->layout;
+    const Layout *layout = work->problem->layout;
     const Group *end = layout->groups.items + layout->groups.count;
     Results *results = work->results;
     for (const Group *first = layout->groups.items; first < end;) {
         MaterialResult *material = &results->materials[first->region];
         const Group *next = first;
         for (; next < end && next->region == first->region; next++) {
-            work->material = model_material(model, next->region, next->kind);
+            work->block = problem_block(work->problem, next);
             layout_visit(layout, next, add_element, work);
         }
         for (int64_t p = 0; p < model->probes.count; p++)
@@ -169,11 +169,13 @@ static void recover_stresses(Recovery *work)
 }
 
 /* No later step has looked at the final state, so an element that is inside out there shows only here. */
-static Status refuse_unsound(const Model *model, const Solution *solution, Error *err)
+static Status refuse_unsound(const Problem *problem, const Solution *solution, Error *err)
 {
+    const Model *model = problem->model;
     const Mesh *mesh = &model->mesh;
     for (int32_t e = 0; e < mesh->element_count; e++) {
-        const Material material = model_material(model, model->material_of[e], mesh->kinds[e]);
+        const Material material = material_in_use(&model->materials.items[model->material_of[e]], mesh->kinds[e],
+                                                  analysis_is_linear(problem->load_step->analysis.type));
         double coords[MAX_NODES][3];
         double displacement[MAX_NODES][3];
         double forces[MAX_NODES][3];
@@ -199,6 +201,7 @@ double results_energy_remainder(const Solution *solution, const Results *results
 Status results_compute(const Problem *problem, const Solution *solution, Results *results, Error *err)
 {
     const Model *model = problem->model;
+    const LoadStep *load_step = problem->load_step;
     const int32_t node_count = model->mesh.node_count;
     SCRATCH(scratch);
     Recovery work = {.problem = problem, .solution = solution, .results = results};
@@ -220,12 +223,12 @@ Status results_compute(const Problem *problem, const Solution *solution, Results
     }
     if (!solution->modes.count)
         recover_stresses(&work);
-    TRY(reactions_sum(model, solution, results->reactions, results->moments, err));
+    TRY(reactions_sum(load_step, solution, results->reactions, results->moments, err));
     for (int64_t k = 0; k < 3 * model->reaction_sets.count; k++)
         results->total_reaction[k % 3] += results->reactions[k / 3][k % 3];
     results->checksum = hash_bytes(0, solution->modes.count ? solution->modes.items->shape : solution->displacement,
                                    (uint64_t)node_count * sizeof *solution->displacement);
     const double all = results->energies.strain + solution->kinetic_energy + results->maxima.displacement.value +
                        results->maxima.von_mises.value;
-    return isfinite(all) ? STATUS_OK : refuse_unsound(model, solution, err);
+    return isfinite(all) ? STATUS_OK : refuse_unsound(problem, solution, err);
 }

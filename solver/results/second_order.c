@@ -33,10 +33,10 @@ bool second_order_may_matter(const Problem *problem, const double *displacement,
 
 /* Arrays are on the host, by node. */
 typedef struct {
-    System *system;
+    LinearSolver *solver;
     const Problem *problem;
     const Solution *solution;
-    Material material, elastic; /* of the group being visited */
+    const Block *block, *elastic; /* of the group being visited */
     double (*trial)[3], (*forces)[3];
     double *energies;
 } Estimate;
@@ -52,18 +52,19 @@ static void add_forces(const Estimate *of, const ElementView *view, double force
 static void add_geometric_forces(void *context, const ElementView *view)
 {
     const Estimate *of = context;
-    const bool reduced = of->material.behaviour.formulation == FORMULATION_REDUCED;
+    const bool reduced = of->block->material.behaviour.formulation == FORMULATION_REDUCED;
     double trial[MAX_NODES][3];
     double forces[MAX_NODES][3] = {{0}};
     SolvedElement element;
     Solid stressed;
     Solid moved;
     ReducedState centre;
-    solution_element(of->solution, &of->material, view, &element);
+    solution_element(of->solution, of->block, view, &element);
     element_open(&element.state, view->node_count, &stressed);
     gather_vectors(of->trial, view->nodes, view->node_count, trial);
     element.state.displacement = trial;
     element_open(&element.state, view->node_count, &moved);
+    stressed.table = moved.table = formulation_points(FORMULATION_STANDARD, view->kind);
     const Projection projection = solid_projection(&stressed);
     if (reduced)
         reduced_open(stressed.behaviour, stressed.parameters, stressed.variables, stressed.x, stressed.u, &centre);
@@ -88,8 +89,9 @@ static void add_neglected_strain(void *context, const ElementView *view)
     const Estimate *of = context;
     SolvedElement element;
     Solid solid;
-    solution_element(of->solution, &of->elastic, view, &element);
+    solution_element(of->solution, of->elastic, view, &element);
     element_open(&element.state, view->node_count, &solid);
+    solid.table = formulation_points(FORMULATION_STANDARD, view->kind);
     const int count = solid.table->rule.count;
     const int pressures = solid_pressure_count(solid.behaviour.formulation, view->node_count);
     SolidPoint points[MAX_POINTS];
@@ -122,17 +124,17 @@ static void sum_forces(Estimate *of, ElementVisitor visit)
     const Model *model = of->problem->model;
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         of->forces[n][0] = of->forces[n][1] = of->forces[n][2] = 0;
-    FOR_EACH (const Group, group, of->problem->layout.groups) {
-        of->material = model_material(model, group->region, group->kind);
-        of->elastic = material_in_use(&model->materials.items[group->region], group->kind, true);
-        layout_visit(&of->problem->layout, group, visit, of);
+    FOR_EACH (const Group, group, of->problem->layout->groups) {
+        of->block = problem_block(of->problem, group);
+        of->elastic = &of->problem->discretization->linearized_blocks[of->block - of->problem->blocks];
+        layout_visit(of->problem->layout, group, visit, of);
     }
 }
 
 static double host_dot(const Estimate *of, const double x[][3], const double y[][3])
 {
     double sum = 0;
-    for (int32_t n = 0; n < of->problem->layout.node_count; n++)
+    for (int32_t n = 0; n < of->problem->layout->node_count; n++)
         sum += vector_dot(x[n], y[n]);
     return sum;
 }
@@ -140,15 +142,14 @@ static double host_dot(const Estimate *of, const double x[][3], const double y[]
 /* trial = K^-1 forces */
 static Status solve_for_trial(const Estimate *of, double reduction, Error *err)
 {
-    System *system = of->system;
+    LinearSolver *solver = of->solver;
     ARENA(arena, of->problem->backend);
-    double *load = arena_allocate(&arena, system->linear.size, sizeof *load);
-    double *answer = arena_allocate(&arena, system->linear.size, sizeof *answer);
-    TRY(problem_upload(of->problem, PRECISION_DOUBLE, of->forces, load, err));
-    RUN(arena.backend, clear_constrained, system->linear.size, system->space.constrained, load);
-    system->linear.iterations = 0;
-    TRY(system_solve(system, reduction, load, answer, err));
-    return problem_download(of->problem, PRECISION_DOUBLE, answer, of->trial, err);
+    double *load = arena_allocate(&arena, solver->system.size, sizeof *load);
+    double *answer = arena_allocate(&arena, solver->system.size, sizeof *answer);
+    TRY(upload_nodal(of->problem->discretization, of->forces, load, err));
+    RUN(arena.backend, clear_constrained, solver->system.size, solver->space.constrained, load);
+    TRY(linear_solve(solver, reduction, load, answer, &(SolveReport){0}, err));
+    return download_nodal(of->problem->discretization, answer, of->trial, err);
 }
 
 /* The load over the buckling load is the largest eigenvalue of -K_G x = value K x. Lanczos iterations approach it
@@ -156,7 +157,7 @@ static Status solve_for_trial(const Estimate *of, double reduction, Error *err)
 static Status find_buckling_share(Estimate *of, double *share, Error *err)
 {
     enum { ITERATIONS = 8, LEAST_ITERATIONS = 3 };
-    const int32_t count = of->problem->layout.node_count;
+    const int32_t count = of->problem->layout->node_count;
     SCRATCH(scratch);
     Tridiagonal matrix = {0};
     double(*images)[2][3] = NULL; /* K times the last two vectors */
@@ -188,7 +189,7 @@ static Status find_buckling_share(Estimate *of, double *share, Error *err)
 static Status find_change(Estimate *of, double work, double *change, Error *err)
 {
     const Solution *solution = of->solution;
-    const int32_t count = of->problem->layout.node_count;
+    const int32_t count = of->problem->layout->node_count;
     memcpy(of->trial, solution->displacement, sizeof *of->trial * count);
     sum_forces(of, add_geometric_forces);
     TRY(solve_for_trial(of, 1e-4, err));
@@ -207,7 +208,8 @@ static Status estimate_and_warn(Estimate *of, double work, Error *err)
     static const double most_buckling_share = 0.5;
     static const double most_change = 0.1;
     const Model *model = of->problem->model;
-    const char *remedy = finite_strain_remedy(model, model->materials.items);
+    const LoadStep *load_step = of->problem->load_step;
+    const char *remedy = finite_strain_remedy(load_step, model->materials.items);
     double share = 0;
     double change = 0;
     TRY(find_buckling_share(of, &share, err));
@@ -228,16 +230,19 @@ static Status estimate_and_warn(Estimate *of, double work, Error *err)
 }
 
 /* The answer itself stands, so a solve that fails here is passed over. */
-Status second_order_warn(System *system, const Solution *solution, double work, Error *err)
+Status second_order_warn(const Problem *problem, LinearSolver *solver, const Solution *solution, double work,
+                         Error *err)
 {
     static const Log silence = {0};
-    const Problem *problem = system->stiffness.problem;
     SCRATCH(scratch);
-    Estimate estimate = {system, problem, .solution = solution};
-    ALLOCATE(&scratch, estimate.trial, problem->layout.node_count);
-    ALLOCATE(&scratch, estimate.forces, problem->layout.node_count);
-    ALLOCATE(&scratch, estimate.energies, problem->layout.node_count);
-    system->linear.log = &silence;
+    Estimate estimate = {solver, problem, .solution = solution};
+    ALLOCATE(&scratch, estimate.trial, problem->layout->node_count);
+    ALLOCATE(&scratch, estimate.forces, problem->layout->node_count);
+    ALLOCATE(&scratch, estimate.energies, problem->layout->node_count);
+    const Log *log = solver->system.log;
+    solver->system.log = &silence;
+    solver->indefiniteness = INDEFINITE_FAILS;
     const Status status = estimate_and_warn(&estimate, work, err);
+    solver->system.log = log;
     return status == STATUS_FAILED ? STATUS_OK : status;
 }

@@ -23,16 +23,18 @@ typedef struct {
 /* What does not apply to the analysis is zero. */
 typedef struct {
     Pool pool;
-    bool partial; /* the analysis failed, and this is the last state that it reached */
+    int32_t load_step;
+    double start_time; /* of that step, which the other times count from */
+    bool partial;      /* the analysis failed, and this is the last state that it reached */
     double (*displacement)[3], (*velocity)[3];
     double (*reaction)[3];        /* zero where nothing is held */
+    double (*external)[3];        /* the loads, until an explicit solution is complete */
     double (*contact)[3];         /* the force of obstacles */
     double (*obstacle_forces)[3]; /* on each obstacle */
     double *obstacle_peaks;       /* the largest length of that force over all steps */
-    double *history;              /* by element, in the layout's order */
-    int64_t history_stride;
-    double elapsed;   /* since the history was written */
-    double next_step; /* its length; 0 at the end */
+    double *history;              /* in the layout's order */
+    double elapsed;               /* since the history was written */
+    double next_step;             /* its length; 0 at the end */
     double kinetic_energy;
     double load[3];    /* the sum of the loads and contact forces, in a body at rest */
     Schedule schedule; /* up to this state; only an explicit run has its segments */
@@ -49,36 +51,20 @@ typedef struct {
 
 void solution_release(Solution *solution);
 
-/* Runs the model's analysis. */
-Status solve(const Problem *problem, Solution *solution, Error *err);
+/* Gives a zeroed solution the arrays that every one has. */
+Status solution_begin(const Problem *problem, Solution *solution, Error *err);
+Status solution_take_history_and_contact(const Problem *problem, Solution *solution, Error *err);
 
-Status solution_download_history(const Problem *problem, Precision precision, const void *history, Solution *solution,
-                                 Error *err);
+static inline double solution_total_time(const Solution *solution)
+{
+    return solution->start_time + solution->schedule.end_time;
+}
 
 /* One element of a solution. `state` points into the rest. */
 typedef struct {
     ElementState state;
     double displacement[MAX_NODES][3];
 } SolvedElement;
-void solution_element(const Solution *solution, const Material *material, const ElementView *view,
-                      SolvedElement *element);
-
-/* External and contact forces at the end time, and the same less the internal ones. */
-void solution_outer_forces(const Problem *problem, const double masses[], const Solution *solution, double forces[][3]);
-Status solution_imbalance(const Problem *problem, const double masses[], const Solution *solution,
-                          double net_force[][3], Error *err);
-
-Status solution_subtract_internal_forces(const Problem *problem, const Solution *solution, double net_force[][3],
-                                         Error *err);
-
-/* Gives a zeroed solution its displacements and reactions. */
-Status solution_begin(const Problem *problem, Solution *solution, Error *err);
-
-/* The analyses. The two linear ones take a solution that has been begun. */
-Status solve_in_steps(const Problem *problem, Solution *solution, Error *err);
-Status solve_static(const Problem *problem, Solution *solution, Error *err);
-Status solve_modal(const Problem *problem, Solution *solution, Error *err);
-/* The relative error that it leaves in a squared frequency. */
-double modal_tolerance(const Problem *problem);
+void solution_element(const Solution *solution, const Block *block, const ElementView *view, SolvedElement *element);
 
 #endif

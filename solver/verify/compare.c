@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "solver/discrete/stiffness.h"
 #include "solver/procedures/explicit/critical_step.h"
+#include "solver/procedures/explicit/mass_scaling.h"
 #include "solver/verify/difference.h"
 
 #include <assert.h>
@@ -37,11 +38,11 @@ static Status open_dynamics(Bench *bench, Measurement *measurement, Error *err)
 {
     enum { VALUES_OF_NODE = 13 }; /* the inverse mass in, displacement and velocity in and out */
     const Problem *problem = &bench->problem;
-    TRY(dynamics_open(problem, &bench->dynamics, err));
+    TRY(dynamics_open_scaled(problem, &bench->dynamics, err));
     assert(bench->dynamics.assembly);
     measurement->facts = bench->dynamics.assembly->facts;
     measurement->traffic =
-        (int64_t)precision_size(problem->settings.assembly.precision) * VALUES_OF_NODE * problem->layout.node_count;
+        (int64_t)precision_size(problem->settings.assembly.precision) * VALUES_OF_NODE * problem->layout->node_count;
     return STATUS_OK;
 }
 
@@ -63,16 +64,17 @@ static Status sample_dynamics(Bench *bench, int64_t steps, Sample *sample, Error
         SCOPED(critical_step_release) CriticalStep critical = {0};
         TRY(critical_step_open(dynamics, dynamics->inertias, &critical, err));
         TRY(stable_step_choose(&critical, &time_step, err));
-        TRY(schedule_plan_explicit(problem->model, time_step, 0, bench->pool, bench->schedule, err));
+        TRY(schedule_plan_explicit(problem->load_step, time_step, 0, bench->pool, bench->schedule, err));
     }
     steps = MIN(steps, bench->schedule->steps);
+    state_clear(problem->state);
     TRY(dynamics_start(dynamics, *bench->schedule, err));
     double start = clock_seconds();
     int64_t failed_step = 0;
     dynamics_advance(dynamics, steps);
     TRY(dynamics_check(dynamics, &failed_step, err));
     sample->seconds_per_step = clock_lap(&start) / (double)steps;
-    const int64_t words = 3 * (int64_t)problem->layout.node_count *
+    const int64_t words = 3 * (int64_t)problem->layout->node_count *
                           (int64_t)(precision_size(problem->settings.assembly.precision) / sizeof(uint32_t));
     sample->state_digest = RUN(problem->backend, digest, words, dynamics->request.motion.displacement);
     return dynamics_forces(dynamics, bench->trial->displacement, bench->trial->found, err);
@@ -97,7 +99,7 @@ static Status take_sample(Bench *bench, int64_t steps, Sample *sample, Error *er
     TRY(bench->dynamics.assembly ? sample_dynamics(bench, steps, sample, err)
                                  : sample_stiffness(bench, steps, sample, err));
     sample->force_digest =
-        hash_bytes(0, bench->trial->found, (uint64_t)bench->problem.layout.node_count * sizeof(double[3]));
+        hash_bytes(0, bench->trial->found, (uint64_t)bench->problem.layout->node_count * sizeof(double[3]));
     return STATUS_OK;
 }
 
@@ -127,9 +129,10 @@ static Status measure(Bench *bench, Measurement *measurement, Error *err)
 {
     const Problem *problem = &bench->problem;
     double start = clock_seconds();
-    TRY(problem_target(problem) == ASSEMBLE_FORCES ? open_dynamics(bench, measurement, err)
-                                                   : open_stiffness(bench, measurement, err));
-    measurement->prepare_seconds = problem->layout_seconds + clock_lap(&start);
+    state_clear(problem->state);
+    TRY(load_step_target(problem->load_step) == ASSEMBLE_FORCES ? open_dynamics(bench, measurement, err)
+                                                                : open_stiffness(bench, measurement, err));
+    measurement->prepare_seconds = problem->discretization->seconds + clock_lap(&start);
     measurement->bytes = problem->backend->bytes;
     measurement->traffic += measurement->facts.traffic;
 
@@ -147,7 +150,26 @@ static Status measure(Bench *bench, Measurement *measurement, Error *err)
     measurement->spread =
         (samples[SAMPLES - 1].seconds_per_step - samples[0].seconds_per_step) / measurement->seconds_per_step;
     measurement->error =
-        difference_between(problem->layout.node_count, bench->trial->found, bench->trial->expected).relative;
+        difference_between(problem->layout->node_count, bench->trial->found, bench->trial->expected).relative;
+    return STATUS_OK;
+}
+
+/* Bytes a second, reads and writes together, in a copy too large for the caches. */
+static Status measure_bandwidth(Backend *backend, double *bandwidth, Error *err)
+{
+    enum { BYTES = 256 << 20, COPIES = 4, TRIALS = 3 };
+    ARENA(arena, backend);
+    char *first = arena_allocate(&arena, BYTES, 1);
+    char *second = arena_allocate(&arena, BYTES, 1);
+    *bandwidth = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        TRY(backend_finish(backend, err));
+        double start = clock_seconds();
+        for (int k = 0; k < COPIES; k++)
+            backend_copy(backend, k % 2 ? first : second, k % 2 ? second : first, BYTES, WITHIN_BACKEND);
+        TRY(backend_finish(backend, err));
+        *bandwidth = fmax(*bandwidth, 2.0 * BYTES * COPIES / clock_lap(&start));
+    }
     return STATUS_OK;
 }
 
@@ -157,12 +179,12 @@ Status compare(const Problem *problem, Strategy only, Comparison *comparison, Er
     SCRATCH(lasting);
     Schedule schedule = {0};
     SCOPED(force_trial_release) ForceTrial trial = {0};
-    TRY(backend_measure_bandwidth(problem->backend, &comparison->bandwidth, err));
+    TRY(measure_bandwidth(problem->backend, &comparison->bandwidth, err));
     TRY(force_trial_make(problem, NULL, &trial, err));
     comparison->reference_seconds = trial.seconds;
     for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
         if ((only != STRATEGY_AUTO && strategy != only) ||
-            strategy_resolve(problem->backend, problem_target(problem), &strategy, err) != STATUS_OK)
+            strategy_resolve(problem->backend, load_step_target(problem->load_step), &strategy, err) != STATUS_OK)
             continue;
         TRY(log_progress(problem->log, (Progress){"strategy", comparison->count + 1, 0}, err, "measuring %s",
                          strategy_names[strategy]));

@@ -54,10 +54,11 @@ Status force_trial_make(const Problem *problem, const double base[][3], ForceTri
             trial->displacement[n][i] = single ? (float)value : value; /* both sides get the same input */
         }
     double start = clock_seconds();
-    if (problem_target(problem) == ASSEMBLE_STIFFNESS && !analysis_is_linear(problem->model->analysis.type))
+    if (load_step_target(problem->load_step) == ASSEMBLE_STIFFNESS &&
+        !analysis_is_linear(problem->load_step->analysis.type))
         TRY(reference_linear_forces(problem->model, trial->displacement, trial->expected, err));
     else
-        TRY(reference_forces(problem->model, trial->displacement, (StateVariables){0}, trial->expected, err));
+        TRY(reference_forces(problem->load_step, trial->displacement, (StateVariables){0}, trial->expected, err));
     trial->seconds = clock_lap(&start);
     return STATUS_OK;
 }

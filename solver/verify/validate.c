@@ -13,20 +13,20 @@ static Status try_matrix(const Problem *problem, Validation *validation, Error *
     stiffness.assembly->assemble(stiffness.assembly);
     TRY(force_trial_make(problem, NULL, &trial, err));
     TRY(stiffness_forces(&stiffness, trial.displacement, trial.found, err));
-    validation->force.difference = difference_between(problem->layout.node_count, trial.found, trial.expected);
+    validation->force.difference = difference_between(problem->layout->node_count, trial.found, trial.expected);
     validation->steps = 1;
     return STATUS_OK;
 }
 
 static Status validate_static(const Problem *problem, Validation *validation, Error *err)
 {
-    const int32_t node_count = problem->layout.node_count;
+    const int32_t node_count = problem->layout->node_count;
     SCRATCH(scratch);
     SCOPED(solution_release) Solution solution = {0};
     double(*expected)[3] = NULL;
     ALLOCATE(&scratch, expected, node_count);
     TRY(solve(problem, &solution, err));
-    TRY(reference_equilibrium(problem->model, expected, err));
+    TRY(reference_equilibrium(problem->load_step, expected, err));
     validation->displacement =
         (Verdict){difference_between(node_count, solution.displacement, expected), solved_tolerance(problem)};
     return try_matrix(problem, validation, err);
@@ -40,17 +40,38 @@ static Status validate_modal(const Problem *problem, Validation *validation, Err
     return try_matrix(problem, validation, err);
 }
 
+static Status take_start(const Problem *problem, ReferenceStart *start, Error *err)
+{
+    const State *state = problem->state;
+    start->history_count = problem->discretization->history_count;
+    ALLOCATE(&start->pool, start->displacement, problem->layout->node_count);
+    ALLOCATE(&start->pool, start->velocity, problem->layout->node_count);
+    ALLOCATE(&start->pool, start->history, start->history_count);
+    TRY(download_nodal(problem->discretization, state->displacement, start->displacement, err));
+    if (state->velocity)
+        TRY(download_nodal(problem->discretization, state->velocity, start->velocity, err));
+    return download_history(problem->discretization, state->history, start->history, err);
+}
+
+static void start_release(ReferenceStart *start)
+{
+    pool_release(&start->pool);
+}
+
+static Status validate_analysis(const Problem *problem, Validation *validation, Error *err)
+{
+    const AnalysisType type = problem->load_step->analysis.type;
+    SCOPED(start_release) ReferenceStart start = {0};
+    if (analysis_is_linear(type))
+        return (type == ANALYSIS_STATIC ? validate_static : validate_modal)(problem, validation, err);
+    TRY(take_start(problem, &start, err));
+    return (type == ANALYSIS_EXPLICIT ? validate_explicit : validate_increments)(problem, &start, validation, err);
+}
+
 Status validate(const Problem *problem, Validation *validation, Error *err)
 {
-    static Status (*const validators[ANALYSIS_COUNT])(const Problem *, Validation *, Error *) = {
-        [ANALYSIS_STATIC] = validate_static,
-        [ANALYSIS_EXPLICIT] = validate_explicit,
-        [ANALYSIS_NONLINEAR_STATIC] = validate_increments,
-        [ANALYSIS_IMPLICIT] = validate_increments,
-        [ANALYSIS_MODAL] = validate_modal,
-    };
     *validation = (Validation){.force.tolerance = force_tolerances[problem->settings.assembly.precision]};
-    TRY(validators[problem->model->analysis.type](problem, validation, err));
+    TRY(validate_analysis(problem, validation, err));
     const bool displaced_wrongly = !verdict_passes(&validation->displacement);
     validation->passed = !displaced_wrongly && verdict_passes(&validation->force) && !validation->missed_mode;
     if (!validation->first_step) {
@@ -74,7 +95,7 @@ Status validation_explain(const Problem *problem, const Validation *validation, 
                  validation->displacement.tolerance, validation->force.difference.relative, validation->force.tolerance,
                  (long long)validation->first_step, (long long)validation->steps);
     mesh_describe_node(&problem->model->mesh, validation->worst_node, err);
-    if (problem->model->analysis.type != ANALYSIS_EXPLICIT && solved_tolerance(problem) == WIDEST_LIMIT)
+    if (problem->load_step->analysis.type != ANALYSIS_EXPLICIT && solved_tolerance(problem) == WIDEST_LIMIT)
         error_append(err, "; solver.tolerance may be too loose to validate");
     return STATUS_FAILED;
 }

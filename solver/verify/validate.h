@@ -21,7 +21,7 @@ typedef struct {
     int32_t worst_node;
 } Validation;
 
-/* A mismatch is no failure of this function. */
+/* Both start from the problem's state, which is left as it is. A mismatch is no failure of this function. */
 Status validate(const Problem *problem, Validation *validation, Error *err);
 
 /* Puts a mismatch into words. Returns STATUS_FAILED. */

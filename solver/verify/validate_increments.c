@@ -5,6 +5,8 @@
 #include "solver/verify/validators.h"
 
 typedef struct {
+    const Problem *problem;
+    double (*displacement)[3];
     Replay replay;
     Validation *validation;
     Difference furthest; /* the norm of the largest displacement so far */
@@ -15,18 +17,28 @@ static void audit_release(Audit *audit)
     replay_release(&audit->replay);
 }
 
-static Status see_state(void *context, double time, double next_step, const double displacement[][3], Error *err)
+static Status see_state(void *context, double time, double next_step, Error *err)
 {
     Audit *audit = context;
     Validation *validation = audit->validation;
+    const Problem *problem = audit->problem;
+    double(*displacement)[3] = audit->displacement;
+    TRY(download_nodal(problem->discretization, problem->state->displacement, displacement, err));
+    if (time == 0 && state_find(problem->state, "released force")) {
+        TRY(download_nodal(problem->discretization, state_find(problem->state, "released force"),
+                           audit->replay.released_forces, err));
+        TRY(download_nodal(problem->discretization, state_find(problem->state, "dirichlet gap"),
+                           audit->replay.dirichlet_gaps, err));
+    }
     TRY(replay_state(&audit->replay, time, next_step, displacement, err));
-    if (time == 0)
-        return STATUS_OK;
+
     const Difference found =
         difference_against(audit->replay.model->mesh.node_count, audit->replay.excess, audit->replay.scale);
     const Difference moved = difference_against(audit->replay.model->mesh.node_count, displacement, 1);
     if (moved.relative > audit->furthest.relative)
         audit->furthest = moved;
+    if (time == 0)
+        return STATUS_OK;
     validation->steps++;
     if (!(found.relative <= validation->force.difference.relative))
         validation->force.difference = found;
@@ -37,18 +49,19 @@ static Status see_state(void *context, double time, double next_step, const doub
     return STATUS_OK;
 }
 
-Status validate_increments(const Problem *problem, Validation *validation, Error *err)
+Status validate_increments(const Problem *problem, const ReferenceStart *start, Validation *validation, Error *err)
 {
-    const int32_t node_count = problem->layout.node_count;
+    const int32_t node_count = problem->layout->node_count;
     SCRATCH(scratch);
-    SCOPED(audit_release) Audit audit = {.validation = validation};
+    SCOPED(audit_release) Audit audit = {problem, .validation = validation};
     SCOPED(solution_release) Solution solution = {0};
     Problem watched = *problem;
     double(*correction)[3] = NULL;
     watched.watcher = (Watcher){see_state, &audit};
     validation->force.tolerance = validation->displacement.tolerance = solved_tolerance(problem);
     ALLOCATE(&scratch, correction, node_count);
-    TRY(replay_start(problem->model, &audit.replay, err));
+    ALLOCATE(&scratch, audit.displacement, node_count);
+    TRY(replay_start(problem->load_step, start, &audit.replay, err));
     TRY(solve(&watched, &solution, err));
     TRY(reference_solve(&audit.replay.matrices, 1, audit.replay.mass_factor, 1e-3, audit.replay.residual, correction,
                         err));

@@ -79,7 +79,7 @@ static double deflate(const Audit *audit, double vector[][3])
 static Status find_next_value(Audit *audit, double *value, Error *err)
 {
     enum { ITERATIONS = 40 };
-    const Model *model = audit->matrices.model;
+    const LoadStep *load_step = audit->matrices.load_step;
     const int32_t count = audit->node_count;
     int64_t left = -audit->solution->modes.count;
     Tridiagonal matrix = {0};
@@ -88,7 +88,7 @@ static Status find_next_value(Audit *audit, double *value, Error *err)
     ALLOCATE(&audit->pool, before, count);
     ALLOCATE(&audit->pool, load, count);
     for (int64_t i = 0; i < 3 * (int64_t)count; i++) {
-        const bool constrained = model->dirichlet_of[i / 3][i % 3] != UNCONSTRAINED;
+        const bool constrained = load_step->dirichlet_of[i / 3][i % 3] != UNCONSTRAINED;
         audit->vector[i / 3][i % 3] = constrained ? 0 : hash_noise(1, (uint64_t)i);
         left += !constrained;
     }
@@ -112,6 +112,7 @@ static Status find_next_value(Audit *audit, double *value, Error *err)
 Status validate_modes(const Problem *problem, const Solution *solution, Validation *validation, Error *err)
 {
     const Model *model = problem->model;
+    const LoadStep *load_step = problem->load_step;
     const Bounds bounds = bounds_of(model->mesh.coords, model->mesh.node_count);
     const double highest = squared_frequency(&solution->modes.items[solution->modes.count - 1]);
     double natural = INFINITY; /* near the lowest squared frequency of a thick body */
@@ -124,7 +125,7 @@ Status validate_modes(const Problem *problem, const Solution *solution, Validati
     ALLOCATE(&audit.pool, audit.vector, audit.node_count);
     ALLOCATE(&audit.pool, audit.image, audit.node_count);
     ALLOCATE(&audit.pool, audit.spare, audit.node_count);
-    TRY(reference_matrices_open(model, &audit.matrices, err));
+    TRY(reference_matrices_open(load_step, &audit.matrices, err));
     /* An error in a shape shows squared in its frequency. */
     validation->displacement.tolerance = fmin(WIDEST_LIMIT, 10 * sqrt(fmax(modal_tolerance(problem), solution->error)));
     FOR_EACH (const Mode, mode, solution->modes) {

@@ -3,14 +3,15 @@
 #ifndef SOLVER_VERIFY_VALIDATORS_H
 #define SOLVER_VERIFY_VALIDATORS_H
 
-#include "solver/results/solution.h"
+#include "solver/procedures/analyses.h"
+#include "solver/reference/reference.h"
 #include "solver/verify/validate.h"
 
 /* The displacement's verdict alone, of modes that have been found. */
 Status validate_modes(const Problem *problem, const Solution *solution, Validation *validation, Error *err);
 
-Status validate_explicit(const Problem *problem, Validation *validation, Error *err);
-Status validate_increments(const Problem *problem, Validation *validation, Error *err);
+Status validate_explicit(const Problem *problem, const ReferenceStart *start, Validation *validation, Error *err);
+Status validate_increments(const Problem *problem, const ReferenceStart *start, Validation *validation, Error *err);
 
 static inline bool verdict_passes(const Verdict *verdict)
 {

@@ -13,11 +13,11 @@ void run_release(Run *run)
 void start_run(Run *run, const char *config, const char *const overrides[])
 {
     fixture_open(config, overrides, &run->fixture);
-    run->status = solve(&run->fixture.problem, &run->solution, &test_error);
+    run->status = solve(&run->fixture.simulation.problem, &run->solution, &test_error);
     if (run->status == STATUS_OK)
-        run->status = results_compute(&run->fixture.problem, &run->solution, &run->results, &test_error);
+        run->status = results_compute(&run->fixture.simulation.problem, &run->solution, &run->results, &test_error);
     if (run->status == STATUS_OK)
-        diagnostics_warn(&run->fixture.problem, &run->solution, &run->results, true, &(Diagnostics){0});
+        diagnostics_warn(&run->fixture.simulation.problem, &run->solution, &run->results, true, &(Diagnostics){0});
 }
 
 void expect_failure(const char *config, const char *const overrides[], Status status, const char *cause)
@@ -36,8 +36,8 @@ void expect_valid(const char *config, const char *const overrides[])
     for (int k = 0; overrides[k]; k++)
         error_append(&words, " %s", overrides[k]);
     fixture_open(config, overrides, &fixture);
-    EXPECT(validate(&fixture.problem, &validation, &test_error) == STATUS_OK, "%s with%s", test_error.message,
-           words.message);
+    EXPECT(validate(&fixture.simulation.problem, &validation, &test_error) == STATUS_OK, "%s with%s",
+           test_error.message, words.message);
     EXPECT(validation.passed, "displacements are off by %g and forces by %g with%s",
            validation.displacement.difference.relative, validation.force.difference.relative, words.message);
     fixture_release(&fixture);

@@ -156,13 +156,12 @@ Status load_config(const char *text, const char *const overrides[], Job *job)
 void fixture_open(const char *text, const char *const overrides[], Fixture *fixture)
 {
     OK(load_config(text, overrides, &fixture->job));
-    fixture->problem = (Problem){
-        .model = &fixture->job.model, .backend = test_backend, .log = &keeping, .settings = fixture->job.settings};
-    OK(problem_lay_out(&fixture->problem, &test_error));
+    OK(simulation_open(&fixture->job.model, test_backend, &keeping, &fixture->job.settings, &fixture->simulation,
+                       &test_error));
 }
 
 void fixture_release(Fixture *fixture)
 {
-    problem_release(&fixture->problem);
+    simulation_release(&fixture->simulation);
     job_release(&fixture->job);
 }

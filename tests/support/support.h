@@ -3,7 +3,7 @@
 #define TESTS_SUPPORT_SUPPORT_H
 
 #include "input/config/job.h"
-#include "solver/discrete/problem.h"
+#include "solver/procedures/simulation.h"
 
 #include <jansson.h>
 #include <setjmp.h>
@@ -63,7 +63,7 @@ Status load_config(const char *text, const char *const overrides[], Job *job);
 
 typedef struct {
     Job job;
-    Problem problem;
+    Simulation simulation;
 } Fixture;
 
 /* A config laid out for test_backend. */

@@ -139,7 +139,7 @@ PORTABLE void batch_spread(Batch *batch, int node_count, const double gradient[]
 PORTABLE void batch_integrate(Batch *batch, ElementKind kind, Law law, Formulation formulation, const real parameters[])
 {
     const int node_count = element_type(kind)->node_count;
-    const PointTable *table = &element_table(kind)->stress;
+    const PointTable *table = formulation_points(formulation, kind);
     if (formulation == FORMULATION_MIXED) {
         for (int q = 0; q < table->rule.count; q++) {
             batch_differentiate(batch, node_count, table->gradient[q]);

@@ -1,6 +1,6 @@
 /* One pass over the patches and then the nodes, by each of the CPU's strategies. */
 #include "solver/cpu/lanes/batch.h"
-#include "solver/physics/solid.h"
+#include "solver/physics/formulations/formulations.h"
 
 #include <omp.h>
 #include <string.h>
@@ -142,15 +142,14 @@ static void forces_one_by_one(const PatchWork *on, const Material *material, con
                               int count, Batch *batch)
 {
     const TimeStep *step = on->pass->step;
-    const ElementKind kind = on->work->request.layout->groups.items[on->patch->group].kind;
-    Solid solid = {material->behaviour, parameters, &element_table(kind)->stress, on->node_count,
+    const Block *block = &on->work->request.blocks[on->patch->group];
+    Solid solid = {material->behaviour, parameters, material->points, on->node_count,
                    .history_size = material_history_size(material)};
     memset(batch->faults, 0, sizeof batch->faults);
     for (int lane = 0; lane < count; lane++) {
         real forces[MAX_NODES][3];
-        solid.variables =
-            (StateVariables){(real *)on->work->request.history + (first + lane) * on->work->history_stride,
-                             step ? (real)step->elapsed : 0, step != NULL};
+        solid.variables = (StateVariables){(real *)on->work->request.history + block_history(block, first + lane),
+                                           (real)(step ? step->elapsed : on->pass->elapsed), step || on->pass->commits};
         for (int k = 3; k < 3 * on->node_count; k++) {
             solid.x[k / 3][k % 3] = batch->nodal[k / 3][k % 3][lane];
             solid.u[k / 3][k % 3] = batch->nodal[k / 3][3 + k % 3][lane];
@@ -167,7 +166,7 @@ static void work_on_patch(CpuForces *work, const ForcePass *pass, int32_t index)
     const Layout *layout = work->request.layout;
     const Patch *patch = &layout->patches[index];
     const Group *group = &layout->groups.items[patch->group];
-    const Material material = model_material(work->request.model, group->region, group->kind);
+    const Material material = work->request.blocks[patch->group].material;
     real parameters[PARAMETER_COUNT];
     for (int k = 0; k < PARAMETER_COUNT; k++)
         parameters[k] = (real)material.parameters[k];

@@ -13,7 +13,7 @@ typedef struct {
 
 static void load_element(const CpuStiffness *work, const ElementBlock *block, int32_t index, Element *element)
 {
-    const PointTable *table = &element_table(block->kind)->stress;
+    const PointTable *table = &element_table(block->kind)->points[INTEGRATION_FULL];
     const double(*coords)[3] = work->request.layout->coords;
     const int32_t *nodes = block->nodes + (int64_t)index * block->node_count;
     const Material *material = &work->request.model->materials.items[block->materials[index]];

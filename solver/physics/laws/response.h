@@ -14,6 +14,13 @@ typedef struct {
     bool viscous; /* then the pressure is found outside the law too */
 } Behaviour;
 
+enum { BEHAVIOUR_COUNT = 2 * FORMULATION_COUNT * LAW_COUNT };
+
+PORTABLE int behaviour_index(Behaviour behaviour)
+{
+    return 2 * (FORMULATION_COUNT * (int)behaviour.law + (int)behaviour.formulation) + behaviour.viscous;
+}
+
 PORTABLE bool has_history(Behaviour behaviour)
 {
     return behaviour.viscous || law_is_inelastic(behaviour.law);

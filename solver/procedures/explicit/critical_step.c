@@ -37,7 +37,7 @@ void critical_step_release(CriticalStep *critical)
 Status critical_step_open(const Dynamics *dynamics, const double masses[], CriticalStep *critical, Error *err)
 {
     const Problem *problem = dynamics->problem;
-    const int64_t count = 3 * (int64_t)problem->layout.node_count;
+    const int64_t count = 3 * (int64_t)problem->layout->node_count;
     *critical = (CriticalStep){.arena.backend = problem->backend, .dynamics = dynamics};
     SCRATCH(scratch);
     double *scale = NULL;
@@ -46,8 +46,8 @@ Status critical_step_open(const Dynamics *dynamics, const double masses[], Criti
     ALLOCATE(&scratch, noise, count);
 #pragma omp parallel for num_threads(team_size())
     for (int64_t i = 0; i < count; i++) {
-        const int32_t node = problem->layout.mesh_node[i / 3];
-        if (problem->model->dirichlet_of[node][i % 3] == UNCONSTRAINED) {
+        const int32_t node = problem->layout->mesh_node[i / 3];
+        if (problem->load_step->dirichlet_of[node][i % 3] == UNCONSTRAINED) {
             scale[i] = 1 / sqrt(masses[node]);
             noise[i] = hash_noise((uint64_t)i % 3, (uint64_t)node);
         }
@@ -63,7 +63,7 @@ static void lanczos_open(const CriticalStep *critical, Lanczos *work)
     const Precision precision = problem->settings.assembly.precision;
     *work = (Lanczos){.arena.backend = problem->backend,
                       .dynamics = critical->dynamics,
-                      .count = 3 * (int64_t)problem->layout.node_count,
+                      .count = 3 * (int64_t)problem->layout->node_count,
                       .single = precision == PRECISION_SINGLE,
                       .scale = critical->scale};
     NEW_ARRAY(&work->arena, work->vector, work->count);
@@ -139,20 +139,20 @@ static double round_down(double value)
     return floor(value / unit * (1 + 1e-4)) * unit;
 }
 
-double stable_step_margin(const Model *model)
+double stable_step_margin(const LoadStep *load_step)
 {
-    return model_is_finite_strain(model) ? finite_strain_margin : quick_margin;
+    return load_step_is_finite_strain(load_step) ? finite_strain_margin : quick_margin;
 }
 
-double stable_step_within(const Model *model, double limit)
+double stable_step_within(const LoadStep *load_step, double limit)
 {
-    return round_down(limit * stable_step_margin(model));
+    return round_down(limit * stable_step_margin(load_step));
 }
 
 Status stable_step_choose(const CriticalStep *critical, double *time_step, Error *err)
 {
-    const Model *model = critical->dynamics->problem->model;
-    const Analysis *analysis = &model->analysis;
+    const LoadStep *load_step = critical->dynamics->problem->load_step;
+    const Analysis *analysis = &load_step->analysis;
     double limit = 0;
     TRY(critical_step_at_rest(critical, &limit, err));
     *time_step = analysis->time_step;
@@ -160,7 +160,7 @@ Status stable_step_choose(const CriticalStep *critical, double *time_step, Error
         return FAIL(err, STATUS_BAD_INPUT,
                     "every node is held, so no time step suggests itself; give analysis.time_step");
     if (*time_step == 0)
-        *time_step = stable_step_within(model, limit);
+        *time_step = stable_step_within(load_step, limit);
     if (analysis->time_step <= limit * quick_margin)
         return STATUS_OK;
     TRY(limit_at_rest(critical, CAREFUL_ITERATIONS, &limit, err));

@@ -21,9 +21,9 @@ Status critical_step_at_rest(const CriticalStep *critical, double *limit, Error 
 Status critical_step_now(const CriticalStep *critical, double *limit, Error *err);
 
 /* The share of a limit that is safe to take. */
-double stable_step_margin(const Model *model);
+double stable_step_margin(const LoadStep *load_step);
 /* That share, to two digits. */
-double stable_step_within(const Model *model, double limit);
+double stable_step_within(const LoadStep *load_step, double limit);
 
 /* The analysis's own step, which is refused where it is not stable, or else a stable one. */
 Status stable_step_choose(const CriticalStep *critical, double *time_step, Error *err);

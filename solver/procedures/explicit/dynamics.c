@@ -1,8 +1,6 @@
 #include "solver/procedures/explicit/dynamics.h"
 
-#include "solver/discrete/conditions.h"
 #include "solver/discrete/contacts.h"
-#include "solver/procedures/explicit/mass_scaling.h"
 
 #include <float.h>
 
@@ -11,6 +9,9 @@ static void release_backend_part(Dynamics *dynamics)
     if (dynamics->assembly)
         dynamics->assembly->release(dynamics->assembly);
     dynamics->assembly = NULL;
+    if (dynamics->problem)
+        state_detach_all(dynamics->problem->state);
+    loads_release(&dynamics->loads);
     arena_release(&dynamics->arena);
 }
 
@@ -41,47 +42,62 @@ static Status check_range(const Dynamics *dynamics, Error *err)
     return STATUS_OK;
 }
 
-static int64_t peak_count(const KinematicContact *collision)
+static int64_t peak_count(const KinematicContact *contact)
 {
-    return (int64_t)collision->slot_count * collision->contacts.obstacle_count;
+    return (int64_t)contact->slot_count * contact->contacts.obstacle_count;
 }
 
 static int64_t warp_force_count(const Dynamics *dynamics)
 {
-    const KinematicContact *collision = &dynamics->request.collision;
-    return 3 * peak_count(collision) * DIVIDE_UP(collision->contacts.count, backend_lanes(dynamics->arena.backend));
+    const KinematicContact *contact = &dynamics->request.contact;
+    return 3 * peak_count(contact) * DIVIDE_UP(contact->contacts.count, backend_lanes(dynamics->arena.backend));
+}
+
+static Status upload_contact(Dynamics *dynamics, Error *err)
+{
+    const Problem *problem = dynamics->problem;
+    State *state = problem->state;
+    Arena *arena = &dynamics->arena;
+    KinematicContact *contact = &dynamics->request.contact;
+    *contact = (KinematicContact){
+        .single = problem->discretization->precision == PRECISION_SINGLE, state->displacement, state->velocity};
+    TRY(contacts_upload(problem, dynamics->inertias, arena, &contact->contacts, err));
+    const int64_t size = 3 * (int64_t)contact->contacts.count;
+    contact->work = state_attach_new(state, arena, "contact work", FIELD_PLAIN, size);
+    contact->velocities_before = state_attach_new(state, arena, "contact velocities", FIELD_PLAIN, size);
+    contact->peaks = state_attach_new(state, arena, "contact peaks", FIELD_PLAIN,
+                                      (int64_t)STEP_BATCH * contact->contacts.obstacle_count);
+    /* A device sums a whole batch of steps at once, to save a launch in each. */
+    contact->slot_count = problem->backend->on_host && contact->contacts.count ? 1 : STEP_BATCH;
+    NEW_ARRAY(arena, contact->warp_forces, warp_force_count(dynamics));
+    return STATUS_OK;
 }
 
 static Status upload(Dynamics *dynamics, Error *err)
 {
     const Problem *problem = dynamics->problem;
-    const Layout *layout = &problem->layout;
-    Arena *arena = &dynamics->arena;
     ForceRequest *request = &dynamics->request;
-    Motion *motion = &request->motion;
-    const size_t size = precision_size(request->settings.precision);
-    motion->displacement = arena_allocate(arena, layout->node_count, 3 * size);
-    motion->velocity = arena_allocate(arena, layout->node_count, 3 * size);
-    request->history = arena_allocate(arena, problem_history_count(problem), size);
-    TRY(conditions_upload(problem, dynamics->inertias, dynamics->weights, arena, request, err));
-    request->collision = (KinematicContact){.single = size == sizeof(float), motion->displacement, motion->velocity};
-    TRY(contacts_upload(problem, dynamics->inertias, arena, &request->collision.contacts, err));
-    NEW_ARRAY(arena, request->collision.work, 3 * (int64_t)request->collision.contacts.count);
-    NEW_ARRAY(arena, request->collision.velocities_before, 3 * (int64_t)request->collision.contacts.count);
-    /* A device sums a whole batch of steps at once, to save a launch in each. */
-    request->collision.slot_count = problem->backend->on_host && request->collision.contacts.count ? 1 : STEP_BATCH;
-    NEW_ARRAY(arena, request->collision.warp_forces, warp_force_count(dynamics));
-    NEW_ARRAY(arena, request->collision.peaks, peak_count(&request->collision));
-    return problem->backend->operations->plan_forces(problem->backend, request, &dynamics->assembly, err);
+    TRY(loads_open(problem, dynamics->weights, dynamics->inertias, &dynamics->loads, err));
+    *request = (ForceRequest){problem->model,
+                              problem->layout,
+                              problem->blocks,
+                              problem->settings.assembly,
+                              dynamics->loads.terms.motion,
+                              problem->state->history,
+                              dynamics->loads.terms.follower_loads,
+                              dynamics->loads.nodal_pressure,
+                              .step_size = time_step_size(problem->load_step)};
+    TRY(upload_contact(dynamics, err));
+    TRY(problem->backend->operations->plan_forces(problem->backend, request, &dynamics->assembly, err));
+    const int64_t count = dynamics->assembly->work_sum_count;
+    state_attach(problem->state, (Field){"work", FIELD_PARTIAL_SUMS, count, dynamics->assembly->work_sums});
+    state_attach(problem->state, (Field){"damping", FIELD_PARTIAL_SUMS, count, dynamics->assembly->work_sums + count});
+    return STATUS_OK;
 }
 
-/* Finding the masses takes the forces, so the body is uploaded a second time. */
-static Status scale_masses(Dynamics *dynamics, Error *err)
+Status dynamics_add_inertia(Dynamics *dynamics, const double added[], Error *err)
 {
-    const int32_t node_count = dynamics->problem->layout.node_count;
-    double *added = NULL;
-    ALLOCATE(&dynamics->pool, added, node_count);
-    TRY(mass_scaling_find(dynamics, added, err));
+    const int32_t node_count = dynamics->problem->layout->node_count;
     ALLOCATE(&dynamics->pool, dynamics->inertias, node_count);
     for (int32_t n = 0; n < node_count; n++)
         dynamics->inertias[n] = dynamics->masses[n] + added[n];
@@ -94,14 +110,15 @@ static Status scale_masses(Dynamics *dynamics, Error *err)
 static Status find_weights(Dynamics *dynamics, Error *err)
 {
     const Model *model = dynamics->problem->model;
+    const LoadStep *load_step = dynamics->problem->load_step;
     dynamics->weights = dynamics->masses;
-    if (!model_has_gravity(model) || !model_has_quadratic_elements(model))
+    if (!load_step_has_gravity(load_step) || !model_has_quadratic_elements(model))
         return STATUS_OK;
     SCRATCH(scratch);
     bool *falling = NULL;
     ALLOCATE(&scratch, falling, model->mesh.node_count);
     ALLOCATE(&dynamics->pool, dynamics->weights, model->mesh.node_count);
-    TRY(model_mark_falling_nodes(model, falling, err));
+    TRY(load_step_mark_falling_nodes(load_step, falling, err));
     problem_add_masses(dynamics->problem, false, dynamics->weights);
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         if (falling[n])
@@ -111,44 +128,29 @@ static Status find_weights(Dynamics *dynamics, Error *err)
 
 Status dynamics_open(const Problem *problem, Dynamics *dynamics, Error *err)
 {
-    const Model *model = problem->model;
-    const int32_t node_count = model->mesh.node_count;
-    ForceRequest *request = &dynamics->request;
-    *dynamics =
-        (Dynamics){.problem = problem, .arena.backend = problem->backend, .thickness = mesh_thickness(&model->mesh)};
-    *request = (ForceRequest){.model = model,
-                              .layout = &problem->layout,
-                              .settings = problem->settings.assembly,
-                              .step_size = step_size_of(model)};
-    if (request->settings.precision == PRECISION_SINGLE)
+    const Mesh *mesh = &problem->model->mesh;
+    *dynamics = (Dynamics){.problem = problem, .arena.backend = problem->backend, .thickness = mesh_thickness(mesh)};
+    if (problem->settings.assembly.precision == PRECISION_SINGLE)
         TRY(check_range(dynamics, err));
-    ALLOCATE(&dynamics->pool, dynamics->masses, node_count);
+    ALLOCATE(&dynamics->pool, dynamics->masses, mesh->node_count);
     problem_add_masses(problem, true, dynamics->masses);
-    TRY(find_weights(dynamics, err));
-    dynamics->batch = pool_allocate(&dynamics->pool, STEP_BATCH, request->step_size, err);
-    if (!dynamics->batch)
-        return STATUS_MACHINE;
-
     dynamics->inertias = dynamics->masses;
-    TRY(upload(dynamics, err));
-    return model->analysis.mass_scaling ? scale_masses(dynamics, err) : STATUS_OK;
+    TRY(find_weights(dynamics, err));
+    dynamics->batch = pool_allocate(&dynamics->pool, STEP_BATCH, time_step_size(problem->load_step), err);
+    return dynamics->batch ? upload(dynamics, err) : STATUS_MACHINE;
 }
 
 Status dynamics_start(Dynamics *dynamics, Schedule schedule, Error *err)
 {
-    const Problem *problem = dynamics->problem;
-    const ForceRequest *request = &dynamics->request;
-    const Precision precision = request->settings.precision;
     dynamics->schedule = schedule;
     dynamics->step = 0;
-    backend_clear(problem->backend, request->history, precision_size(precision) * problem_history_count(problem));
-    return problem_upload_start(problem, precision, request->motion.displacement, request->motion.velocity, err);
+    return problem_set_initial_conditions(dynamics->problem, &dynamics->starts_deformed, err);
 }
 
-/* Damping acts on the mean of the velocities before and after, so it does not shorten the stable step. */
-static void describe_step(const Model *model, const Schedule *schedule, int64_t index, TimeStep *step)
+/* (v1 - v0) / span + damping (v0 + v1) / 2 = a. Acting on that mean, damping does not shorten the stable step. */
+static void describe_step(const LoadStep *load_step, const Schedule *schedule, int64_t index, TimeStep *step)
 {
-    const double damping = model->analysis.damping;
+    const double damping = load_step->analysis.damping;
     const double elapsed = schedule_step_before(schedule, index);
     const double duration = schedule_step_after(schedule, index);
     const double span = (elapsed + duration) / 2;
@@ -160,59 +162,21 @@ static void describe_step(const Model *model, const Schedule *schedule, int64_t 
                        .damping = damping,
                        .elapsed = elapsed,
                        .index = index};
-    step_set_loads(model, schedule_time(schedule, index), schedule_time(schedule, index + 1), step);
+    time_step_set_loads(load_step, schedule_time(schedule, index), schedule_time(schedule, index + 1), step);
 }
 
 void dynamics_advance(Dynamics *dynamics, int64_t count)
 {
     Backend *backend = dynamics->arena.backend;
-    const KinematicContact *collision = &dynamics->request.collision;
-    for (; count > 0; count -= collision->slot_count) {
-        const int size = (int)MIN(count, collision->slot_count);
+    const KinematicContact *contact = &dynamics->request.contact;
+    for (; count > 0; count -= contact->slot_count) {
+        const int size = (int)MIN(count, contact->slot_count);
         for (int s = 0; s < size; s++)
-            describe_step(dynamics->problem->model, &dynamics->schedule, dynamics->step++,
+            describe_step(dynamics->problem->load_step, &dynamics->schedule, dynamics->step++,
                           (TimeStep *)step_at(dynamics->batch, dynamics->request.step_size, s));
         dynamics->assembly->advance(dynamics->assembly, dynamics->batch, size);
-        backend_run(backend, KERNEL_raise_contact_peak, peak_count(collision) * backend_lanes(backend), collision);
+        backend_run(backend, KERNEL_raise_contact_peak, peak_count(contact) * backend_lanes(backend), contact);
     }
-}
-
-static void copy_state(Dynamics *dynamics, DynamicsState *state, bool restores)
-{
-    const ForceRequest *request = &dynamics->request;
-    const KinematicContact *collision = &request->collision;
-    const size_t size = precision_size(request->settings.precision);
-    const size_t touching = sizeof(double[3]) * collision->contacts.count;
-    const struct {
-        void *values;
-        size_t bytes;
-    } arrays[COUNT_OF(state->arrays)] = {
-        {request->motion.displacement, 3 * size * request->layout->node_count},
-        {request->motion.velocity, 3 * size * request->layout->node_count},
-        {request->history, size * problem_history_count(dynamics->problem)},
-        {dynamics->assembly->work_sums, sizeof(double[2]) * dynamics->assembly->work_sum_count},
-        {collision->work, touching},
-        {collision->contacts.forces, touching * collision->contacts.obstacle_count},
-        {collision->peaks, sizeof(double) * peak_count(collision)},
-    };
-    for (int k = 0; k < COUNT_OF(arrays); k++) {
-        if (!state->arrays[k])
-            state->arrays[k] = arena_allocate(&dynamics->arena, (int64_t)arrays[k].bytes, 1);
-        backend_copy(dynamics->arena.backend, restores ? arrays[k].values : state->arrays[k],
-                     restores ? state->arrays[k] : arrays[k].values, arrays[k].bytes, WITHIN_BACKEND);
-    }
-}
-
-void dynamics_keep(Dynamics *dynamics, DynamicsState *state)
-{
-    state->step = dynamics->step;
-    copy_state(dynamics, state, false);
-}
-
-void dynamics_restore(Dynamics *dynamics, DynamicsState *state)
-{
-    dynamics->step = state->step;
-    copy_state(dynamics, state, true);
 }
 
 static void describe_faults(const Dynamics *dynamics, Faults *faults, Error *err)
@@ -221,7 +185,7 @@ static void describe_faults(const Dynamics *dynamics, Faults *faults, Error *err
     const Mesh *mesh = &dynamics->problem->model->mesh;
     const int32_t listed = MIN(faults->count, MAX_LISTED_FAULTS);
     for (int32_t k = 0; k < listed; k++)
-        faults->elements[k] = dynamics->problem->layout.mesh_element[faults->elements[k]];
+        faults->elements[k] = dynamics->problem->layout->mesh_element[faults->elements[k]];
     sort_integers(faults->elements, listed);
     error_format(err, "%d element%s turned inside out after step %lld, at time %g: ", faults->count,
                  faults->count == 1 ? "" : "s", (long long)faults->step,
@@ -249,14 +213,14 @@ void dynamics_read_energy_balance(const Dynamics *dynamics, EnergyBalance *energ
 {
     Backend *backend = dynamics->problem->backend;
     const ForceAssembly *assembly = dynamics->assembly;
-    const KinematicContact *collision = &dynamics->request.collision;
-    const int64_t touching = collision->contacts.count;
+    const KinematicContact *contact = &dynamics->request.contact;
+    const int64_t touching = contact->contacts.count;
     energy_balance->work += RUN(backend, add_up, assembly->work_sum_count, .x = assembly->work_sums);
     energy_balance->damping +=
         RUN(backend, add_up, assembly->work_sum_count, .x = assembly->work_sums + assembly->work_sum_count);
-    energy_balance->contact += RUN(backend, add_up, touching, .x = collision->work);
-    energy_balance->work += RUN(backend, add_up, touching, .x = collision->work + touching);
-    energy_balance->damping += RUN(backend, add_up, touching, .x = collision->work + 2 * touching);
+    energy_balance->contact += RUN(backend, add_up, touching, .x = contact->work);
+    energy_balance->work += RUN(backend, add_up, touching, .x = contact->work + touching);
+    energy_balance->damping += RUN(backend, add_up, touching, .x = contact->work + 2 * touching);
 }
 
 double dynamics_take_energy_balance(const Dynamics *dynamics, EnergyBalance *energy_balance)
@@ -265,35 +229,36 @@ double dynamics_take_energy_balance(const Dynamics *dynamics, EnergyBalance *ene
     const ForceRequest *request = &dynamics->request;
     dynamics_read_energy_balance(dynamics, energy_balance);
     backend_clear(backend, dynamics->assembly->work_sums, 2 * sizeof(double) * dynamics->assembly->work_sum_count);
-    backend_clear(backend, request->collision.work, 3 * sizeof(double) * request->collision.contacts.count);
+    backend_clear(backend, request->contact.work, 3 * sizeof(double) * request->contact.contacts.count);
     return RUN(backend, kinetic_energy, 3 * (int64_t)request->layout->node_count,
                request->settings.precision == PRECISION_SINGLE, request->motion.velocity, request->motion.inverse_mass);
 }
 
-Status dynamics_raise_peaks(const Dynamics *dynamics, double peaks[], Error *err)
+Status dynamics_find_peaks(const Dynamics *dynamics, double peaks[], Error *err)
 {
-    const KinematicContact *collision = &dynamics->request.collision;
+    const KinematicContact *contact = &dynamics->request.contact;
+    const int64_t count = (int64_t)STEP_BATCH * contact->contacts.obstacle_count;
     SCRATCH(scratch);
     double *found = NULL;
-    ALLOCATE(&scratch, found, peak_count(collision));
-    backend_copy(dynamics->arena.backend, found, collision->peaks, sizeof *found * peak_count(collision), TO_HOST);
-    for (int64_t k = 0; k < peak_count(collision); k++) {
-        double *peak = &peaks[k % collision->contacts.obstacle_count];
+    ALLOCATE(&scratch, found, count);
+    backend_copy(dynamics->arena.backend, found, contact->peaks, sizeof *found * count, TO_HOST);
+    for (int64_t k = 0; k < count; k++) {
+        double *peak = &peaks[k % contact->contacts.obstacle_count];
         *peak = fmax(*peak, found[k]);
     }
     return STATUS_OK;
 }
 
-void dynamics_clear_peaks(const Dynamics *dynamics)
+void dynamics_go_back(Dynamics *dynamics, int64_t step)
 {
-    const KinematicContact *collision = &dynamics->request.collision;
-    backend_clear(dynamics->arena.backend, collision->peaks, sizeof(double) * peak_count(collision));
-    backend_clear(dynamics->arena.backend, collision->warp_forces, sizeof(double) * warp_force_count(dynamics));
+    dynamics->step = step;
+    backend_clear(dynamics->arena.backend, dynamics->request.contact.warp_forces,
+                  sizeof(double) * warp_force_count(dynamics));
 }
 
 void dynamics_evaluate(const Dynamics *dynamics, const void *displacement, void *forces)
 {
-    dynamics->assembly->evaluate(dynamics->assembly, displacement, forces);
+    dynamics->assembly->evaluate(dynamics->assembly, displacement, 0, false, forces);
     request_add_inner_forces(dynamics->problem->backend, &dynamics->request, displacement, forces);
 }
 
@@ -302,9 +267,9 @@ Status dynamics_forces(const Dynamics *dynamics, const double displacement[][3],
     const Problem *problem = dynamics->problem;
     const Precision precision = dynamics->request.settings.precision;
     ARENA(arena, problem->backend);
-    void *input = arena_allocate(&arena, problem->layout.node_count, 3 * precision_size(precision));
-    void *output = arena_allocate(&arena, problem->layout.node_count, 3 * precision_size(precision));
-    TRY(problem_upload(problem, precision, displacement, input, err));
+    void *input = arena_allocate(&arena, problem->layout->node_count, 3 * precision_size(precision));
+    void *output = arena_allocate(&arena, problem->layout->node_count, 3 * precision_size(precision));
+    TRY(upload_nodal(problem->discretization, displacement, input, err));
     dynamics_evaluate(dynamics, input, output);
-    return problem_download(problem, precision, output, forces, err);
+    return download_nodal(problem->discretization, output, forces, err);
 }

@@ -1,8 +1,8 @@
 /* Total Lagrangian central differences with a lumped mass. */
 #include "base/clock.h"
-#include "solver/discrete/contacts.h"
+#include "solver/procedures/analyses.h"
+#include "solver/procedures/explicit/mass_scaling.h"
 #include "solver/procedures/explicit/step_control.h"
-#include "solver/procedures/procedure.h"
 #include "solver/results/results.h"
 
 #include <stdlib.h>
@@ -14,9 +14,9 @@ typedef struct {
     StepController controller;
     /* What a driven run falls back on: the state at its caller's last pause, or at a check since. */
     struct {
-        int64_t limit;
+        int64_t limit, step;
         EnergyBalance energy_balance;
-        DynamicsState state;
+        Snapshot state;
     } sound;
 } Explicit;
 
@@ -37,116 +37,118 @@ static void warn_of_slivers(const Dynamics *dynamics)
                 text.message, thickness.mean / thickness.least);
 }
 
-/* There is some only where a constraint jumps to its value at time 0. */
-static Status find_initial_strain_energy(const Problem *problem, double *energy, Error *err)
+/* With what yielding and viscosity have taken so far, which the balance counts from the start of the run. */
+static Status add_initial_strain_energy(const Problem *problem, double *energy, Error *err)
 {
     SCOPED(solution_release) Solution solution = {0};
     SCOPED(results_release) Results results = {0};
     TRY(solution_begin(problem, &solution, err));
-    if (model_prescribed_displacements(problem->model, 0, solution.displacement))
-        TRY(results_compute(problem, &solution, &results, err));
-    *energy = results.energies.strain + results.energies.hourglass + results.energies.plastic;
+    TRY(download_nodal(problem->discretization, problem->state->displacement, solution.displacement, err));
+    TRY(solution_take_history_and_contact(problem, &solution, err));
+    TRY(results_compute(problem, &solution, &results, err));
+    *energy +=
+        results.energies.strain + results.energies.hourglass + results.energies.plastic + results.energies.viscous;
     return STATUS_OK;
 }
 
-static double find_driven_acceleration(const Model *model, int32_t index, const Solution *solution)
+static Status start(Procedure *procedure, Error *err)
 {
-    const Dirichlet *dirichlet = &model->dirichlets.items[index];
-    if (solution->elapsed == 0)
-        return 0;
-    return dirichlet->value *
-           model_rates(model, dirichlet->curve, solution->schedule.end_time, solution->elapsed, solution->next_step)
-               .acceleration;
+    Explicit *own = (Explicit *)procedure;
+    double since = clock_seconds();
+    TRY(controller_start(&own->controller, err));
+    procedure->seconds.setup += clock_lap(&since);
+    if (own->dynamics.starts_deformed)
+        TRY(add_initial_strain_energy(procedure->problem, &own->controller.energy_balance.initial, err));
+    procedure->seconds.prepare += clock_lap(&since);
+    return STATUS_OK;
 }
 
-/* Brings the velocities and the account from the last half step to the end time, and turns the imbalances into
- * reactions. `loads` are those on the undeformed body, which is near enough for half a step's work. */
-static void take_last_half_step(const Dynamics *dynamics, const double loads[][3], Solution *solution)
+static double find_driven_acceleration(const LoadStep *load_step, int32_t index, const Solution *solution)
+{
+    const Dirichlet *dirichlet = &load_step->dirichlets.items[index];
+    if (solution->elapsed == 0)
+        return 0;
+    return dirichlet->value * load_step_rates(load_step, dirichlet->curve, solution->schedule.end_time,
+                                              solution->elapsed, solution->next_step)
+                                  .acceleration;
+}
+
+/* Brings the velocities and the energy balance from the last half step to the end time, and turns the net forces into
+ * reactions. */
+static void take_last_half_step(const Dynamics *dynamics, Solution *solution)
 {
     const Model *model = dynamics->problem->model;
+    const LoadStep *load_step = dynamics->problem->load_step;
     const double half_step = solution->elapsed / 2;
-    const double damping = model->analysis.damping;
+    const double damping = load_step->analysis.damping;
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         for (int i = 0; i < 3; i++) {
             const double mass = dynamics->inertias[n];
-            const double force = solution->reaction[n][i];
-            const bool constrained = model->dirichlet_of[n][i] != UNCONSTRAINED;
+            const double force = solution->reaction[n][i] + (solution->contact ? solution->contact[n][i] : 0);
+            const bool constrained = load_step->dirichlet_of[n][i] != UNCONSTRAINED;
             const double before = solution->velocity[n][i];
             const double driven =
-                constrained ? find_driven_acceleration(model, model->dirichlet_of[n][i], solution) : 0;
+                constrained ? find_driven_acceleration(load_step, load_step->dirichlet_of[n][i], solution) : 0;
             const double after = constrained ? before + half_step * driven
                                              : (before + half_step * force / mass) / (1 + damping * half_step);
             const double way = half_step * (before + after) / 2;
             solution->velocity[n][i] = after;
             solution->reaction[n][i] = constrained ? mass * (driven + damping * after) - force : 0;
             solution->kinetic_energy += mass * after * after / 2;
-            solution->energy_balance.work += (loads[n][i] + solution->reaction[n][i]) * way;
+            solution->energy_balance.work += (solution->external[n][i] + solution->reaction[n][i]) * way;
             solution->energy_balance.contact += solution->contact ? solution->contact[n][i] * way : 0;
             solution->energy_balance.damping += mass * damping * after * way;
         }
-}
-
-/* The back end finds the forces far faster, but only the host can look at a history without moving it on. */
-static bool takes_forces(const Problem *problem)
-{
-    return problem->settings.assembly.precision == PRECISION_DOUBLE && !model_history_stride(problem->model);
 }
 
 /* The steps wait for this, so it leaves the vectors in the layout's order. */
 static Status capture(Procedure *procedure, Solution *solution, Error *err)
 {
     const Problem *problem = procedure->problem;
-    const Dynamics *dynamics = &((Explicit *)procedure)->dynamics;
+    Dynamics *dynamics = &((Explicit *)procedure)->dynamics;
     const StepController *controller = &((Explicit *)procedure)->controller;
-    const ForceRequest *request = &dynamics->request;
-    const Precision precision = request->settings.precision;
-    const int64_t count = 3 * (int64_t)problem->layout.node_count;
+    const State *state = problem->state;
+    const Precision precision = problem->discretization->precision;
+    const int64_t size = 3 * (int64_t)problem->layout->node_count;
     TRY(schedule_copy(&dynamics->schedule, dynamics->step, &solution->pool, &solution->schedule, err));
     solution->elapsed = schedule_step_before(&dynamics->schedule, dynamics->step);
     solution->next_step = schedule_step_after(&dynamics->schedule, dynamics->step);
-    ALLOCATE(&solution->pool, solution->obstacle_peaks, problem->model->obstacles.count);
-    memcpy(solution->obstacle_peaks, controller->peaks, sizeof *controller->peaks * problem->model->obstacles.count);
-    TRY(dynamics_raise_peaks(dynamics, solution->obstacle_peaks, err));
     solution->came_to_rest = controller->came_to_rest;
     solution->energy_balance = controller->energy_balance;
     dynamics_read_energy_balance(dynamics, &solution->energy_balance);
-    ALLOCATE(&solution->pool, solution->velocity, problem->layout.node_count);
-    download_reals(problem->backend, precision, *solution->displacement, request->motion.displacement, count);
-    download_reals(problem->backend, precision, *solution->velocity, request->motion.velocity, count);
-    if (takes_forces(problem)) {
-        ARENA(arena, problem->backend);
-        double *forces = arena_allocate(&arena, count, sizeof *forces);
-        dynamics_evaluate(dynamics, request->motion.displacement, forces);
-        download_reals(problem->backend, precision, *solution->reaction, forces, count);
-    }
-    TRY(backend_finish(problem->backend, err));
-    TRY(solution_download_history(problem, precision, request->history, solution, err));
-    return contacts_download(problem, &request->collision.contacts, solution, err);
+    TRY(dynamics_find_peaks(dynamics, solution->obstacle_peaks, err));
+    ALLOCATE(&solution->pool, solution->velocity, problem->layout->node_count);
+    ALLOCATE(&solution->pool, solution->external, problem->layout->node_count);
+
+    ARENA(arena, problem->backend);
+    void *internal = arena_allocate(&arena, size, precision_size(precision));
+    double *net_force = arena_allocate(&arena, size, sizeof *net_force);
+    double *external = arena_allocate(&arena, size, sizeof *external);
+    dynamics->assembly->evaluate(dynamics->assembly, state->displacement, solution->elapsed, false, internal);
+    loads_set_time(&dynamics->loads, solution->schedule.end_time);
+    loads_find_net_force(&dynamics->loads, internal, net_force, external);
+    download_reals(problem->backend, precision, *solution->displacement, state->displacement, size);
+    download_reals(problem->backend, precision, *solution->velocity, state->velocity, size);
+    download_reals(problem->backend, PRECISION_DOUBLE, *solution->reaction, net_force, size);
+    download_reals(problem->backend, PRECISION_DOUBLE, *solution->external, external, size);
+    return solution_take_history_and_contact(problem, solution, err);
 }
 
 static Status complete(const Procedure *procedure, Solution *solution, Error *err)
 {
     const Problem *problem = procedure->problem;
     const Dynamics *dynamics = &((const Explicit *)procedure)->dynamics;
-    const int32_t node_count = problem->layout.node_count;
+    const int32_t node_count = problem->layout->node_count;
     SCRATCH(scratch);
-    double(*loads)[3] = NULL;
-    ALLOCATE(&scratch, loads, node_count);
-    double(*const vectors[])[3] = {solution->displacement, solution->velocity, solution->reaction};
+    double(*in_layout)[3] = NULL;
+    ALLOCATE(&scratch, in_layout, node_count);
+    double(*const vectors[])[3] = {solution->displacement, solution->velocity, solution->reaction, solution->external};
     for (int k = 0; k < COUNT_OF(vectors); k++) {
-        memcpy(loads, vectors[k], (size_t)node_count * sizeof *loads);
-        layout_to_mesh(&problem->layout, loads, vectors[k]);
+        memcpy(in_layout, vectors[k], (size_t)node_count * sizeof *in_layout);
+        layout_to_mesh(problem->layout, in_layout, vectors[k]);
     }
-    if (takes_forces(problem)) {
-        solution_outer_forces(problem, dynamics->weights, solution, loads);
-        for (int64_t k = 0; k < 3 * (int64_t)node_count; k++)
-            solution->reaction[k / 3][k % 3] = loads[k / 3][k % 3] - solution->reaction[k / 3][k % 3];
-    } else {
-        TRY(solution_imbalance(problem, dynamics->weights, solution, solution->reaction, err));
-    }
-    problem_loads(problem, dynamics->weights, solution->schedule.end_time, NULL, loads);
-    take_last_half_step(dynamics, loads, solution);
-    if (!problem->model->analysis.mass_scaling)
+    take_last_half_step(dynamics, solution);
+    if (!problem->load_step->analysis.mass_scaling)
         return STATUS_OK;
     ALLOCATE(&solution->pool, solution->added_masses, node_count);
     for (int32_t n = 0; n < node_count; n++) {
@@ -156,41 +158,20 @@ static Status complete(const Procedure *procedure, Solution *solution, Error *er
     return STATUS_OK;
 }
 
-/* The slots belong to one layout. Another gets their sums. */
-static void exchange_work_sums(Archive *archive, const char *name, Backend *backend, double *slots, int64_t count)
+/* The velocity is half a step behind, and the history a whole one. */
+static Status finish(Procedure *procedure, const Solution *last, Error *err)
 {
-    const int64_t saved = archive_count(archive, name, count, sizeof *slots);
-    if (saved == count) {
-        exchange_reals(archive, name, backend, slots, count);
-        return;
-    }
-    const double *values = archive_record(archive, name, saved * (int64_t)sizeof *slots);
-    double sum = 0;
-    for (int64_t k = 0; values && k < saved; k++)
-        sum += values[k];
-    backend_copy(backend, slots, &sum, sizeof sum, TO_BACKEND);
+    const Problem *problem = procedure->problem;
+    ForceAssembly *assembly = ((Explicit *)procedure)->dynamics.assembly;
+    ARENA(arena, problem->backend);
+    void *forces =
+        arena_allocate(&arena, problem->layout->node_count, 3 * precision_size(problem->discretization->precision));
+    assembly->evaluate(assembly, problem->state->displacement, last->elapsed, true, forces);
+    return upload_nodal(problem->discretization, last->velocity, problem->state->velocity, err);
 }
 
 static Status exchange(Procedure *procedure, Archive *archive, Error *err)
 {
-    const Problem *problem = procedure->problem;
-    Backend *backend = problem->backend;
-    Dynamics *dynamics = &((Explicit *)procedure)->dynamics;
-    const ForceRequest *request = &dynamics->request;
-    const ForceAssembly *assembly = dynamics->assembly;
-    const KinematicContact *collision = &request->collision;
-    const int64_t touching = 3 * (int64_t)collision->contacts.count;
-    EXCHANGE(archive, "step", dynamics->step);
-    exchange_work_sums(archive, "work", backend, assembly->work_sums, assembly->work_sum_count);
-    exchange_work_sums(archive, "damping", backend, assembly->work_sums + assembly->work_sum_count,
-                       assembly->work_sum_count);
-    exchange_reals(archive, "contact work", backend, collision->work, touching);
-    exchange_reals(archive, "contact velocities", backend, collision->velocities_before, touching);
-    exchange_reals(archive, "contact forces", backend, collision->contacts.forces,
-                   touching * collision->contacts.obstacle_count);
-    TRY(exchange_vectors(archive, "displacement", problem, request->motion.displacement, err));
-    TRY(exchange_vectors(archive, "velocity", problem, request->motion.velocity, err));
-    TRY(exchange_history(archive, "history", problem, request->history, err));
     return controller_exchange(&((Explicit *)procedure)->controller, archive, err);
 }
 
@@ -201,39 +182,43 @@ static Status advance(Procedure *procedure, int64_t limit, Error *err)
     if (driven && (limit != own->sound.limit || own->dynamics.step == own->controller.step)) {
         own->sound.limit = limit;
         own->sound.energy_balance = own->controller.energy_balance;
-        dynamics_keep(&own->dynamics, &own->sound.state);
+        own->sound.step = own->dynamics.step;
+        snapshot_take(&own->sound.state, procedure->problem->state);
     }
     const Status status = controller_advance(&own->controller, limit, err);
     if (driven && status == STATUS_FAILED) {
-        dynamics_restore(&own->dynamics, &own->sound.state);
+        snapshot_restore(&own->sound.state, procedure->problem->state);
+        dynamics_go_back(&own->dynamics, own->sound.step);
         own->controller.energy_balance = own->sound.energy_balance;
-        procedure->stuck = true;
         procedure->stuck_at = procedure_time(procedure);
+        procedure->stuck = true;
     }
     return status;
 }
 
 static void release(Procedure *procedure)
 {
-    controller_release(&((Explicit *)procedure)->controller);
-    dynamics_release(&((Explicit *)procedure)->dynamics);
-    free(procedure);
+    Explicit *own = (Explicit *)procedure;
+    snapshot_release(&own->sound.state);
+    controller_release(&own->controller);
+    dynamics_release(&own->dynamics);
+    free(own);
 }
 
 Status explicit_open(const Problem *problem, Procedure **procedure, Error *err)
 {
-    static const ProcedureOperations operations = {advance, capture, complete, exchange, release};
-    double start = clock_seconds();
-    double strain_energy = 0;
+    static const ProcedureOperations operations = {start,    advance,  capture,         release,
+                                                   complete, exchange, .finish = finish};
+    double since = clock_seconds();
     Explicit *own = NULL;
-    CREATE(own, .procedure = {&operations, problem, .schedule = &own->dynamics.schedule, .step = &own->dynamics.step,
-                              .contacts = &own->dynamics.request.collision.contacts});
+    CREATE(own, .procedure = {&operations, problem, &own->dynamics.schedule, &own->dynamics.step,
+                              .contacts = &own->dynamics.request.contact.contacts});
     *procedure = &own->procedure;
-    TRY(dynamics_open(problem, &own->dynamics, err));
-    own->procedure.displacement = own->dynamics.request.motion.displacement;
-    TRY(find_initial_strain_energy(problem, &strain_energy, err));
-    own->procedure.seconds.prepare = clock_lap(&start);
-    if (!problem->model->analysis.mass_scaling)
+    TRY(dynamics_open_scaled(problem, &own->dynamics, err));
+    if (!problem->load_step->analysis.mass_scaling)
         warn_of_slivers(&own->dynamics);
-    return controller_open(&own->dynamics, strain_energy, &own->procedure.seconds, &own->controller, err);
+    own->procedure.seconds.prepare = clock_lap(&since);
+    TRY(controller_open(&own->dynamics, &own->procedure.seconds, &own->controller, err));
+    own->procedure.seconds.setup = clock_lap(&since);
+    return STATUS_OK;
 }

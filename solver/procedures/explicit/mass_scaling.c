@@ -15,7 +15,7 @@ static void add_stiffness(void *context, const ElementView *element)
 {
     const Measures *measures = context;
     const double *parameters = measures->model->materials.items[element->region].parameters;
-    const PointTable *table = &element_table(element->kind)->stress;
+    const PointTable *table = &element_table(element->kind)->points[INTEGRATION_FULL];
     double shares[MAX_NODES];
     double volume = 0;
     double slopes = 0;
@@ -44,23 +44,35 @@ static Status safe_step_with(const Dynamics *dynamics, const double masses[], do
     TRY(critical_step_open(dynamics, masses, &critical, err));
     TRY(critical_step_at_rest(&critical, time_step, err));
     if (isfinite(*time_step))
-        *time_step = stable_step_within(dynamics->problem->model, *time_step);
+        *time_step = stable_step_within(dynamics->problem->load_step, *time_step);
     return STATUS_OK;
 }
 
-Status mass_scaling_find(const Dynamics *dynamics, double added[], Error *err)
+static Status find_added_masses(const Dynamics *dynamics, double added[], Error *err)
 {
     const Problem *problem = dynamics->problem;
-    const double wanted = problem->model->analysis.time_step;
+    const double wanted = problem->load_step->analysis.time_step;
     double safe = 0;
     TRY(safe_step_with(dynamics, dynamics->masses, &safe, err));
     if (wanted <= safe)
         return STATUS_OK;
-    layout_visit_all(&problem->layout, add_stiffness, &(Measures){problem->model, added});
+    layout_visit_all(problem->layout, add_stiffness, &(Measures){problem->model, added});
     TRY(safe_step_with(dynamics, added, &safe, err));
-    for (int32_t n = 0; n < problem->layout.node_count; n++)
-        added[n] = model_constrained_axes(problem->model, n) == ALL_CONSTRAINED
+    for (int32_t n = 0; n < problem->layout->node_count; n++)
+        added[n] = load_step_constrained_axes(problem->load_step, n) == ALL_CONSTRAINED
                        ? 0
                        : fmax(0, added[n] * (wanted / safe) * (wanted / safe) - dynamics->masses[n]);
     return STATUS_OK;
+}
+
+Status dynamics_open_scaled(const Problem *problem, Dynamics *dynamics, Error *err)
+{
+    TRY(dynamics_open(problem, dynamics, err));
+    if (!problem->load_step->analysis.mass_scaling)
+        return STATUS_OK;
+    SCRATCH(scratch);
+    double *added = NULL;
+    ALLOCATE(&scratch, added, problem->layout->node_count);
+    TRY(find_added_masses(dynamics, added, err));
+    return dynamics_add_inertia(dynamics, added, err);
 }

@@ -4,7 +4,7 @@
 
 #include "solver/procedures/explicit/dynamics.h"
 
-/* Gives the mass to add to each node, in the mesh's order. `added` comes as zero. */
-Status mass_scaling_find(const Dynamics *dynamics, double added[], Error *err);
+/* As dynamics_open, with that inertia where the analysis asks for it. */
+Status dynamics_open_scaled(const Problem *problem, Dynamics *dynamics, Error *err);
 
 #endif

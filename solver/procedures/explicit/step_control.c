@@ -1,7 +1,6 @@
 #include "solver/procedures/explicit/step_control.h"
 
 #include "base/clock.h"
-#include "solver/procedures/procedure.h"
 
 enum {
     QUEUED_STEPS = 16 * STEP_BATCH, /* between looks at a device, each of which empties its queue */
@@ -18,30 +17,15 @@ static const double shortest_step_share = 1e-3;
 
 void controller_release(StepController *controller)
 {
+    snapshot_release(&controller->cutback.accepted);
     critical_step_release(&controller->critical);
     pool_release(&controller->pool);
-}
-
-static void copy_state(StepController *controller, bool restores)
-{
-    const ForceRequest *request = &controller->dynamics->request;
-    const size_t size = precision_size(request->settings.precision);
-    void *const arrays[SAVED_ARRAYS] = {request->motion.displacement, request->motion.velocity, request->history};
-    const size_t vector_bytes = 3 * size * request->layout->node_count;
-    const size_t bytes[SAVED_ARRAYS] = {vector_bytes, vector_bytes,
-                                        size * problem_history_count(controller->dynamics->problem)};
-    for (int k = 0; k < SAVED_ARRAYS; k++) {
-        if (!controller->saved[k])
-            controller->saved[k] = arena_allocate(&controller->critical.arena, (int64_t)bytes[k], 1);
-        backend_copy(controller->critical.arena.backend, restores ? arrays[k] : controller->saved[k],
-                     restores ? controller->saved[k] : arrays[k], bytes[k], WITHIN_BACKEND);
-    }
 }
 
 static Status change_step(StepController *controller, double time_step, Error *err)
 {
     Dynamics *dynamics = controller->dynamics;
-    return schedule_plan_explicit(dynamics->problem->model, time_step, dynamics->step, &controller->pool,
+    return schedule_plan_explicit(dynamics->problem->load_step, time_step, dynamics->step, &controller->pool,
                                   &dynamics->schedule, err);
 }
 
@@ -63,7 +47,7 @@ static Status check_stability(StepController *controller, const EnergyBalance *e
                     "by time %g the run has become unstable: its kinetic energy is %.3g, and it was given only %.3g; "
                     "shorten analysis.time_step",
                     time_now(controller), kinetic, supplied);
-    if (model_is_finite_strain(dynamics->problem->model))
+    if (load_step_is_finite_strain(dynamics->problem->load_step))
         TRY(critical_step_now(&controller->critical, limit, err));
     if (time_step > *limit)
         return FAIL(err, STATUS_FAILED,
@@ -97,18 +81,19 @@ static double creep_time(const Model *model)
 static bool is_at_rest(const StepController *controller, const EnergyBalance *energy_balance, double kinetic)
 {
     const Model *model = controller->dynamics->problem->model;
-    const double tolerance = model->analysis.rest_tolerance;
+    const LoadStep *load_step = controller->dynamics->problem->load_step;
+    const double tolerance = load_step->analysis.rest_tolerance;
     const double since = schedule_time(&controller->dynamics->schedule, controller->step);
     double steady_from = 0;
     if (tolerance == 0)
         return false;
-    FOR_EACH (const Curve, curve, model->curves)
+    FOR_EACH (const Curve, curve, load_step->curves)
         steady_from = fmax(steady_from, curve->steered ? curve->points[1][0] : curve->last_corner);
     if (since < steady_from - creep_time(model) * log(tolerance) / 2)
         return false;
     const double power =
         (energy_balance->damping - controller->energy_balance.damping) / (time_now(controller) - since);
-    const double mean = power / (2 * model->analysis.damping);
+    const double mean = power / (2 * load_step->analysis.damping);
     return fmax(fmax(kinetic, mean), power * (time_now(controller) - steady_from)) <= tolerance * controller->supplied;
 }
 
@@ -119,16 +104,14 @@ static Status cut_back(StepController *controller, int64_t reached, Error *err)
     const double time = schedule_time(&dynamics->schedule, reached);
     const bool inverted = reached < dynamics->step;
     const double shorter = dynamics->schedule.time_step / 2;
-    if (!controller->adapts || dynamics->problem->driven || controller->cutbacks++ == MOST_CUTBACKS ||
-        shorter < shortest_step_share * controller->first_step ||
-        (inverted && fabs(time - controller->failed_at) <= 0.01 * time))
+    const bool recurs = inverted && fabs(time - controller->failed_at) <= 0.01 * time;
+    const bool may_shorten =
+        controller->adapts && !dynamics->problem->driven && shorter >= shortest_step_share * controller->first_step;
+    if (!may_shorten || recurs || !cutback_retry(&controller->cutback, dynamics->problem->state))
         return STATUS_FAILED;
     controller->failed_at = time;
     controller->interval = STEP_BATCH;
-    dynamics->step = controller->step;
-    copy_state(controller, true);
-    dynamics_take_energy_balance(dynamics, &(EnergyBalance){0});
-    dynamics_clear_peaks(dynamics);
+    dynamics_go_back(dynamics, controller->step);
     return change_step(controller, shorter, err);
 }
 
@@ -136,11 +119,11 @@ static Status cut_back(StepController *controller, int64_t reached, Error *err)
 static Status follow_limit(StepController *controller, double limit, Error *err)
 {
     const Dynamics *dynamics = controller->dynamics;
-    const Model *model = dynamics->problem->model;
+    const LoadStep *load_step = dynamics->problem->load_step;
     const double change = fabs(limit / controller->limit - 1);
     const int64_t expected = dynamics->problem->driven ? 0 : dynamics->schedule.steps;
-    const int64_t longest =
-        model->analysis.rest_tolerance > 0 ? STEPS_BETWEEN_REST_CHECKS : MAX(QUEUED_STEPS, expected / FEWEST_CHECKS);
+    const int64_t longest = load_step->analysis.rest_tolerance > 0 ? STEPS_BETWEEN_REST_CHECKS
+                                                                   : MAX(QUEUED_STEPS, expected / FEWEST_CHECKS);
     if (change > 0.1)
         controller->interval = MAX(controller->interval / 2, STEP_BATCH);
     else if (!(change > 0.03) && 2 * controller->interval <= longest)
@@ -148,16 +131,17 @@ static Status follow_limit(StepController *controller, double limit, Error *err)
     controller->limit = limit;
     if (!controller->adapts || dynamics->step == dynamics->schedule.steps)
         return STATUS_OK;
-    const double safe = stable_step_within(model, limit);
+    const double safe = stable_step_within(load_step, limit);
     const double time_step = dynamics->schedule.time_step;
     if (safe < shortest_step_share * controller->first_step)
         return FAIL(err, STATUS_FAILED,
                     "by time %g the stable time step has fallen from %g to %g, so some element is being crushed; apply "
                     "the loads more gently, or refine the mesh there",
                     time_now(controller), controller->first_step, safe);
-    controller->cutbacks *= time_now(controller) <= controller->failed_at;
-    copy_state(controller, false);
-    if (time_step > 1.1 * safe || (time_step < 0.8 * safe && !controller->cutbacks))
+    if (time_now(controller) > controller->failed_at)
+        controller->cutback.halvings = 0;
+    cutback_accept(&controller->cutback, dynamics->problem->state);
+    if (time_step > 1.1 * safe || (time_step < 0.8 * safe && !controller->cutback.halvings))
         TRY(change_step(controller, fmin(safe, 1.5 * time_step), err));
     return STATUS_OK;
 }
@@ -180,7 +164,7 @@ static Status check(StepController *controller, Status status, int64_t reached, 
     }
     controller->step = dynamics->step;
     controller->energy_balance = energy_balance;
-    TRY(dynamics_raise_peaks(dynamics, controller->peaks, err));
+
     if (controller->from_even_steps && !controller->came_to_rest && dynamics->step < dynamics->schedule.steps)
         TRY(change_step(controller, dynamics->schedule.time_step, err));
     controller->from_even_steps = false;
@@ -193,7 +177,7 @@ Status controller_advance(StepController *controller, int64_t limit, Error *err)
     const Problem *problem = dynamics->problem;
     const int64_t stride =
         problem->backend->on_host
-            ? MIN(STEP_BATCH, DIVIDE_UP(ELEMENTS_BETWEEN_LOOKS, (int64_t)problem->layout.element_count))
+            ? MIN(STEP_BATCH, DIVIDE_UP(ELEMENTS_BETWEEN_LOOKS, (int64_t)problem->layout->element_count))
             : QUEUED_STEPS;
     const int64_t due = MIN(dynamics->schedule.steps, controller->step + controller->interval);
     double start = clock_seconds();
@@ -207,94 +191,63 @@ Status controller_advance(StepController *controller, int64_t limit, Error *err)
     return status;
 }
 
-Status controller_open(Dynamics *dynamics, double strain_energy, Seconds *seconds, StepController *controller,
-                       Error *err)
+Status controller_open(Dynamics *dynamics, Seconds *seconds, StepController *controller, Error *err)
 {
-    const Model *model = dynamics->problem->model;
-    double start = clock_seconds();
-    *controller = (StepController){.dynamics = dynamics,
-                                   .seconds = seconds,
-                                   .adapts = model_is_finite_strain(model) && model->analysis.time_step == 0,
-                                   .interval = 2 * (int64_t)STEP_BATCH,
-                                   .failed_at = -1};
-    Schedule schedule = {0};
-    ALLOCATE(&controller->pool, controller->peaks, model->obstacles.count);
+    const LoadStep *load_step = dynamics->problem->load_step;
+    *controller =
+        (StepController){.dynamics = dynamics,
+                         .seconds = seconds,
+                         .adapts = load_step_is_finite_strain(load_step) && load_step->analysis.time_step == 0,
+                         .interval = 2 * (int64_t)STEP_BATCH,
+                         .cutback.most_halvings = MOST_CUTBACKS,
+                         .failed_at = -1};
     TRY(critical_step_open(dynamics, dynamics->inertias, &controller->critical, err));
     TRY(stable_step_choose(&controller->critical, &controller->first_step, err));
-    controller->limit = controller->first_step / stable_step_margin(model);
-    TRY(schedule_plan_explicit(model, controller->first_step, 0, &controller->pool, &schedule, err));
-    TRY(dynamics_start(dynamics, schedule, err));
-    controller->energy_balance.initial = strain_energy + dynamics_take_energy_balance(dynamics, &(EnergyBalance){0});
+    controller->limit = controller->first_step / stable_step_margin(load_step);
+    return STATUS_OK;
+}
+
+Status controller_start(StepController *controller, Error *err)
+{
+    Dynamics *dynamics = controller->dynamics;
+    const Problem *problem = dynamics->problem;
+    double time_step = controller->first_step;
+    TRY(dynamics_start(dynamics, (Schedule){0}, err));
+    if (controller->adapts && problem_follows_another(problem)) {
+        TRY(critical_step_now(&controller->critical, &controller->limit, err));
+        time_step = fmin(time_step, stable_step_within(problem->load_step, controller->limit));
+    }
+    TRY(change_step(controller, time_step, err));
+    controller->energy_balance.initial = dynamics_take_energy_balance(dynamics, &(EnergyBalance){0});
     if (controller->adapts)
-        copy_state(controller, false);
-    seconds->setup += clock_lap(&start);
-    return STATUS_OK;
-}
-
-/* Release 0.1 saved its last run of equal steps alone, which paid no heed to corners. */
-static Status restore_even_steps(StepController *controller, Archive *archive, Error *err)
-{
-    Schedule *schedule = &controller->dynamics->schedule;
-    const double before = archive_number(archive, "time step before", 0);
-    const Segment last = {archive_number(archive, "first equal step", 0),
-                          archive_number(archive, "first equal time", 0), schedule->time_step};
-    schedule->segments.count = 0;
-    if (last.first_step > 0)
-        APPEND(&controller->pool, schedule->segments, (Segment){last.first_step - 1, last.start_time - before, before});
-    APPEND(&controller->pool, schedule->segments, last);
-    controller->from_even_steps = controller->dynamics->problem->model->corners.count > 0;
-    return STATUS_OK;
-}
-
-static Status exchange_schedule(StepController *controller, Archive *archive, Error *err)
-{
-    Schedule *schedule = &controller->dynamics->schedule;
-    EXCHANGE(archive, "steps", schedule->steps);
-    EXCHANGE(archive, "time step", schedule->time_step);
-    EXCHANGE(archive, "end time", schedule->end_time);
-    if (archive_lacks(archive, "legs"))
-        return restore_even_steps(controller, archive, err);
-    EXCHANGE(archive, "from even steps", controller->from_even_steps);
-    EXCHANGE_LIST(archive, "legs", &controller->pool, schedule->segments);
-    return schedule->segments.count ? STATUS_OK : FAIL(err, STATUS_BAD_INPUT, "it is damaged: it has no steps");
-}
-
-/* Back ends have different slots, so the peaks since the last check go into the first. */
-static Status exchange_peaks(StepController *controller, Archive *archive, Error *err)
-{
-    const Dynamics *dynamics = controller->dynamics;
-    const int64_t size = dynamics->problem->model->obstacles.count * (int64_t)sizeof(double);
-    if (archive_lacks(archive, "obstacle peaks"))
-        return STATUS_OK;
-    archive_bytes(archive, "checked obstacle peaks", controller->peaks, size);
-    double *latest = archive_record(archive, "obstacle peaks", size);
-    TRY(archive_status(archive, err));
-    if (!archive->restores)
-        return dynamics_raise_peaks(dynamics, latest, err);
-    backend_copy(dynamics->arena.backend, dynamics->request.collision.peaks, latest, (size_t)size, TO_BACKEND);
+        cutback_accept(&controller->cutback, problem->state);
     return STATUS_OK;
 }
 
 Status controller_exchange(StepController *controller, Archive *archive, Error *err)
 {
-    const Problem *problem = controller->dynamics->problem;
+    Dynamics *dynamics = controller->dynamics;
+    Schedule *schedule = &dynamics->schedule;
+    EXCHANGE(archive, "step", dynamics->step);
+    EXCHANGE(archive, "steps", schedule->steps);
+    EXCHANGE(archive, "time step", schedule->time_step);
+    EXCHANGE(archive, "end time", schedule->end_time);
+    EXCHANGE_LIST(archive, "segments", &controller->pool, schedule->segments);
+    EXCHANGE(archive, "from even steps", controller->from_even_steps);
     EXCHANGE(archive, "came to rest", controller->came_to_rest);
     EXCHANGE(archive, "check interval", controller->interval);
     EXCHANGE(archive, "first time step", controller->first_step);
     EXCHANGE(archive, "stable limit", controller->limit);
     EXCHANGE(archive, "supplied energy", controller->supplied);
-    EXCHANGE(archive, "retreats", controller->cutbacks);
+    EXCHANGE(archive, "halvings", controller->cutback.halvings);
     EXCHANGE(archive, "failed at", controller->failed_at);
     EXCHANGE(archive, "checked step", controller->step);
     EXCHANGE(archive, "initial energy", controller->energy_balance.initial);
     EXCHANGE(archive, "checked work", controller->energy_balance.work);
     EXCHANGE(archive, "checked contact work", controller->energy_balance.contact);
     EXCHANGE(archive, "checked damping", controller->energy_balance.damping);
-    TRY(exchange_schedule(controller, archive, err));
-    TRY(exchange_peaks(controller, archive, err));
-    if (!controller->adapts)
-        return archive_status(archive, err);
-    TRY(exchange_vectors(archive, "checked displacement", problem, controller->saved[0], err));
-    TRY(exchange_vectors(archive, "checked velocity", problem, controller->saved[1], err));
-    return exchange_history(archive, "checked history", problem, controller->saved[2], err);
+    if (!schedule->segments.count)
+        return FAIL(err, STATUS_BAD_INPUT, "it is damaged: it has no steps");
+    return controller->adapts ? snapshot_exchange(&controller->cutback.accepted, dynamics->problem->state, archive, err)
+                              : STATUS_OK;
 }

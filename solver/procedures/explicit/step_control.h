@@ -3,10 +3,8 @@
 #ifndef SOLVER_PROCEDURES_EXPLICIT_STEP_CONTROL_H
 #define SOLVER_PROCEDURES_EXPLICIT_STEP_CONTROL_H
 
-#include "base/archive.h"
+#include "solver/procedures/cutback.h"
 #include "solver/procedures/explicit/critical_step.h"
-
-enum { SAVED_ARRAYS = 3 };
 
 typedef struct {
     Pool pool;
@@ -17,19 +15,18 @@ typedef struct {
     int64_t interval; /* steps to the next check */
     double first_step, limit;
     double supplied; /* the most energy that the body has been given */
-    int cutbacks;
+    Cutback cutback;
     double failed_at;
     bool from_even_steps; /* restored from a checkpoint without corners, so it plans anew at the next check */
     /* At the last check. */
     int64_t step;
     EnergyBalance energy_balance;
-    double *peaks;             /* of the force on each obstacle */
-    void *saved[SAVED_ARRAYS]; /* displacement, velocity and history */
 } StepController;
 
-/* Chooses the time step and puts the body at time 0, where it holds the strain energy given. */
-Status controller_open(Dynamics *dynamics, double strain_energy, Seconds *seconds, StepController *controller,
-                       Error *err);
+/* Chooses the time step of the undeformed body. */
+Status controller_open(Dynamics *dynamics, Seconds *seconds, StepController *controller, Error *err);
+/* Plans the steps, and gives the state its initial conditions. The caller adds its strain energy to the balance. */
+Status controller_start(StepController *controller, Error *err);
 void controller_release(StepController *controller);
 
 /* As those of a Procedure. */

@@ -1,11 +1,9 @@
 #include "solver/procedures/implicit/hht.h"
 
-#include "solver/procedures/procedure.h"
-
-/* B, at the balance's state. */
+/* B, at the present state. */
 static Status find_drive(const Hht *hht, double *drive, Error *err)
 {
-    TRY(equations_find_net_force(hht->equations, drive, err));
+    TRY(equations_find_net_force(hht->equations, drive, NULL, err));
     equations_add_inertia(hht->equations, -hht->damping, hht->velocity, drive);
     return STATUS_OK;
 }
@@ -18,45 +16,56 @@ static Status carry_drive(const Hht *hht, Error *err)
     return STATUS_OK;
 }
 
-/* M a = B */
+/* M a = B, with the mass in the place of the stiffness. */
 static Status find_first_acceleration(const Hht *hht, Error *err)
 {
     Equations *equations = hht->equations;
     Backend *backend = equations->arena.backend;
-    const BlockMatrix *matrix = &equations->system.stiffness.matrix;
-    SCOPED(preconditioner_release) Preconditioner *jacobi = NULL;
+    const LinearSolver *usual = &equations->stiffness.solver;
+    const SolverSettings settings = {METHOD_CG, PRECONDITIONER_JACOBI,
+                                     .max_iterations = usual->settings.max_iterations};
+    SCOPED(linear_solver_release) LinearSolver solver = {0};
+    TRY(linear_solver_open(backend, usual->system.log, usual->matrix, &usual->space, &settings, &solver, err));
     TRY(find_drive(hht, equations->residual, err));
-    RUN(backend, clear_constrained, equations->size, equations->system.space.constrained, equations->residual);
-    backend_clear(backend, matrix->values, (size_t)matrix->block_count * sizeof(double[9]));
-    RUN(backend, add_mass, matrix->block_count, *matrix, equations->inertia.masses, .factor = 1);
-    system_constrain(&equations->system);
-    TRY(jacobi_create(backend, matrix, false, &jacobi, err));
-    LinearSystem system = equations->system.linear;
-    system.preconditioner = jacobi;
-    system.is_too_slow = NULL;
-    return conjugate_gradients(&system, 1e-13, equations->residual, hht->acceleration, err);
+    RUN(backend, clear_constrained, equations->size, solver.space.constrained, equations->residual);
+    backend_clear(backend, solver.matrix->values, (size_t)solver.matrix->block_count * sizeof(double[9]));
+    RUN(backend, add_mass, solver.matrix->block_count, *solver.matrix, equations->inertia.masses, .factor = 1);
+    linear_solver_constrain(&solver);
+    TRY(linear_solver_set_up(&solver, err));
+    return linear_solve(&solver, 1e-13, equations->residual, hht->acceleration, &(SolveReport){0}, err);
 }
 
 Status hht_open(Equations *equations, Hht *hht, Error *err)
 {
-    const Analysis *analysis = &equations->problem->model->analysis;
+    const Problem *problem = equations->problem;
+    const Analysis *analysis = &problem->load_step->analysis;
     const double alpha = analysis->alpha;
-    *hht = (Hht){equations, alpha, (1 - alpha) * (1 - alpha) / 4, 0.5 - alpha, .damping = analysis->damping};
-    double **const vectors[] = {&hht->velocity,       &hht->acceleration,       &hht->balanced,
-                                &hht->start_velocity, &hht->start_acceleration, &hht->coasting};
-    for (int k = 0; k < COUNT_OF(vectors); k++)
-        NEW_ARRAY(&equations->arena, *vectors[k], equations->size);
-    ALLOCATE(&equations->pool, hht->rates, equations->problem->model->curves.count);
-    hht->uploaded_factors = arena_allocate(&equations->arena, 1, equations->step_size);
-    hht->factors = pool_allocate(&equations->pool, 1, equations->step_size, err);
-    if (!hht->factors)
-        return STATUS_MACHINE;
-    TRY(problem_upload_start(equations->problem, PRECISION_DOUBLE, equations->displacement, hht->velocity, err));
-    equations_set_time(equations, 0, 0);
+    Arena *arena = &equations->arena;
+    *hht = (Hht){equations,
+                 alpha,
+                 (1 - alpha) * (1 - alpha) / 4,
+                 0.5 - alpha,
+                 analysis->damping,
+                 .velocity = problem->state->velocity};
+    hht->acceleration = state_attach_new(problem->state, arena, "acceleration", FIELD_NODAL, equations->size);
+    hht->balanced = state_attach_new(problem->state, arena, "balanced acceleration", FIELD_NODAL, equations->size);
+    NEW_ARRAY(arena, hht->start_velocity, equations->size);
+    NEW_ARRAY(arena, hht->start_acceleration, equations->size);
+    NEW_ARRAY(arena, hht->coasting, equations->size);
+    ALLOCATE(&equations->pool, hht->rates, problem->load_step->curves.count);
+    hht->uploaded_factors = arena_allocate(arena, 1, time_step_size(problem->load_step));
+    hht->factors = pool_allocate(&equations->pool, 1, time_step_size(problem->load_step), err);
+    return hht->factors ? STATUS_OK : STATUS_MACHINE;
+}
+
+Status hht_start(Hht *hht, Error *err)
+{
+    Equations *equations = hht->equations;
+    TRY(problem_set_initial_conditions(equations->problem, &(bool){false}, err));
     TRY(find_first_acceleration(hht, err));
     COPY_VECTOR(equations, hht->balanced, hht->acceleration);
     TRY(carry_drive(hht, err));
-    solids_commit(equations->system.stiffness.solids);
+    solids_commit(equations->stiffness.solids);
     return STATUS_OK;
 }
 
@@ -65,15 +74,15 @@ static void prescribe_motion(const Hht *hht, double of_displacement, double of_v
                              double *vector)
 {
     const Equations *equations = hht->equations;
-    const CurveFactors *now = step_factors(equations->step);
+    const CurveFactors *now = step_factors(equations->loads.factors);
     CurveFactors *factors = (CurveFactors *)(hht->factors + 1);
-    for (int64_t c = 0; c < equations->problem->model->curves.count; c++)
+    for (int64_t c = 0; c < equations->problem->load_step->curves.count; c++)
         factors[c].end = of_displacement * now[c].end + of_velocity * hht->rates[c].velocity +
                          of_acceleration * hht->rates[c].acceleration;
-    backend_copy(equations->arena.backend, (TimeStep *)hht->uploaded_factors, hht->factors, equations->step_size,
-                 TO_BACKEND);
-    RUN(equations->arena.backend, prescribe, equations->size, equations->loading.motion, hht->uploaded_factors,
-        .result = vector);
+    backend_copy(equations->arena.backend, (TimeStep *)hht->uploaded_factors, hht->factors,
+                 time_step_size(equations->problem->load_step), TO_BACKEND);
+    RUN(equations->arena.backend, prescribe, equations->size, equations->loads.terms.motion,
+        .step = hht->uploaded_factors, .result = vector);
 }
 
 /* The lag of the acceleration belongs to one length of step: carried from a short pulse into a long step, it would act
@@ -95,11 +104,11 @@ static void find_start(const Hht *hht)
 void hht_start_step(Hht *hht, double time, double duration, double next_step)
 {
     Equations *equations = hht->equations;
-    const Model *model = equations->problem->model;
+    const LoadStep *load_step = equations->problem->load_step;
     Inertia *inertia = &equations->inertia;
     hht->duration = duration;
-    for (int32_t c = 0; c < model->curves.count; c++)
-        hht->rates[c] = model_rates(model, c, time, duration, next_step);
+    for (int32_t c = 0; c < load_step->curves.count; c++)
+        hht->rates[c] = load_step_rates(load_step, c, time, duration, next_step);
     find_start(hht);
     COPY_VECTOR(equations, hht->coasting, equations->displacement);
     COMBINE(equations, duration, hht->start_velocity, 1, hht->coasting);
@@ -127,32 +136,16 @@ Status hht_end_step(Hht *hht, Error *err)
     return carry_drive(hht, err);
 }
 
-Status hht_exchange(Hht *hht, Archive *archive, Error *err)
-{
-    Equations *equations = hht->equations;
-    TRY(exchange_vectors(archive, "velocity", equations->problem, hht->velocity, err));
-    TRY(exchange_vectors(archive, "acceleration", equations->problem, hht->acceleration, err));
-    TRY(exchange_vectors(archive, "carried force", equations->problem, equations->inertia.carried, err));
-    if (archive_lacks(archive, "last duration")) {
-        COPY_VECTOR(equations, hht->balanced, hht->acceleration);
-        return STATUS_OK;
-    }
-    EXCHANGE(archive, "last duration", hht->last_duration);
-    return exchange_vectors(archive, "balanced acceleration", equations->problem, hht->balanced, err);
-}
-
-Status hht_download(const Hht *hht, Solution *solution, double net_force[][3], Error *err)
+Status hht_capture(const Hht *hht, Solution *solution, Error *err)
 {
     Equations *equations = hht->equations;
     const Problem *problem = equations->problem;
-    const size_t bytes = (size_t)equations->size * sizeof(double);
-    ALLOCATE(&solution->pool, solution->velocity, problem->layout.node_count);
-    backend_clear(problem->backend, equations->spare, bytes);
-    equations_add_inertia(equations, 1, hht->velocity, equations->spare);
-    solution->kinetic_energy = RUN(problem->backend, dot, equations->size, hht->velocity, equations->spare) / 2;
-    TRY(problem_upload(problem, PRECISION_DOUBLE, net_force, equations->residual, err));
-    COMBINE(equations, -hht->damping, equations->spare, 1, equations->residual);
+    double *momentum = hht->coasting; /* free between steps */
+    ALLOCATE(&solution->pool, solution->velocity, problem->layout->node_count);
+    backend_clear(problem->backend, momentum, (size_t)equations->size * sizeof(double));
+    equations_add_inertia(equations, 1, hht->velocity, momentum);
+    solution->kinetic_energy = RUN(problem->backend, dot, equations->size, hht->velocity, momentum) / 2;
+    COMBINE(equations, -hht->damping, momentum, 1, equations->residual);
     equations_add_inertia(equations, -1, hht->acceleration, equations->residual);
-    TRY(problem_download(problem, PRECISION_DOUBLE, equations->residual, net_force, err));
-    return problem_download(problem, PRECISION_DOUBLE, hht->velocity, solution->velocity, err);
+    return download_nodal(problem->discretization, hht->velocity, solution->velocity, err);
 }

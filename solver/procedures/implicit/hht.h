@@ -4,8 +4,8 @@
 #ifndef SOLVER_PROCEDURES_IMPLICIT_HHT_H
 #define SOLVER_PROCEDURES_IMPLICIT_HHT_H
 
-#include "base/archive.h"
 #include "solver/discrete/equations.h"
+#include "solver/results/solution.h"
 
 typedef struct {
     Equations *equations;
@@ -22,17 +22,19 @@ typedef struct {
     const TimeStep *uploaded_factors;
 } Hht;
 
-/* Sets the state at time 0. Its arrays belong to the balance. */
+/* Its arrays belong to the equations. */
 Status hht_open(Equations *equations, Hht *hht, Error *err);
+/* Sets the state at time 0. */
+Status hht_start(Hht *hht, Error *err);
 
-/* Gives the balance its inertia for a step from its displacement to `time`. `next_step` is as for model_rates. */
+/* Gives the equations their inertia for a step from their displacement to `time`. `next_step` is as for
+ * load_step_rates. */
 void hht_start_step(Hht *hht, double time, double duration, double next_step);
-/* After the balance has converged, and before its history is committed. */
+/* After they have converged, and before the history is committed. */
 Status hht_end_step(Hht *hht, Error *err);
 
-Status hht_exchange(Hht *hht, Archive *archive, Error *err);
-
-/* Gives the velocity and its energy, and takes the forces of inertia and damping from the imbalance. */
-Status hht_download(const Hht *hht, Solution *solution, double net_force[][3], Error *err);
+/* Gives the velocity and its energy, and takes the forces of inertia and damping from the net force in the equations'
+ * residual. */
+Status hht_capture(const Hht *hht, Solution *solution, Error *err);
 
 #endif

@@ -14,7 +14,7 @@ static Status judge_stability(LoadPath *path, Newton *newton, const PathStep *st
 {
     const Problem *problem = newton->equations->problem;
     bool stable = true;
-    if (path->unstable || !model_is_finite_strain(problem->model) ||
+    if (path->unstable || !load_step_is_finite_strain(problem->load_step) ||
         !(newton->met_indefinite || path->suspect || step->is_last))
         return STATUS_OK;
     TRY(newton_check_stability(newton, &stable, err));
@@ -38,7 +38,8 @@ static bool has_run_away(Newton *newton, double softening)
     static const double most_share_of_size = 0.1;
     const Equations *equations = newton->equations;
     const Model *model = equations->problem->model;
-    if (!(softening > most_softening) || model_is_finite_strain(model) || !is_perfectly_plastic(model))
+    const LoadStep *load_step = equations->problem->load_step;
+    if (!(softening > most_softening) || load_step_is_finite_strain(load_step) || !is_perfectly_plastic(model))
         return false;
     const Bounds bounds = bounds_of(model->mesh.coords, model->mesh.node_count);
     return RUN(equations->arena.backend, largest_real, equations->size, false, equations->displacement) >
@@ -67,15 +68,16 @@ bool path_ends_at_limit(const LoadPath *path, const Newton *newton)
 {
     static const double least_softening = 10;
     const Model *model = newton->equations->problem->model;
-    return newton->load_step > 0 && model->loads.count && path->compliance > 0 &&
+    const LoadStep *load_step = newton->equations->problem->load_step;
+    return newton->load_step > 0 && load_step->loads.count && path->compliance > 0 &&
            (path->compliance > least_softening * path->least_compliance || newton->met_indefinite ||
             is_perfectly_plastic(model));
 }
 
 void path_exchange(LoadPath *path, Archive *archive)
 {
-    EXCHANGE_IF_SAVED(archive, "least compliance", path->least_compliance);
-    EXCHANGE_IF_SAVED(archive, "compliance", path->compliance);
-    EXCHANGE_IF_SAVED(archive, "suspect", path->suspect);
-    EXCHANGE_IF_SAVED(archive, "unstable", path->unstable);
+    EXCHANGE(archive, "least compliance", path->least_compliance);
+    EXCHANGE(archive, "compliance", path->compliance);
+    EXCHANGE(archive, "suspect", path->suspect);
+    EXCHANGE(archive, "unstable", path->unstable);
 }

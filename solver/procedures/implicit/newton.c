@@ -20,23 +20,31 @@ typedef struct {
     double least_error;
 } Attempt;
 
-Status newton_open(Equations *equations, Newton *newton, Error *err)
+static Status refresh(Newton *newton, bool with_contact, Error *err)
 {
-    const Model *model = equations->problem->model;
-    *newton = (Newton){equations, .matrix_factor = NAN};
-    newton->linear = !model_is_finite_strain(model) && !model_history_stride(model) && !model->obstacles.count;
+    equations_assemble(newton->equations, with_contact);
+    linear_solver_constrain(newton->solver);
+    return linear_solver_set_up(newton->solver, err);
+}
+
+Status newton_open(Equations *equations, Seconds *seconds, Newton *newton, Error *err)
+{
+    static const Log silence = {0}; /* the steps are logged, not the iterations within them */
+    const Problem *problem = equations->problem;
+    const bool finite_strain = load_step_is_finite_strain(problem->load_step);
+    *newton = (Newton){equations, &equations->stiffness.solver, seconds, .matrix_factor = NAN};
+    newton->solver->system.log = &silence;
+    newton->solver->indefiniteness = finite_strain ? INDEFINITE_IS_EXPECTED : INDEFINITE_IS_REPORTED;
+    newton->linear = !finite_strain && !problem->state->history && !problem->model->obstacles.count;
     NEW_ARRAY(&equations->arena, newton->correction, equations->size);
     NEW_ARRAY(&equations->arena, newton->prescribed_increment, equations->size);
     NEW_ARRAY(&equations->arena, newton->load, equations->size);
-    return newton_refresh(newton, err);
+    return refresh(newton, false, err);
 }
 
 Status newton_refresh(Newton *newton, Error *err)
 {
-    Equations *equations = newton->equations;
-    equations_assemble(equations);
-    system_constrain(&equations->system);
-    return system_precondition(&equations->system, err);
+    return refresh(newton, true, err);
 }
 
 static double relative_residual(const Newton *newton)
@@ -55,25 +63,25 @@ static Status prepare_solve(Newton *newton, const Attempt *attempt, Error *err)
 {
     Equations *equations = newton->equations;
     Backend *backend = equations->arena.backend;
-    System *system = &equations->system;
+    LinearSolver *solver = newton->solver;
     double start = clock_seconds();
     COPY_VECTOR(equations, newton->load, equations->residual);
     if (newton->linear && newton->matrix_factor == equations->inertia.factor)
         return STATUS_OK;
     newton->matrix_factor = equations->inertia.factor;
-    equations_assemble(equations);
+    equations_assemble(equations, true);
     if (attempt->prescribes_motion) {
-        system->linear.product->apply(system->linear.product, newton->prescribed_increment, equations->spare);
+        solver->system.product->apply(solver->system.product, newton->prescribed_increment, equations->spare);
         COMBINE(equations, -1, equations->spare, 1, newton->load);
-        RUN(backend, clear_constrained, equations->size, system->space.constrained, newton->load);
+        RUN(backend, clear_constrained, equations->size, solver->space.constrained, newton->load);
     }
-    system_constrain(system);
+    linear_solver_constrain(solver);
     TRY(backend_finish(backend, err));
-    equations->seconds->assemble += clock_lap(&start);
-    if (attempt->iteration == 0 || attempt->indefinite || system->method == METHOD_DIRECT ||
+    newton->seconds->assemble += clock_lap(&start);
+    if (attempt->iteration == 0 || attempt->indefinite || linear_solver_is_direct(solver) ||
         newton->last_effort > STALE_EFFORT || equations->contact.contacts.count)
-        TRY(system_precondition(system, err));
-    equations->seconds->setup += clock_lap(&start);
+        TRY(linear_solver_set_up(solver, err));
+    newton->seconds->setup += clock_lap(&start);
     return STATUS_OK;
 }
 
@@ -82,27 +90,30 @@ static Status prepare_solve(Newton *newton, const Attempt *attempt, Error *err)
 static Status find_correction(Newton *newton, Attempt *attempt, Error *err)
 {
     Equations *equations = newton->equations;
-    LinearSystem *linear = &equations->system.linear;
     const double tolerance = equations->problem->settings.solver.tolerance;
     TRY(prepare_solve(newton, attempt, err));
     const double load = sqrt(dot_product(equations, newton->load, newton->load));
-    const double share =
-        load / fmax(fmax(equations->scale, newton->largest_scale), attempt->prescribes_motion ? load : 0);
+    const double forces = fmax(equations->scale, newton->largest_scale);
+    const double share = load / (attempt->prescribes_motion ? fmax(forces, load) : forces);
+    /* The forcing term of an inexact Newton method (Dembo, Eisenstat and Steihaug, 1982): |K du - r| <= reduction |r|,
+     * with a reduction that shrinks as r does, and no further than the tolerance needs. */
     const double enough = 0.3 * tolerance / fmax(share, attempt->error);
     const double reduction = newton->linear ? enough : fmax(enough, fmin(1e-3, share));
-    backend_clear(linear->backend, newton->correction, (size_t)equations->size * sizeof(double));
-    linear->iterations = 0;
+    SolveReport report = {0};
+    backend_clear(equations->arena.backend, newton->correction, (size_t)equations->size * sizeof(double));
     const Status status =
-        system_solve(&equations->system, fmin(fmax(reduction, 1e-12), 0.1), newton->load, newton->correction, err);
-    newton->linear_iterations += newton->last_effort = linear->iterations;
-    attempt->indefinite = linear->indefinite;
-    newton->met_indefinite |= linear->indefinite;
-    if (attempt->indefinite && linear->iterations == 0)
+        linear_solve(newton->solver, fmin(fmax(reduction, 1e-12), 0.1), newton->load, newton->correction, &report, err);
+    newton->last_effort = report.iterations;
+    newton->linear_iterations += report.iterations;
+    attempt->indefinite = report.indefinite;
+    newton->met_indefinite |= report.indefinite;
+    TRY(status);
+    if (report.indefinite && report.iterations == 0)
         return FAIL(err, STATUS_FAILED, "the tangent stiffness is not positive definite");
-    if (status == STATUS_OK && attempt->indefinite && !attempt->prescribes_motion && share > 1e-3 &&
+    if (report.indefinite && !attempt->prescribes_motion && share > 1e-3 &&
         dot_product(equations, newton->correction, equations->residual) < 0)
         COMBINE(equations, 0, newton->correction, -1, newton->correction);
-    return attempt->indefinite && status == STATUS_FAILED && equations->system.method == METHOD_CG ? STATUS_OK : status;
+    return STATUS_OK;
 }
 
 /* Shortens a correction that overshoots, by the secant of the residual's part along it. */
@@ -111,7 +122,7 @@ static Status search_line(Newton *newton, Attempt *attempt, Error *err)
     Equations *equations = newton->equations;
     const double first_slope = dot_product(equations, newton->correction, equations->residual);
     const bool trusted = attempt->iteration == 0 || newton->linear || first_slope < 0;
-    const bool turns = model_is_finite_strain(equations->problem->model);
+    const bool turns = load_step_is_finite_strain(equations->problem->load_step);
     double length = 1;
     if (attempt->prescribes_motion)
         COMBINE(equations, 1, newton->prescribed_increment, 1, newton->correction);
@@ -155,14 +166,14 @@ static bool has_converged(Newton *newton, Attempt *attempt, double *error)
     attempt->error = *error = 0;
     if (attempt->prescribes_motion || attempt->iteration == 0 || equations->norm == 0)
         return !attempt->prescribes_motion && equations->norm == 0;
-    const double in_forces = system_force_error(&equations->system, equations->residual, equations->displacement);
+    const double in_forces = linear_solver_force_error(newton->solver, equations->residual, equations->displacement);
     if (attempt->change <= 1e-12 && !attempt->indefinite)
         return true;
     *error = in_forces > 0 ? in_forces / fmax(equations->scale, newton->largest_scale) : 0;
     bool stalled = attempt->stalls >= 2 && attempt->change <= 1e-7;
     if (*error <= tolerance) {
-        attempt->error =
-            system_displacement_error(&equations->system, equations->residual, equations->spare) / find_reach(newton);
+        attempt->error = linear_solver_displacement_error(newton->solver, equations->residual, equations->spare) /
+                         find_reach(newton);
         *error = fmax(*error, attempt->error);
         attempt->error_stalls = attempt->error > attempt->least_error / 2 ? attempt->error_stalls + 1 : 0;
         stalled = attempt->error_stalls >= 2;
@@ -198,12 +209,11 @@ static Status settle_contact(Newton *newton, Attempt *attempt, bool balanced, bo
 static Status start_attempt(Newton *newton, Attempt *attempt, Error *err)
 {
     Equations *equations = newton->equations;
-    equations->loading.result = newton->prescribed_increment;
+
     *attempt = (Attempt){.least_norm = INFINITY, .change = INFINITY, .least_error = INFINITY};
-    equations->system.linear.gain = 1;
+    newton->solver->system.gain = 1;
     newton->met_indefinite = false;
-    attempt->prescribes_motion = backend_run(equations->arena.backend, KERNEL_find_prescribed_increment,
-                                             equations->size, &equations->loading) > 0;
+    attempt->prescribes_motion = equations_find_prescribed_increment(equations, newton->prescribed_increment) > 0;
     const bool loads_alone = !attempt->prescribes_motion;
     if (attempt->prescribes_motion && newton->linear) {
         COMBINE(equations, 1, newton->prescribed_increment, 1, equations->displacement);
@@ -249,13 +259,12 @@ void newton_accept(Newton *newton)
 Status newton_check_stability(Newton *newton, bool *stable, Error *err)
 {
     Equations *equations = newton->equations;
-    LinearSystem *linear = &equations->system.linear;
+    SolveReport report = {0};
     TRY(newton_refresh(newton, err));
-    RUN(linear->backend, draw_noise, equations->size, 0, newton->load);
-    RUN(linear->backend, clear_constrained, equations->size, equations->system.space.constrained, newton->load);
-    linear->iterations = 0;
-    const Status status =
-        system_solve(&equations->system, 0.01 / sqrt((double)equations->size), newton->load, newton->correction, err);
-    *stable = !linear->indefinite;
+    RUN(equations->arena.backend, draw_noise, equations->size, 0, newton->load);
+    RUN(equations->arena.backend, clear_constrained, equations->size, newton->solver->space.constrained, newton->load);
+    const Status status = linear_solve(newton->solver, 0.01 / sqrt((double)equations->size), newton->load,
+                                       newton->correction, &report, err);
+    *stable = !report.indefinite;
     return status == STATUS_FAILED ? STATUS_OK : status;
 }

@@ -1,11 +1,15 @@
-/* Newton's method with a line search, for one step of a nonlinear static or an implicit analysis. */
+/* Newton's method, K du = r and u += s du with a line search for s, for one step of a nonlinear static or an implicit
+ * analysis. */
 #ifndef SOLVER_PROCEDURES_IMPLICIT_NEWTON_H
 #define SOLVER_PROCEDURES_IMPLICIT_NEWTON_H
 
 #include "solver/discrete/equations.h"
+#include "solver/results/solution.h"
 
 typedef struct {
     Equations *equations;
+    LinearSolver *solver; /* theirs */
+    Seconds *seconds;
     double *correction, *prescribed_increment, *load;
     bool linear;                         /* the matrix depends on nothing but the inertia's factor */
     double matrix_factor;                /* with which it was last made; NaN before that */
@@ -19,21 +23,20 @@ typedef struct {
     double load_step; /* the norm of its first residual; 0 where it moved constrained unknowns */
 } Newton;
 
-/* Its vectors belong to the balance's arena. The multigrid keeps the coarsening of the matrix at this call, so a
- * run that is restored finds the same one. */
-Status newton_open(Equations *equations, Newton *newton, Error *err);
+/* Its vectors belong to the equations. The multigrid keeps the coarsening of the matrix at this call. */
+Status newton_open(Equations *equations, Seconds *seconds, Newton *newton, Error *err);
 
-/* Moves the balance's displacement to equilibrium at its time. STATUS_FAILED names the cause; a shorter step may mend
+/* Moves the equations' displacement to equilibrium at its time. STATUS_FAILED names the cause; a shorter step may mend
  * it. */
 Status newton_solve(Newton *newton, Error *err);
 
-/* Its balance is kept, so the errors of later ones are measured against it too. */
+/* Its equilibrium is kept, so the errors of later ones are measured against it too. */
 void newton_accept(Newton *newton);
 
-/* After a solve: whether the tangent at its balance is positive definite. */
+/* After a solve: whether the tangent at its equilibrium is positive definite. */
 Status newton_check_stability(Newton *newton, bool *stable, Error *err);
 
-/* Makes the matrix at the balance's state ready to solve with. */
+/* Makes the matrix at the equations' state ready to solve with. */
 Status newton_refresh(Newton *newton, Error *err);
 
 #endif

@@ -1,0 +1,177 @@
+#include "solver/discrete/discretization.h"
+
+#include "base/clock.h"
+#include "solver/assembly/solids.h"
+
+#include <string.h>
+
+static bool is_wholly_explicit(const Model *model)
+{
+    return model_analyses(model) == 1U << ANALYSIS_EXPLICIT;
+}
+
+/* From the counts alone, and on the low side, so that what is refused would not have fitted. */
+static double least_bytes(const Model *model, const Settings *settings)
+{
+    const Mesh *mesh = &model->mesh;
+    if (is_wholly_explicit(model))
+        return 13.0 * (double)precision_size(settings->assembly.precision) * mesh->node_count +
+               1.5 * mesh->first_node[mesh->element_count];
+    int32_t counts[ELEMENT_KIND_COUNT] = {0};
+    double blocks = 0;
+    for (int32_t e = 0; e < mesh->element_count; e++)
+        counts[mesh->kinds[e]]++;
+    for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
+        blocks += counts[kind] * element_type(kind)->couplings;
+    const bool multigrid = settings->solver.preconditioner == PRECONDITIONER_AMG;
+    return multigrid ? 116 * blocks + 850.0 * mesh->node_count : 76 * blocks + 190.0 * mesh->node_count;
+}
+
+static Status check_single_precision(const Model *model, Error *err)
+{
+    if (is_wholly_explicit(model) ||
+        (model_analyses(model) == 1U << ANALYSIS_STATIC && !solids_are_needed(model->load_steps.items)))
+        return STATUS_OK;
+    return FAIL(err, STATUS_BAD_INPUT,
+                "single precision is supported in the explicit analysis, and in the static one for isotropic "
+                "materials of the standard formulation%s; use double precision",
+                model->load_steps.count > 1 ? ", where all load steps are of that one kind" : "");
+}
+
+/* Patches are halved until they fit, unless their size is the user's. */
+static Status lay_out(const Model *model, const Backend *backend, const AssemblySettings *settings, Layout *layout,
+                      Error *err)
+{
+    int32_t sizes[ELEMENT_KIND_COUNT];
+    for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
+        sizes[kind] = settings->patch_size ? settings->patch_size
+                                           : backend->operations->patch_size(backend, kind, model->mesh.element_count,
+                                                                             settings->precision);
+    for (;;) {
+        TRY(layout_build(&model->mesh, model->material_of, (int32_t)model->materials.count, sizes, layout, err));
+        if (backend->operations->patches_fit(backend, layout, settings->precision))
+            return STATUS_OK;
+        if (settings->patch_size)
+            return FAIL(err, STATUS_BAD_INPUT,
+                        "patches of %d elements do not fit in the device's shared memory; lower assembly.patch_size",
+                        settings->patch_size);
+        layout_release(layout);
+        for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
+            sizes[kind] = DIVIDE_UP(sizes[kind], 2);
+    }
+}
+
+static Status form_blocks(Discretization *own, Error *err)
+{
+    const bool remembers = model_analyses(own->model) & ~(1U << ANALYSIS_STATIC | 1U << ANALYSIS_MODAL);
+    ALLOCATE(&own->pool, own->blocks, own->layout.groups.count);
+    ALLOCATE(&own->pool, own->linearized_blocks, own->layout.groups.count);
+    for (int64_t g = 0; g < own->layout.groups.count; g++) {
+        const Group *group = &own->layout.groups.items[g];
+        const Material *given = &own->model->materials.items[group->region];
+        Block *block = &own->blocks[g];
+        own->linearized_blocks[g].material = material_in_use(given, group->kind, true);
+        block->material = material_in_use(given, group->kind, !remembers);
+        block->history_stride = material_element_history_size(&block->material);
+        block->history_origin = own->history_count - (int64_t)group->first_element * block->history_stride;
+        own->history_count += (int64_t)group->element_count * block->history_stride;
+    }
+    return STATUS_OK;
+}
+
+Status discretization_build(const Model *model, Backend *backend, const Settings *settings,
+                            Discretization *discretization, Error *err)
+{
+    double start = clock_seconds();
+    *discretization =
+        (Discretization){.model = model,
+                         .backend = backend,
+                         .precision = is_wholly_explicit(model) ? settings->assembly.precision : PRECISION_DOUBLE};
+    if (settings->assembly.precision == PRECISION_SINGLE)
+        TRY(check_single_precision(model, err));
+    TRY(backend->operations->require(backend, least_bytes(model, settings), err));
+    TRY(lay_out(model, backend, &settings->assembly, &discretization->layout, err));
+    TRY(form_blocks(discretization, err));
+    discretization->seconds = clock_lap(&start);
+    return STATUS_OK;
+}
+
+void discretization_release(Discretization *discretization)
+{
+    layout_release(&discretization->layout);
+    pool_release(&discretization->pool);
+}
+
+/* Only explicit steps are bound by arithmetic. A linear solve waits for memory, on any card. */
+int single_precision_gain(const Model *model, const Backend *backend, Precision precision)
+{
+    enum { WORTH_TELLING = 8 };
+    const bool applies = is_wholly_explicit(model) && precision == PRECISION_DOUBLE;
+    return applies && backend->double_slowdown >= WORTH_TELLING ? backend->double_slowdown : 0;
+}
+
+Status upload_nodal(const Discretization *discretization, const double from[][3], void *to, Error *err)
+{
+    const Layout *layout = &discretization->layout;
+    SCRATCH(scratch);
+    double(*ordered)[3] = NULL;
+    ALLOCATE(&scratch, ordered, layout->node_count);
+    layout_from_mesh(layout, from, ordered);
+    upload_reals(discretization->backend, discretization->precision, to, *ordered, 3 * (int64_t)layout->node_count);
+    return backend_finish(discretization->backend, err);
+}
+
+Status download_nodal(const Discretization *discretization, const void *from, double to[][3], Error *err)
+{
+    const Layout *layout = &discretization->layout;
+    SCRATCH(scratch);
+    double(*ordered)[3] = NULL;
+    ALLOCATE(&scratch, ordered, layout->node_count);
+    download_reals(discretization->backend, discretization->precision, *ordered, from, 3 * (int64_t)layout->node_count);
+    layout_to_mesh(layout, ordered, to);
+    return backend_finish(discretization->backend, err);
+}
+
+/* In the mesh's order, each element's state variables follow those of the one before. */
+static Status reorder_history(const Discretization *own, bool to_mesh, const double from[], double to[], Error *err)
+{
+    const Layout *layout = &own->layout;
+    SCRATCH(scratch);
+    int64_t *starts = NULL;
+    ALLOCATE(&scratch, starts, layout->element_count + 1);
+    for (int32_t p = 0; p < layout->patch_count; p++)
+        for (int32_t k = 0; k < layout->patches[p].element_count; k++)
+            starts[layout->mesh_element[layout->patches[p].first_element + k] + 1] =
+                own->blocks[layout->patches[p].group].history_stride;
+    for (int32_t e = 0; e < layout->element_count; e++)
+        starts[e + 1] += starts[e];
+    int64_t in_layout = 0;
+    for (int32_t e = 0; e < layout->element_count; e++) {
+        const int64_t in_mesh = starts[layout->mesh_element[e]];
+        const int64_t count = starts[layout->mesh_element[e] + 1] - in_mesh;
+        memcpy(to + (to_mesh ? in_mesh : in_layout), from + (to_mesh ? in_layout : in_mesh),
+               (size_t)count * sizeof *to);
+        in_layout += count;
+    }
+    return STATUS_OK;
+}
+
+Status upload_history(const Discretization *discretization, const double from[], void *to, Error *err)
+{
+    SCRATCH(scratch);
+    double *ordered = NULL;
+    ALLOCATE(&scratch, ordered, discretization->history_count);
+    TRY(reorder_history(discretization, false, from, ordered, err));
+    upload_reals(discretization->backend, discretization->precision, to, ordered, discretization->history_count);
+    return backend_finish(discretization->backend, err);
+}
+
+Status download_history(const Discretization *discretization, const void *from, double to[], Error *err)
+{
+    SCRATCH(scratch);
+    double *ordered = NULL;
+    ALLOCATE(&scratch, ordered, discretization->history_count);
+    download_reals(discretization->backend, discretization->precision, ordered, from, discretization->history_count);
+    TRY(reorder_history(discretization, true, ordered, to, err));
+    return backend_finish(discretization->backend, err);
+}

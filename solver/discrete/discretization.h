@@ -1,0 +1,32 @@
+/* A model laid out for a back end. It is built once, and serves every load step. */
+#ifndef SOLVER_DISCRETE_DISCRETIZATION_H
+#define SOLVER_DISCRETE_DISCRETIZATION_H
+
+#include "solver/backend.h"
+
+typedef struct {
+    Pool pool;
+    const Model *model; /* borrowed, like the back end */
+    Backend *backend;
+    Layout layout;
+    Precision precision; /* of the state */
+    /* One for each group of the layout. The linear analyses take each material at small strain. */
+    Block *blocks, *linearized_blocks;
+    int64_t history_count; /* the state variables of all elements */
+    double seconds;        /* that it took to build */
+} Discretization;
+
+Status discretization_build(const Model *model, Backend *backend, const Settings *settings,
+                            Discretization *discretization, Error *err);
+void discretization_release(Discretization *discretization);
+
+/* The most that single precision could speed a run up by, where that is much; otherwise 0. */
+int single_precision_gain(const Model *model, const Backend *backend, Precision precision);
+
+/* Between doubles on the host, in the mesh's order, and an array of the back end in the state's precision. */
+Status upload_nodal(const Discretization *discretization, const double from[][3], void *to, Error *err);
+Status download_nodal(const Discretization *discretization, const void *from, double to[][3], Error *err);
+Status upload_history(const Discretization *discretization, const double from[], void *to, Error *err);
+Status download_history(const Discretization *discretization, const void *from, double to[], Error *err);
+
+#endif

@@ -1,0 +1,26 @@
+#include "solver/model/formulation.h"
+
+const char *const formulation_names[FORMULATION_COUNT] = {
+    [FORMULATION_STANDARD] = "standard",
+    [FORMULATION_MIXED] = "mixed",
+    [FORMULATION_REDUCED] = "reduced",
+};
+
+static const struct {
+    unsigned kinds; /* one bit for each that it is defined on */
+    Integration integration;
+} rows[FORMULATION_COUNT] = {
+    [FORMULATION_STANDARD] = {~0U, INTEGRATION_FULL},
+    [FORMULATION_MIXED] = {~0U, INTEGRATION_FULL},
+    [FORMULATION_REDUCED] = {1U << ELEMENT_HEX8, INTEGRATION_ONE_POINT},
+};
+
+bool formulation_suits(Formulation formulation, ElementKind kind)
+{
+    return rows[formulation].kinds >> kind & 1;
+}
+
+const PointTable *formulation_points(Formulation formulation, ElementKind kind)
+{
+    return &element_table(kind)->points[rows[formulation].integration];
+}

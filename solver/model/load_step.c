@@ -1,0 +1,131 @@
+#include "solver/model/model.h"
+#include "solver/model/suitability.h"
+
+#include <string.h>
+
+const char *const analysis_names[ANALYSIS_COUNT] = {
+    [ANALYSIS_STATIC] = "static",
+    [ANALYSIS_EXPLICIT] = "explicit",
+    [ANALYSIS_NONLINEAR_STATIC] = "nonlinear_static",
+    [ANALYSIS_IMPLICIT] = "implicit",
+    [ANALYSIS_MODAL] = "modal",
+};
+
+#define COPY_LIST(pool, to, from)                     \
+    do {                                              \
+        (to) = (__typeof__(to)){0};                   \
+        for (int64_t k_ = 0; k_ < (from).count; k_++) \
+            APPEND(pool, to, (from).items[k_]);       \
+    } while (0)
+
+void load_step_release(LoadStep *load_step)
+{
+    pool_release(&load_step->pool);
+}
+
+Status model_begin_load_step(Model *model, const char *name, const Analysis *analysis, int *faulty, Error *err)
+{
+    for (*faulty = 0; *faulty < model->materials.count; ++*faulty) {
+        const Material *material = &model->materials.items[*faulty];
+        if (analysis_has_inertia(analysis->type) && material->density <= 0)
+            return FAIL(err, STATUS_BAD_INPUT, "the %s analysis needs a density for every material",
+                        analysis_names[analysis->type]);
+        TRY(material_check_analysis(material, analysis->type, err));
+        TRY(material_check_elements(material, analysis->type, err));
+    }
+    *faulty = 0;
+    const LoadStep begun = {.model = model,
+                            .name = pool_copy_text(&model->pool, name, strlen(name), err),
+                            .index = (int32_t)model->load_steps.count,
+                            .analysis = *analysis};
+    if (!begun.name)
+        return STATUS_MACHINE;
+    APPEND(&model->pool, model->load_steps, begun);
+    LoadStep *load_step = model_last_load_step(model);
+    if (!model->spare_map)
+        ALLOCATE(&model->pool, model->spare_map, model->mesh.node_count);
+    load_step->dirichlet_of =
+        memset(model->spare_map, UNCONSTRAINED, (size_t)model->mesh.node_count * sizeof *model->spare_map);
+    COPY_LIST(&load_step->pool, load_step->curves, model->curves);
+    COPY_LIST(&load_step->pool, load_step->obstacles, model->obstacles);
+    ALLOCATE(&load_step->pool, load_step->moves_obstacle, model->obstacles.count);
+    return STATUS_OK;
+}
+
+Status model_end_load_step(Model *model, int *faulty, Error *err)
+{
+    LoadStep *load_step = model_last_load_step(model);
+    const size_t bytes = (size_t)model->mesh.node_count * sizeof *model->spare_map;
+    if (load_step->index && memcmp(load_step[-1].dirichlet_of, model->spare_map, bytes) == 0)
+        load_step->dirichlet_of = load_step[-1].dirichlet_of;
+    else
+        model->spare_map = NULL;
+    for (*faulty = 0; !load_step->index && *faulty < model->obstacles.count; ++*faulty)
+        TRY(load_step_require_clear(load_step, *faulty, NULL, err));
+    return load_step_find_corners(load_step, err);
+}
+
+static Status shift_curve(Curve *curve, double start_time, Pool *pool, Error *err)
+{
+    const double(*given)[2] = curve->points;
+    ALLOCATE(pool, curve->points, curve->count);
+    for (int32_t k = 0; k < curve->count; k++) {
+        curve->points[k][0] = given[k][0] - start_time;
+        curve->points[k][1] = given[k][1];
+    }
+    return STATUS_OK;
+}
+
+/* Where it follows no curve, a static motion goes evenly from where the obstacle is. */
+static void take_up_obstacle(const LoadStep *load_step, Obstacle *obstacle, bool moves, const double offset[3])
+{
+    const bool ramps = obstacle->curve == CONSTANT_CURVE && load_step->analysis.type == ANALYSIS_NONLINEAR_STATIC;
+    for (int i = 0; i < 3 && (ramps || !moves); i++) {
+        obstacle->point[i] += offset[i];
+        obstacle->displacement[i] -= moves ? offset[i] : 0;
+    }
+}
+
+Status load_step_resolve(const LoadStep *given, const LoadStepStart *start, LoadStep *load_step, Error *err)
+{
+    *load_step = *given;
+    load_step->pool = (Pool){0};
+    COPY_LIST(&load_step->pool, load_step->curves, given->curves);
+    COPY_LIST(&load_step->pool, load_step->dirichlets, given->dirichlets);
+    COPY_LIST(&load_step->pool, load_step->obstacles, given->obstacles);
+    FOR_EACH (Curve, curve, load_step->curves)
+        if (curve->in_total_time)
+            TRY(shift_curve(curve, start->time, &load_step->pool, err));
+    for (int64_t o = 0; o < given->obstacles.count; o++)
+        take_up_obstacle(load_step, &load_step->obstacles.items[o], given->moves_obstacle[o],
+                         start->obstacle_offsets[o]);
+    return load_step_find_corners(load_step, err);
+}
+
+void load_step_conclude(const LoadStep *load_step, double duration, LoadStepStart *start)
+{
+    start->time += duration;
+    for (int64_t o = 0; o < load_step->obstacles.count; o++) {
+        const Obstacle *obstacle = &load_step->obstacles.items[o];
+        const double factor = load_step_factor(load_step, obstacle->curve, duration);
+        for (int i = 0; i < 3; i++)
+            start->obstacle_offsets[o][i] =
+                obstacle->point[i] - load_step->model->obstacles.items[o].point[i] + factor * obstacle->displacement[i];
+    }
+}
+
+bool load_step_is_finite_strain(const LoadStep *load_step)
+{
+    FOR_EACH (const Material, material, load_step->model->materials)
+        if (law_is_finite_strain(material->behaviour.law))
+            return !analysis_is_linear(load_step->analysis.type);
+    return false;
+}
+
+bool load_step_has_gravity(const LoadStep *load_step)
+{
+    FOR_EACH (const Load, load, load_step->loads)
+        if (load->kind == LOAD_GRAVITY)
+            return true;
+    return false;
+}

@@ -1,0 +1,155 @@
+/* One stage of a model's history: a procedure, and all the Dirichlet conditions, loads and motions of obstacles that
+ * act in it. Its time runs from 0. */
+#ifndef SOLVER_MODEL_LOAD_STEP_H
+#define SOLVER_MODEL_LOAD_STEP_H
+
+#include "mesh/sets.h"
+#include "solver/physics/obstacle.h"
+
+typedef enum {
+    ANALYSIS_STATIC,
+    ANALYSIS_EXPLICIT,
+    ANALYSIS_NONLINEAR_STATIC,
+    ANALYSIS_IMPLICIT,
+    ANALYSIS_MODAL,
+    ANALYSIS_COUNT,
+} AnalysisType;
+
+extern const char *const analysis_names[ANALYSIS_COUNT];
+
+/* It takes every material at small strain, and every curve as 1. */
+static inline bool analysis_is_linear(AnalysisType type)
+{
+    return type == ANALYSIS_STATIC || type == ANALYSIS_MODAL;
+}
+
+static inline bool analysis_is_transient(AnalysisType type)
+{
+    return type == ANALYSIS_EXPLICIT || type == ANALYSIS_IMPLICIT;
+}
+
+static inline bool analysis_has_inertia(AnalysisType type)
+{
+    return analysis_is_transient(type) || type == ANALYSIS_MODAL;
+}
+
+/* What was not given is 0. A transient analysis has either end_time or steps. */
+typedef struct {
+    AnalysisType type;
+    double end_time, time_step, damping;
+    int64_t steps;
+    bool sets_velocity; /* in place of that which the body has */
+    double initial_velocity[3];
+    bool mass_scaling;
+    double rest_tolerance;
+    double alpha;
+    int32_t increments, modes;
+} Analysis;
+
+typedef struct {
+    const char *name;
+    int32_t count;
+    double (*points)[2]; /* time and factor, with rising times */
+    bool in_total_time;  /* its times count from the start of the first load step */
+    double last_corner;  /* its time; 0 where it has none, or is not in use */
+    bool steered;        /* its future is not known */
+} Curve;
+
+/* A time at which the slope of a curve in use changes. */
+typedef struct {
+    double time;
+    bool of_load; /* and not only of constraints and obstacles */
+} Corner;
+
+typedef struct {
+    double velocity, acceleration;
+} Rates;
+
+/* The curve of what has none. It is 1, but in a nonlinear static analysis it is the share of the time gone. */
+enum { CONSTANT_CURVE = 0 };
+
+/* A displacement along one axis. Its reactions count towards one reaction set. */
+typedef struct {
+    double value;
+    int32_t curve, reaction_set;
+    int axis;
+    bool overlaps; /* another set constrains one of its nodes along that axis */
+} Dirichlet;
+
+enum { UNCONSTRAINED = -1 };
+
+typedef enum { LOAD_PRESSURE, LOAD_TRACTION, LOAD_FORCE, LOAD_GRAVITY } LoadKind;
+
+/* How a force is shared. Unless the user says, it goes by area where its set has faces, and otherwise by nodes. */
+typedef enum { SPREAD_AREA, SPREAD_LENGTH, SPREAD_VOLUME, SPREAD_NODES, SPREAD_UNSAID } Spread;
+
+typedef struct {
+    LoadKind kind;
+    Spread spread;
+    int32_t curve;
+    double value[3]; /* a pressure is value[0] */
+    FaceList faces;  /* model_add_load fills the rest */
+    IndexList nodes; /* for a force that is not spread by area */
+    double *shares;  /* of each of those; NULL where they are equal */
+} Load;
+
+typedef struct Model Model;
+
+typedef struct {
+    Pool pool;
+    const Model *model;
+    const char *name;
+    int32_t index;
+    Analysis analysis;
+    LIST(Curve) curves;
+    LIST(Corner) corners; /* after time 0, rising */
+    LIST(Dirichlet) dirichlets;
+    int32_t (*dirichlet_of)[3]; /* [node_count], or UNCONSTRAINED; load steps that have the same share it */
+    LIST(Load) loads;
+    LIST(Obstacle) obstacles;
+    bool *moves_obstacle; /* one that it does not move stays where it is */
+} LoadStep;
+
+void load_step_release(LoadStep *load_step);
+
+/* What the load steps before have left. */
+typedef struct {
+    double time;
+    double (*obstacle_offsets)[3]; /* from where the model has them */
+} LoadStepStart;
+
+/* A copy that takes up from there, and that may be steered. It borrows the loads. */
+Status load_step_resolve(const LoadStep *given, const LoadStepStart *start, LoadStep *load_step, Error *err);
+/* Moves the start on to the end of a resolved load step. */
+void load_step_conclude(const LoadStep *load_step, double duration, LoadStepStart *start);
+
+/* Whether any material is used at finite strain, so that pressures follow the surface. */
+bool load_step_is_finite_strain(const LoadStep *load_step);
+bool load_step_has_gravity(const LoadStep *load_step);
+
+/* curves.c */
+
+double load_step_factor(const LoadStep *load_step, int32_t curve, double time);
+/* Its derivatives by central differences, over steps of the lengths `before` and `after` the time. At the end of a
+ * run `after` is 0, and they are backward ones. */
+Rates load_step_rates(const LoadStep *load_step, int32_t curve, double time, double before, double after);
+Status load_step_find_corners(LoadStep *load_step, Error *err);
+
+/* constraints.c */
+
+double load_step_prescribed_value(const LoadStep *load_step, int32_t dirichlet, double time);
+/* Sets the displacement of the constrained unknowns. Returns the most that any of them moves by. */
+double load_step_prescribe(const LoadStep *load_step, double time, double displacement[][3]);
+/* Changes the velocities that the body comes with. Constrained unknowns start with the slope of their curve. */
+void load_step_initial_velocities(const LoadStep *load_step, double velocity[][3]);
+/* Marks the nodes of each separate part that no constraint holds against gravity. */
+Status load_step_mark_falling_nodes(const LoadStep *load_step, bool falling[], Error *err);
+/* One bit for each axis along which a node is constrained. */
+int load_step_constrained_axes(const LoadStep *load_step, int32_t node);
+
+/* obstacles.c */
+
+/* Refuses an obstacle that starts within the body. The displacement may be NULL. */
+Status load_step_require_clear(const LoadStep *load_step, int32_t index, const double displacement[][3], Error *err);
+
+#endif

@@ -1,0 +1,137 @@
+#include "solver/procedures/simulation.h"
+
+#include "solver/model/freedom.h"
+
+static Status enter_step(Simulation *simulation, int32_t index, Error *err)
+{
+    Problem *problem = &simulation->problem;
+    const Discretization *discretization = &simulation->discretization;
+    load_step_release(&simulation->load_step);
+    TRY(load_step_resolve(&problem->model->load_steps.items[index], &simulation->state.start, &simulation->load_step,
+                          err));
+    const bool linear = analysis_is_linear(simulation->load_step.analysis.type);
+    problem->blocks = linear ? discretization->linearized_blocks : discretization->blocks;
+    problem->settings = simulation->settings;
+    simulation->started = false;
+    return strategy_resolve(problem->backend, load_step_target(&simulation->load_step),
+                            &problem->settings.assembly.strategy, err);
+}
+
+Status simulation_open(const Model *model, Backend *backend, const Log *log, const Settings *settings,
+                       Simulation *simulation, Error *err)
+{
+    *simulation = (Simulation){.settings = *settings};
+    simulation->problem = (Problem){model,
+                                    &simulation->load_step,
+                                    &simulation->discretization,
+                                    &simulation->discretization.layout,
+                                    .state = &simulation->state,
+                                    .backend = backend,
+                                    .log = log};
+    FOR_EACH (const LoadStep, load_step, model->load_steps)
+        TRY(strategy_resolve(backend, load_step_target(load_step), &(Strategy){settings->assembly.strategy}, err));
+    TRY(discretization_build(model, backend, settings, &simulation->discretization, err));
+    TRY(state_open(&simulation->discretization, &simulation->state, err));
+    return enter_step(simulation, 0, err);
+}
+
+void simulation_release(Simulation *simulation)
+{
+    procedure_release(&simulation->procedure);
+    load_step_release(&simulation->load_step);
+    state_release(&simulation->state);
+    discretization_release(&simulation->discretization);
+    *simulation = (Simulation){0};
+}
+
+/* Each procedure checks its own, but that could be hours into a run. */
+static Status require_later_restraints(const Model *model, Error *err)
+{
+    const void *checked = NULL;
+    for (int64_t k = 1; k < model->load_steps.count; k++) {
+        const LoadStep *later = &model->load_steps.items[k];
+        if (analysis_has_inertia(later->analysis.type) || later->dirichlet_of == checked)
+            continue;
+        TRY(error_locate(err, load_step_require_restraint(later, err), "in the load step '%s'", later->name));
+        checked = later->dirichlet_of;
+    }
+    return STATUS_OK;
+}
+
+/* An obstacle that goes on from where it was may touch the body. One that starts elsewhere must be clear of it. */
+static Status require_clear_obstacles(const Simulation *simulation, Error *err)
+{
+    const LoadStep *load_step = &simulation->load_step;
+    const Model *model = load_step->model;
+    SCRATCH(scratch);
+    LoadStepStart now = {0};
+    double(*displacement)[3] = NULL;
+    ALLOCATE(&scratch, now.obstacle_offsets, model->obstacles.count);
+    ALLOCATE(&scratch, displacement, model->mesh.node_count);
+    TRY(download_nodal(&simulation->discretization, simulation->state.displacement, displacement, err));
+    load_step_conclude(load_step, 0, &now);
+    for (int32_t o = 0; o < model->obstacles.count; o++) {
+        const double *before = simulation->state.start.obstacle_offsets[o];
+        const double jump[3] = {now.obstacle_offsets[o][0] - before[0], now.obstacle_offsets[o][1] - before[1],
+                                now.obstacle_offsets[o][2] - before[2]};
+        if (vector_dot(jump, jump) > 1e-18 * vector_dot(before, before))
+            TRY(load_step_require_clear(load_step, o, displacement, err));
+    }
+    return STATUS_OK;
+}
+
+Status simulation_start_step(Simulation *simulation, Error *err)
+{
+    const Problem *problem = &simulation->problem;
+    if (!problem_follows_another(problem))
+        TRY(require_later_restraints(problem->model, err));
+    else if (problem->model->obstacles.count && simulation->load_step.analysis.type != ANALYSIS_MODAL)
+        TRY(require_clear_obstacles(simulation, err));
+    if (!simulation->procedure)
+        TRY(procedure_open(problem, &simulation->procedure, err));
+    if (!problem_follows_another(problem))
+        simulation->procedure->seconds.prepare += simulation->discretization.seconds;
+    TRY(simulation->procedure->operations->start(simulation->procedure, err));
+    simulation->started = true;
+    return STATUS_OK;
+}
+
+Status simulation_leave_step(Simulation *simulation, const Solution *last, Error *err)
+{
+    Procedure *procedure = simulation->procedure;
+    const LoadStep *next = &simulation->problem.model->load_steps.items[simulation->load_step.index + 1];
+    if (procedure->operations->finish)
+        TRY(procedure->operations->finish(procedure, last, err));
+    if (simulation->load_step.analysis.type != ANALYSIS_MODAL)
+        load_step_conclude(&simulation->load_step, last->schedule.end_time, &simulation->state.start);
+    procedure->seconds = (Seconds){0};
+    if (!procedure->operations->can_serve || !procedure->operations->can_serve(procedure, next))
+        procedure_release(&simulation->procedure);
+    return enter_step(simulation, next->index, err);
+}
+
+Status simulation_exchange(Simulation *simulation, Archive *archive, Error *err)
+{
+    const Model *model = simulation->problem.model;
+    LoadStepStart *start = &simulation->state.start;
+    const double index = archive_number(archive, "load step", simulation->load_step.index);
+    EXCHANGE(archive, "start time", start->time);
+    archive_bytes(archive, "obstacle offsets", start->obstacle_offsets,
+                  model->obstacles.count * (int64_t)sizeof(double[3]));
+    TRY(archive_status(archive, err));
+    if (archive->restores) {
+        if (!(index >= 0 && index < (double)model->load_steps.count))
+            return FAIL(err, STATUS_BAD_INPUT, "it is damaged: the model has no such load step");
+        TRY(enter_step(simulation, (int32_t)index, err));
+        TRY(procedure_open(&simulation->problem, &simulation->procedure, err));
+        simulation->procedure->seconds.prepare += simulation->discretization.seconds;
+    }
+    Procedure *procedure = simulation->procedure;
+    TRY(state_exchange(&simulation->state, archive, err));
+    if (procedure->operations->exchange)
+        TRY(procedure->operations->exchange(procedure, archive, err));
+    else if (archive->restores)
+        TRY(procedure->operations->start(procedure, err));
+    simulation->started = true;
+    return archive_status(archive, err);
+}
