@@ -2,11 +2,12 @@
 #include "base/dense.h"
 #include "solver/reference/element.h"
 
-/* The product of natural coordinates that a mode goes with, at a corner, over 8. Modes 0 to 2 leave out that axis. */
+/* The product of natural coordinates that a mode goes with, at a corner. Modes 0 to 2 leave out that axis.
+ * A mode is so eight times its coefficient, which is the scale of the state variables. */
 static double hourglass_weight(int mode, int corner)
 {
     const double *at = element_table(ELEMENT_HEX8)->natural[corner];
-    return at[0] * at[1] * at[2] / (mode < 3 ? at[mode] : 1) / 8;
+    return at[0] * at[1] * at[2] / (mode < 3 ? at[mode] : 1);
 }
 
 typedef struct {
@@ -84,11 +85,11 @@ static Hourglass resist(const Resistance *of, const Hourglass *strain)
                             layer);
         find_partial_stress(of, (const double *const[][2]){{first, first}}, 1, &fibre);
         for (int c = 0; c < 3; c++) {
-            const double on_first = (layer[0] * first[c] + layer[2] * second[c]) / 3;
-            const double on_second = (layer[2] * first[c] + layer[1] * second[c]) / 3;
+            const double on_first = (layer[0] * first[c] + layer[2] * second[c]) / (3 * 64);
+            const double on_second = (layer[2] * first[c] + layer[1] * second[c]) / (3 * 64);
             stress.modes[j][c] += on_first / length + on_second * skew;
             stress.modes[i][c] += on_second / height;
-            stress.modes[3][c] += fibre * first[c] / length / 9;
+            stress.modes[3][c] += fibre * first[c] / length / (9 * 64);
         }
     }
     return stress;
