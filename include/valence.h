@@ -54,12 +54,14 @@ valence_status valence_add_node_set(valence *session, const char *name, int64_t 
 valence_status valence_load(valence *session, const char *path);
 valence_status valence_load_text(valence *session, const char *config);
 
-/* Takes the analysis to its end, and writes no files. */
+/* Takes the analysis, or all the load steps, to the end, and writes no files. */
 valence_status valence_solve(valence *session);
 
-/* Takes so many time steps or increments, or as many as are left. Where none is left it warns, and valence_error says
- * so. After a failure no more can be taken, and the last sound state can still be read. */
+/* Takes so many time steps or increments, or as many as are left in the load step; the next call begins the next.
+ * Where none is left it warns, and valence_error says so.
+ * After a failure no more can be taken, and the last sound state can still be read. */
 valence_status valence_step(valence *session, int64_t count);
+/* From the start of the first load step. */
 double valence_time(const valence *session);
 /* Whether the analysis can go no further: it has reached its end, or failed. */
 int valence_ended(const valence *session);

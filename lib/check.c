@@ -11,7 +11,7 @@ typedef struct {
     double load[3]; /* the sum of all loads at factor 1, on the undeformed body */
     int64_t constrained_count;
     double size[3];
-    Schedule schedule; /* of a transient analysis, as it would start */
+
 } Totals;
 
 static Status find_totals(const LoadStep *load_step, Totals *totals, Error *err)
@@ -40,14 +40,15 @@ static Status find_totals(const LoadStep *load_step, Totals *totals, Error *err)
 }
 
 /* On the CPU, so that checking needs no GPU whatever the config asks for. */
-static Status find_time_step(const Model *model, const Log *log, double *time_step, Error *err)
+static Status find_time_step(const LoadStep *load_step, const Log *log, double *time_step, Error *err)
 {
     SCOPED(backend_close) Backend *backend = NULL;
     TRY(cpu_open(cpu_widest_vectors(), &backend, err));
     SCOPED(simulation_release) Simulation simulation = {0};
     SCOPED(dynamics_release) Dynamics dynamics = {0};
     SCOPED(critical_step_release) CriticalStep critical = {0};
-    TRY(simulation_open(model, backend, log, &default_settings, &simulation, err));
+    TRY(simulation_open(load_step->model, backend, log, &default_settings, &simulation, err));
+    TRY(simulation_enter_step(&simulation, load_step->index, err));
     TRY(dynamics_open_scaled(&simulation.problem, &dynamics, err));
     TRY(critical_step_open(&dynamics, dynamics.inertias, &critical, err));
     return stable_step_choose(&critical, time_step, err);
@@ -65,30 +66,51 @@ static json_t *describe_materials(const Model *model)
     return materials;
 }
 
+/* An explicit step is that of the undeformed body. */
+static Status check_load_step(const LoadStep *load_step, const Log *log, Totals *totals, json_t **report, Error *err)
+{
+    const AnalysisType type = load_step->analysis.type;
+    SCRATCH(scratch);
+    Schedule schedule = {0};
+    if (!analysis_has_inertia(type))
+        TRY(load_step_require_restraint(load_step, err));
+    TRY(find_totals(load_step, totals, err));
+    if (type == ANALYSIS_EXPLICIT) {
+        double time_step = 0;
+        TRY(find_time_step(load_step, log, &time_step, err));
+        TRY(schedule_plan_explicit(load_step, time_step, 0, &scratch, &schedule, err));
+        schedule.time_step = schedule_step_before(&schedule, schedule.steps);
+    } else if (type == ANALYSIS_IMPLICIT) {
+        TRY(schedule_plan_increments(load_step, log, &scratch, &schedule, err));
+    }
+    *report = json_pack("{ss* ss sI so sf sI}", "name", *load_step->name ? load_step->name : NULL, "analysis",
+                        analysis_names[type], "held_unknowns", (json_int_t)totals->constrained_count, "total_load",
+                        report_numbers(totals->load, 3), "time_step", schedule.time_step, "steps",
+                        (json_int_t)schedule.steps);
+    return STATUS_OK;
+}
+
+/* The top level of the report is of the first load step. */
 static Status check(valence *session, Error *err)
 {
     const Model *model = &session->job.model;
-    const LoadStep *load_step = model->load_steps.items;
     Totals totals = {0};
     TRY(session_require_model(session, err));
-    if (!analysis_has_inertia(load_step->analysis.type))
-        TRY(load_step_require_restraint(load_step, err));
-    TRY(find_totals(load_step, &totals, err));
-    SCRATCH(scratch);
-    if (load_step->analysis.type == ANALYSIS_EXPLICIT) {
-        double time_step = 0;
-        TRY(find_time_step(model, &session->log, &time_step, err));
-        TRY(schedule_plan_explicit(load_step, time_step, 0, &scratch, &totals.schedule, err));
-        totals.schedule.time_step = schedule_step_before(&totals.schedule, totals.schedule.steps);
-    } else if (load_step->analysis.type == ANALYSIS_IMPLICIT) {
-        TRY(schedule_plan_increments(load_step, &session->log, &scratch, &totals.schedule, err));
+    json_auto_t *steps = json_array();
+    FOR_EACH (const LoadStep, load_step, model->load_steps) {
+        json_t *step = NULL;
+        totals = (Totals){0};
+        const Status status = check_load_step(load_step, &session->log, &totals, &step, err);
+        TRY(*load_step->name ? error_locate(err, status, "in the load step '%s'", load_step->name) : status);
+        report_append(&steps, step);
     }
-    json_t *report = json_pack("{ss sO so sI sI so so so sf sI}", "analysis", analysis_names[load_step->analysis.type],
-                               "mesh", json_object_get(session->header, "mesh"), "materials", describe_materials(model),
-                               "unknowns", 3 * (json_int_t)model->mesh.node_count, "held_unknowns",
-                               (json_int_t)totals.constrained_count, "mass", report_number(totals.mass), "total_load",
-                               report_numbers(totals.load, 3), "size", report_numbers(totals.size, 3), "time_step",
-                               totals.schedule.time_step, "steps", (json_int_t)totals.schedule.steps);
+    json_t *report = json_deep_copy(json_array_get(steps, 0));
+    json_object_del(report, "name");
+    report_merge(&report,
+                 json_pack("{sO so sI so so sO*}", "mesh", json_object_get(session->header, "mesh"), "materials",
+                           describe_materials(model), "unknowns", 3 * (json_int_t)model->mesh.node_count, "mass",
+                           report_number(totals.mass), "size", report_numbers(totals.size, 3), "load_steps",
+                           model_has_named_steps(model) ? steps : NULL));
     return session_set_report(session, report, err);
 }
 

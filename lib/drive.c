@@ -9,28 +9,44 @@ static Status start_stepping(valence *session, Error *err)
 {
     Simulation *simulation = &session->simulation;
     LoadStep *load_step = &simulation->load_step;
-    TRY(load_step_make_steerable(load_step, err));
+    if (simulation->problem.driven)
+        TRY(session_leave_load_step(session, err));
+    if (!analysis_is_linear(load_step->analysis.type))
+        TRY(load_step_make_steerable(load_step, err));
     ALLOCATE(&session->pool, session->dirichlet_targets, load_step->dirichlets.count);
     ALLOCATE(&session->pool, session->obstacle_targets, load_step->obstacles.count);
     simulation->problem.driven = true;
     return simulation_start_step(simulation, err);
 }
 
+/* That of the first load step, or of the next if one has just ended. */
 static Status require_procedure(valence *session, Error *err)
 {
+    Simulation *simulation = &session->simulation;
     if (session->failure != STATUS_OK)
         return FAIL(err, session->failure, "an earlier call has failed; start a new session");
-    if (session->simulation.problem.driven)
+    if (simulation->problem.driven &&
+        (!procedure_has_ended(simulation->procedure) || simulation_is_in_last_step(simulation)))
         return STATUS_OK;
-    TRY(session_start(session, err));
-    const AnalysisType type = session->simulation.load_step.analysis.type;
-    if (analysis_is_linear(type))
+    if (!simulation->problem.driven)
+        TRY(session_start(session, err));
+    const AnalysisType type = simulation->load_step.analysis.type;
+    if (analysis_is_linear(type) && session->job.model.load_steps.count == 1)
         return FAIL(err, STATUS_BAD_INPUT, "the %s analysis takes no steps", analysis_names[type]);
     session->started = true;
-    session->failure = start_stepping(session, err);
+    session->failure = session_locate(session, start_stepping(session, err), err);
     if (session->failure != STATUS_OK)
-        procedure_release(&session->simulation.procedure);
+        procedure_release(&simulation->procedure);
     return session->failure;
+}
+
+static Status require_steerable(valence *session, Error *err)
+{
+    TRY(require_procedure(session, err));
+    const AnalysisType type = session->simulation.load_step.analysis.type;
+    return analysis_is_linear(type)
+               ? FAIL(err, STATUS_BAD_INPUT, "nothing can be moved in a %s load step", analysis_names[type])
+               : STATUS_OK;
 }
 
 /* The time step may change on the way, so a target stands until it is replaced. */
@@ -47,15 +63,15 @@ static void steer(valence *session, int64_t end)
     for (int32_t o = 0; o < load_step->obstacles.count; o++)
         if (session->obstacle_targets[o].moved)
             load_step_steer_obstacle(load_step, o, session->obstacle_targets[o].value, now, then);
-    backend_copy(session->backend, (Obstacle *)procedure->contacts->obstacles, load_step->obstacles.items,
-                 (size_t)load_step->obstacles.count * sizeof(Obstacle), TO_BACKEND);
+    if (procedure->contacts)
+        backend_copy(session->backend, (Obstacle *)procedure->contacts->obstacles, load_step->obstacles.items,
+                     (size_t)load_step->obstacles.count * sizeof(Obstacle), TO_BACKEND);
 }
 
 /* It is no failure, since a step has always meant as many as are left. */
 static void tell_of_end(valence *session, Error *err)
 {
-    error_format(err, "the analysis has ended at time %g, so no step is taken",
-                 procedure_time(session->simulation.procedure));
+    error_format(err, "the analysis has ended at time %g, so no step is taken", valence_time(session));
     if (!session->told_of_end)
         log_warning(&session->log, "%s", err->message);
     session->told_of_end = true;
@@ -75,7 +91,7 @@ static Status step(valence *session, int64_t count, Error *err)
     session_forget_state(session);
     steer(session, MIN(end, procedure->schedule->steps));
     while (*procedure->step < end && !procedure_has_ended(procedure)) {
-        TRY(session->failure = procedure->operations->advance(procedure, end, err));
+        TRY(session->failure = session_locate(session, procedure->operations->advance(procedure, end, err), err));
         TRY(procedure_log_progress(procedure, err));
     }
     return STATUS_OK;
@@ -86,16 +102,30 @@ valence_status valence_step(valence *session, int64_t count)
     SERVE(session, step(session, count, err));
 }
 
+static Status solve_load_steps(valence *session, Error *err)
+{
+    Simulation *simulation = &session->simulation;
+    for (;;) {
+        TRY(simulation_start_step(simulation, err));
+        TRY(procedure_run(simulation->procedure, &session->solution, err));
+        if (simulation_is_in_last_step(simulation))
+            return STATUS_OK;
+        TRY(session_take_results(session, err));
+        TRY(session_leave_load_step(session, err));
+    }
+}
+
 static Status solve_model(valence *session, Error *err)
 {
-    if (session->simulation.problem.driven)
-        return step(session, valence_ended(session) ? 0 : INT64_MAX, err);
+    if (session->simulation.problem.driven) {
+        while (!valence_ended(session))
+            TRY(step(session, INT64_MAX, err));
+        return step(session, 0, err);
+    }
     TRY(session_start(session, err));
     session->started = true;
     session_forget_state(session);
-    Status status = simulation_start_step(&session->simulation, err);
-    if (status == STATUS_OK)
-        status = procedure_run(session->simulation.procedure, &session->solution, err);
+    const Status status = session_locate(session, solve_load_steps(session, err), err);
     procedure_release(&session->simulation.procedure);
     if (status != STATUS_OK && !session->solution.partial)
         return status;
@@ -115,14 +145,17 @@ double valence_time(const valence *session)
     if (!session)
         return NAN;
     const Procedure *procedure = session->simulation.procedure;
-    return procedure ? procedure_time(procedure) : session->solution.schedule.end_time;
+    return procedure ? session->simulation.state.start.time + procedure_time(procedure)
+                     : solution_total_time(&session->solution);
 }
 
 int valence_ended(const valence *session)
 {
     if (!session || session->failure != STATUS_OK)
         return 1;
-    return session->simulation.procedure ? procedure_has_ended(session->simulation.procedure) : session->started;
+    const Simulation *simulation = &session->simulation;
+    return simulation->procedure ? procedure_has_ended(simulation->procedure) && simulation_is_in_last_step(simulation)
+                                 : session->started;
 }
 
 static Status aim(Target *target, const double displacement[3], Error *err)
@@ -139,9 +172,17 @@ static Status move_constraint(valence *session, const char *set, const double di
     const Model *model = &session->job.model;
     const LoadStep *load_step = &session->simulation.load_step;
     int reaction_set = 0;
-    TRY(require_procedure(session, err));
+    TRY(require_steerable(session, err));
+    if (load_step->index && load_step->analysis.type == ANALYSIS_NONLINEAR_STATIC)
+        return FAIL(err, STATUS_BAD_INPUT,
+                    "a constraint cannot be moved in a nonlinear_static load step that follows another");
     TRY(text_choose(set, model->reaction_sets.items, (int)model->reaction_sets.count, "constrained set", &reaction_set,
                     err));
+    bool acts = false;
+    FOR_EACH (const Dirichlet, dirichlet, load_step->dirichlets)
+        acts |= dirichlet->reaction_set == reaction_set;
+    if (!acts)
+        return FAIL(err, STATUS_BAD_INPUT, "'%s' is not constrained in the load step '%s'", set, load_step->name);
     /* A node follows only the first set that holds it, so moving either would leave part of the other behind. */
     for (int64_t h = 0; h < load_step->dirichlets.count; h++) {
         const Dirichlet *dirichlet = &load_step->dirichlets.items[h];
@@ -167,7 +208,7 @@ static Status move_obstacle(valence *session, const char *name, const double dis
 {
     const Model *model = &session->job.model;
     int obstacle = 0;
-    TRY(require_procedure(session, err));
+    TRY(require_steerable(session, err));
     TRY(text_choose(name, model->obstacle_names.items, (int)model->obstacles.count, "obstacle", &obstacle, err));
     return aim(&session->obstacle_targets[obstacle], displacement, err);
 }

@@ -161,12 +161,13 @@ static Status load(valence *session, JobSource source, Error *err)
     TRY(load_and_open(session, source, err));
     TRY(mesh_report(&job->model.mesh, &session->log, &mesh, err));
     session->header = json_pack("{ss ss ss ss ss so sI}", "version", VALENCE_VERSION, "analysis",
-                                analysis_names[model_last_load_step(&job->model)->analysis.type], "backend",
+                                analysis_names[job->model.load_steps.items->analysis.type], "backend",
                                 session->backend->name, "device", session->backend->description, "precision",
                                 precision_names[job->settings.assembly.precision], "mesh", mesh, "unknowns",
                                 3 * (json_int_t)job->model.mesh.node_count);
     session->read_seconds = clock_lap(&start);
 
+    session->earlier_steps = json_array();
     session->loaded = true;
     const int gain = single_precision_gain(&job->model, session->backend, job->settings.assembly.precision);
     if (gain)

@@ -106,6 +106,7 @@ void valence_free(valence *session)
     session_forget_state(session);
     free(session->report_text);
     json_decref(session->header);
+    json_decref(session->earlier_steps);
     simulation_release(&session->simulation);
     backend_close(&session->backend);
     job_release(&session->job);

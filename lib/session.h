@@ -55,6 +55,8 @@ struct valence {
     json_t *header;        /* what the reports of commands that solve start with */
     double read_seconds;
 
+    json_t *earlier_steps; /* their summaries */
+    int64_t restarted_at;  /* in the load step under way */
     bool told_of_end;
     Status failure; /* of a step or of loading, after which there can be no other */
     Target *dirichlet_targets, *obstacle_targets;
@@ -108,8 +110,14 @@ void session_forget_state(valence *session);
 Status session_set_report(valence *session, json_t *report, Error *err);
 Status session_set_model_report(valence *session, json_t *report, Error *err);
 
-/* From the solution, and then from the results. */
+/* Of the solution, which it first takes from the procedure if there is none. */
+Status session_require_results(valence *session, Error *err);
 Status session_take_results(valence *session, Error *err);
 Status session_summarize(valence *session, Error *err);
+
+/* Keeps the summary of a load step that has ended, and stands before the next. */
+Status session_leave_load_step(valence *session, Error *err);
+/* Names the load step under way in the message of a failure, and passes the status on. */
+Status session_locate(const valence *session, Status status, Error *err);
 
 #endif

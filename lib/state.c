@@ -15,7 +15,7 @@ Status session_take_results(valence *session, Error *err)
     TRY(results_compute(&session->simulation.problem, &session->solution, &session->results, err));
     diagnostics_warn(&session->simulation.problem, &session->solution, &session->results, true, &session->diagnostics);
     const Maxima *maxima = &session->results.maxima;
-    const double time = session->solution.schedule.end_time;
+    const double time = solution_total_time(&session->solution);
     session->peaks = (Peaks){{maxima->displacement.value, time}, {maxima->von_mises.value, time}, 1};
     session->solution.seconds.results += clock_lap(&start);
     session->solution.seconds.read = session->read_seconds;
@@ -26,13 +26,15 @@ Status session_take_results(valence *session, Error *err)
 static Status require_state(const valence *session, Error *err)
 {
     TRY(session_require_model(session, err));
-    if (session->has_results ||
-        (session->simulation.procedure && (session->failure == STATUS_OK || session->simulation.procedure->stuck)))
+    const Procedure *procedure = session->simulation.procedure;
+    const bool is_unsolved =
+        procedure && analysis_is_linear(session->simulation.load_step.analysis.type) && !procedure_has_ended(procedure);
+    if (session->has_results || (procedure && !is_unsolved && (session->failure == STATUS_OK || procedure->stuck)))
         return STATUS_OK;
     return FAIL(err, STATUS_BAD_INPUT, "there is no state to read, since no solve or step has succeeded");
 }
 
-static Status require_results(valence *session, Error *err)
+Status session_require_results(valence *session, Error *err)
 {
     TRY(require_state(session, err));
     if (session->has_results)
@@ -60,9 +62,10 @@ static Status read_field(valence *session, const char *name, const double **valu
     *values = *mesh->coords;
     if (text_same_name(name, "coordinates"))
         return STATUS_OK;
-    if (text_same_name(name, "displacement") && session->simulation.procedure && !session->has_results)
+    if (text_same_name(name, "displacement") && session->simulation.procedure && !session->has_results &&
+        session->simulation.load_step.analysis.type != ANALYSIS_MODAL)
         return read_displacement(session, values, err);
-    TRY(require_results(session, err));
+    TRY(session_require_results(session, err));
     if (!session->fields.count)
         TRY(fields_list(mesh, &session->solution, &session->results, &session->results.pool, &session->fields, err));
     const char *names[VTU_MAX_FIELDS];
@@ -104,7 +107,7 @@ static Status read_reaction(valence *session, const char *set, double force[3], 
 {
     const Model *model = &session->job.model;
     int index = 0;
-    TRY(require_results(session, err));
+    TRY(session_require_results(session, err));
     TRY(text_choose(set, model->reaction_sets.items, (int)model->reaction_sets.count, "constrained set", &index, err));
     memcpy(force, session->results.reactions[index], sizeof(double[3]));
     return STATUS_OK;
@@ -115,17 +118,50 @@ valence_status valence_reaction(valence *session, const char *set, double force[
     SERVE_GIVEN(session, read_reaction(session, set, force, err), set, force);
 }
 
+static json_t *summarize_load_step(const valence *session)
+{
+    const LoadStep *load_step = &session->simulation.load_step;
+    json_t *summary = *load_step->name ? json_pack("{ss ss sf}", "name", load_step->name, "analysis",
+                                                   analysis_names[load_step->analysis.type], "start_time",
+                                                   session->solution.start_time)
+                                       : json_object();
+    report_merge(&summary,
+                 summary_report(&session->simulation.problem, &session->solution, &session->results, &session->peaks));
+    if (session->restarted_at)
+        report_set(&summary, "restarted_at", json_integer(session->restarted_at));
+    return summary;
+}
+
 Status session_summarize(valence *session, Error *err)
 {
-    return session_set_model_report(
-        session, summary_report(&session->simulation.problem, &session->solution, &session->results, &session->peaks),
-        err);
+    json_t *summary = summarize_load_step(session);
+    if (model_has_named_steps(&session->job.model))
+        summary = summary_of_load_steps(session->earlier_steps, summary);
+    return session_set_model_report(session, summary, err);
+}
+
+Status session_leave_load_step(valence *session, Error *err)
+{
+    TRY(session_require_results(session, err));
+    if (json_array_append_new(session->earlier_steps, summarize_load_step(session)) != 0)
+        return FAIL(err, STATUS_MACHINE, "out of memory for the report");
+    TRY(simulation_leave_step(&session->simulation, &session->solution, err));
+    session_forget_state(session);
+    session->read_seconds = 0;
+    session->restarted_at = 0;
+    return STATUS_OK;
+}
+
+Status session_locate(const valence *session, Status status, Error *err)
+{
+    const char *name = session->simulation.load_step.name;
+    return name && *name ? error_locate(err, status, "in the load step '%s'", name) : status;
 }
 
 static Status give_report(valence *session, const char **json, Error *err)
 {
     if (!session->report) {
-        TRY(require_results(session, err));
+        TRY(session_require_results(session, err));
         TRY(session_summarize(session, err));
     }
     free(session->report_text);

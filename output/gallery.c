@@ -53,10 +53,11 @@ void gallery_draw(const Gallery *gallery, const double displacement[][3], const 
     }
 }
 
-Status gallery_add(Gallery *gallery, double label, const float picture[], Error *err)
+Status gallery_add(Gallery *gallery, int32_t load_step, double label, const float picture[], Error *err)
 {
     const int64_t size = gallery_picture_size(gallery);
     APPEND(&gallery->surface.pool, gallery->labels, label);
+    APPEND(&gallery->surface.pool, gallery->load_steps, load_step);
     RESERVE(&gallery->surface.pool, gallery->values.items, gallery->values.capacity, gallery->values.count + size);
     memcpy(gallery->values.items + gallery->values.count, picture, (size_t)size * sizeof *picture);
     gallery->values.count += size;

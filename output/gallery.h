@@ -11,8 +11,9 @@ enum { PICTURE_MOVES, PICTURE_VON_MISES = 3, PICTURE_HIGHEST, PICTURE_LOWEST, PI
 typedef struct {
     Surface surface;
     int64_t most_pictures;
-    int64_t frame_stride; /* every so many frames get a picture */
-    LIST(double) labels;  /* a time or a frequency */
+    int64_t frame_stride;    /* every so many frames get a picture */
+    LIST(double) labels;     /* a time or a frequency */
+    LIST(double) load_steps; /* their indices */
     LIST(float) values;
 } Gallery;
 
@@ -27,6 +28,6 @@ static inline int64_t gallery_picture_size(const Gallery *gallery)
 
 /* Any thread may draw. A mode has no results. */
 void gallery_draw(const Gallery *gallery, const double displacement[][3], const Results *results, float picture[]);
-Status gallery_add(Gallery *gallery, double label, const float picture[], Error *err);
+Status gallery_add(Gallery *gallery, int32_t load_step, double label, const float picture[], Error *err);
 
 #endif

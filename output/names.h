@@ -24,4 +24,12 @@ static inline FrameName frame_name(int64_t number)
     return name;
 }
 
+/* The final state of a load step that another follows. They count from 1. */
+static inline FrameName load_step_file_name(int64_t number)
+{
+    FrameName name;
+    snprintf(name.text, sizeof name.text, "step_%lld.vtu", (long long)number);
+    return name;
+}
+
 #endif

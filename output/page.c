@@ -49,7 +49,8 @@ static json_t *describe_pictures(const Gallery *gallery, uint16_t *words)
         for (int layer = 0; layer < PICTURE_LAYERS; layer++)
             report_append(&layers,
                           quantize(gallery->values.items + (p * PICTURE_LAYERS + layer) * count, count, words));
-        report_append(&pictures, json_pack("{sf so}", "label", gallery->labels.items[p], "layers", layers));
+        report_append(&pictures, json_pack("{sf sf so}", "label", gallery->labels.items[p], "step",
+                                           gallery->load_steps.items[p], "layers", layers));
     }
     return pictures;
 }

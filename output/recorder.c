@@ -15,39 +15,54 @@ static int64_t count_samples(const Problem *problem, const OutputSettings *outpu
     return output->samples ? output->samples : usual;
 }
 
+static FrameName file_of_frame(const OutputSettings *output, int64_t number)
+{
+    return number % output->frames ? frame_name(number) : load_step_file_name(number / output->frames);
+}
+
+static int64_t count_pictures(const LoadStep *load_step, const OutputSettings *output)
+{
+    return analysis_is_linear(load_step->analysis.type) ? MAX(1, load_step->analysis.modes) : output->frames;
+}
+
 Status recorder_claim_files(const Model *model, const OutputSettings *output, Folder *folder, Error *err)
 {
-    const LoadStep *load_step = model->load_steps.items;
-    if (load_step->analysis.type != ANALYSIS_MODAL)
+    if (model_analyses(model) != 1U << ANALYSIS_MODAL)
         TRY(folder_claim(folder, SERIES_FILE, err));
     if (!output->fields)
         return STATUS_OK;
-    for (int64_t frame = 1; frame < output->frames && !analysis_is_linear(load_step->analysis.type); frame++)
-        TRY(folder_claim(folder, frame_name(frame).text, err));
+    for (int64_t frame = 1; frame < model->load_steps.count * output->frames; frame++)
+        if (frame % output->frames == 0 ||
+            !analysis_is_linear(model->load_steps.items[frame / output->frames].analysis.type))
+            TRY(folder_claim(folder, file_of_frame(output, frame).text, err));
     TRY(folder_claim(folder, RESULT_FILE, err));
     return folder_claim(folder, COLLECTION_FILE, err);
 }
 
-Status recorder_open(const Problem *problem, const OutputSettings *output, Folder *folder, Procedure *procedure,
-                     Recorder *recorder, Error *err)
+Status recorder_open(const Simulation *simulation, const OutputSettings *output, Folder *folder,
+                     Diagnostics *diagnostics, Recorder *recorder, Error *err)
 {
+    const Problem *problem = &simulation->problem;
     const Model *model = problem->model;
-    const int64_t frames = procedure ? output->frames : MAX(1, problem->load_step->analysis.modes);
     const int spare_threads = problem->backend->on_host ? 0 : MAX(1, omp_get_max_threads() - 1);
     double start = clock_seconds();
-    *recorder = (Recorder){.problem = problem,
+    int64_t pictures = 0;
+    FOR_EACH (const LoadStep, load_step, model->load_steps)
+        pictures += count_pictures(load_step, output);
+    *recorder = (Recorder){.simulation = simulation,
+                           .problem = problem,
                            .output = output,
                            .folder = folder,
                            .locale = uselocale((locale_t)0),
-                           .procedure = procedure,
-                           .samples_in_frame = DIVIDE_UP(count_samples(problem, output), frames),
+                           .diagnostics = diagnostics,
+                           .samples_in_frame = DIVIDE_UP(count_samples(problem, output), output->frames),
                            .worker_count = MIN(MOST_SAMPLES_AT_ONCE, spare_threads)};
-    recorder->sample_count = recorder->samples_in_frame * frames;
+    recorder->sample_count = recorder->samples_in_frame * output->frames;
     recorder->worker_threads = spare_threads ? spare_threads / recorder->worker_count : 0;
     TRY(series_open(model, &recorder->series, err));
     if (output->fields) {
         TRY(fields_pack_grid(problem, output->partitions, &recorder->grid, err));
-        TRY(gallery_open(&model->mesh, frames, &recorder->gallery, err));
+        TRY(gallery_open(&model->mesh, pictures, &recorder->gallery, err));
     }
     recorder->seconds = clock_lap(&start);
     return STATUS_OK;
@@ -72,7 +87,7 @@ static Status work_on(Sample *sample, Error *err)
     const Recorder *recorder = sample->recorder;
     Results *results = &sample->results;
     SCOPED(staging_release) Staging staging = {0};
-    TRY(procedure_complete(recorder->procedure, &sample->solution, err));
+    TRY(procedure_complete(recorder->simulation->procedure, &sample->solution, err));
     TRY(results_compute(recorder->problem, &sample->solution, results, err));
     series_fill_row(&recorder->series, &sample->solution, results, sample->row);
     if (sample->picture)
@@ -95,7 +110,7 @@ static void *run_worker(void *context)
 
 static Status take_in(Recorder *recorder, const Sample *sample, Error *err)
 {
-    const double time = sample->solution.schedule.end_time;
+    const double time = solution_total_time(&sample->solution);
     /* The state is unsound, and the procedure is about to go back or to fail. */
     if (sample->status == STATUS_FAILED)
         return STATUS_OK;
@@ -105,7 +120,7 @@ static Status take_in(Recorder *recorder, const Sample *sample, Error *err)
     if (sample->frame)
         APPEND(&recorder->pool, recorder->frames, (Frame){(double)sample->frame, time});
     if (sample->picture)
-        TRY(gallery_add(&recorder->gallery, time, sample->picture, err));
+        TRY(gallery_add(&recorder->gallery, sample->solution.load_step, time, sample->picture, err));
     return series_add_row(&recorder->series, sample->row, err);
 }
 
@@ -143,7 +158,7 @@ static Status take_sample(Recorder *recorder, int64_t frame, Error *err)
     TRY(drain(recorder, MAX(0, recorder->worker_count - 1), err));
     Sample *sample = &recorder->queue[(recorder->first_queued + recorder->queued_count) % MOST_SAMPLES_AT_ONCE];
     *sample = (Sample){recorder, .frame = recorder->output->fields ? frame : 0};
-    TRY(procedure_capture(recorder->procedure, &sample->solution, err));
+    TRY(procedure_capture(recorder->simulation->procedure, &sample->solution, err));
     ALLOCATE(&sample->solution.pool, sample->row, recorder->series.columns.count);
     if (sample->frame && frame % recorder->gallery.frame_stride == 0)
         ALLOCATE(&sample->solution.pool, sample->picture, gallery_picture_size(&recorder->gallery));
@@ -155,9 +170,23 @@ static Status take_sample(Recorder *recorder, int64_t frame, Error *err)
     return drain(recorder, 0, err);
 }
 
+static bool takes_samples(const Recorder *recorder)
+{
+    return !analysis_is_linear(recorder->problem->load_step->analysis.type);
+}
+
+/* That of the last frame before the load step under way. */
+static int64_t frames_before(const Recorder *recorder)
+{
+    return recorder->problem->load_step->index * recorder->output->frames;
+}
+
 Status recorder_take_start(Recorder *recorder, Error *err)
 {
-    return recorder->sample_count > 1 ? take_sample(recorder, 0, err) : STATUS_OK;
+    recorder->step = recorder->index = 0;
+    /* A later load step starts from the last row of the one before. */
+    const bool wanted = takes_samples(recorder) && recorder->sample_count > 1 && !series_row_count(&recorder->series);
+    return wanted ? take_sample(recorder, 0, err) : STATUS_OK;
 }
 
 typedef struct {
@@ -165,18 +194,24 @@ typedef struct {
     const Solution *final; /* NULL while the run goes on */
 } Collection;
 
+static void list_file(FILE *stream, double time, const char *name)
+{
+    fprintf(stream, "<DataSet timestep=\"%.17g\" part=\"0\" file=\"%s\"/>\n", time, name);
+}
+
+/* Modes have no place among states in time. */
 static Status fill_collection(FILE *stream, const void *context, Error *err)
 {
     const Collection *collection = context;
     const Recorder *recorder = collection->recorder;
+    const Solution *final = collection->final;
     (void)err;
     fputs("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n", stream);
-    for (int64_t f = 0; f < recorder->frames.count; f++)
-        fprintf(stream, "<DataSet timestep=\"%.17g\" part=\"0\" file=\"%s\"/>\n", recorder->frames.items[f].time,
-                frame_name((int64_t)recorder->frames.items[f].number).text);
-    if (collection->final)
-        fprintf(stream, "<DataSet timestep=\"%.17g\" part=\"0\" file=\"%s\"/>\n", collection->final->schedule.end_time,
-                RESULT_FILE);
+    FOR_EACH (const Frame, frame, recorder->frames)
+        if (!isnan(frame->time))
+            list_file(stream, frame->time, file_of_frame(recorder->output, (int64_t)frame->number).text);
+    if (final && !(final->modes.count && series_row_count(&recorder->series)))
+        list_file(stream, solution_total_time(final), RESULT_FILE);
     fputs("</Collection>\n</VTKFile>\n", stream);
     return STATUS_OK;
 }
@@ -211,40 +246,50 @@ Status recorder_wait(Recorder *recorder, Error *err)
 static double share_done(const Recorder *recorder)
 {
     const Analysis *analysis = &recorder->problem->load_step->analysis;
-    const Procedure *procedure = recorder->procedure;
+    const Procedure *procedure = recorder->simulation->procedure;
+    if (!takes_samples(recorder))
+        return 0;
     return analysis->steps ? (double)*procedure->step / (double)procedure->schedule->steps
                            : procedure_time(procedure) / analysis->end_time;
 }
 
 static void locate_procedure(Recorder *recorder)
 {
-    recorder->step = *recorder->procedure->step;
+    recorder->step = *recorder->simulation->procedure->step;
     recorder->index = (int64_t)(share_done(recorder) * (double)recorder->sample_count * (1 + 1e-14));
 }
 
 int64_t recorder_next_step(const Recorder *recorder)
 {
     const Analysis *analysis = &recorder->problem->load_step->analysis;
-    const Schedule *schedule = recorder->procedure->schedule;
+    const Schedule *schedule = recorder->simulation->procedure->schedule;
     const double share = (double)(recorder->index + 1) / (double)recorder->sample_count;
     const int64_t due = analysis->steps ? (int64_t)ceil(share * (double)schedule->steps * (1 - 1e-12))
                                         : schedule_step_at(schedule, share * analysis->end_time);
     return MAX(recorder->step + 1, due);
 }
 
-/* Drops what was recorded from this time on, or after it. */
+/* Drops what this load step has recorded from this time on, or after it. */
 static void drop_after(Recorder *recorder, double time, bool inclusive)
 {
     Series *series = &recorder->series;
     Gallery *gallery = &recorder->gallery;
+    const int32_t load_step = recorder->problem->load_step->index;
     const double first = inclusive ? time : nextafter(time, INFINITY);
-    while (series->values.count &&
+    const int64_t kept_values = series_first_row_of(series, load_step) * series->columns.count;
+    while (series->values.count > kept_values &&
            series->values.items[series->values.count - series->columns.count + COLUMN_TIME] >= first)
         series->values.count -= series->columns.count;
-    while (recorder->frames.count && recorder->frames.items[recorder->frames.count - 1].time >= first)
-        recorder->frames.count--;
-    while (gallery->labels.count && gallery->labels.items[gallery->labels.count - 1] >= first)
-        gallery->values.count = --gallery->labels.count * gallery_picture_size(gallery);
+    for (; recorder->frames.count; recorder->frames.count--) {
+        const Frame *last = &recorder->frames.items[recorder->frames.count - 1];
+        if (last->number <= (double)frames_before(recorder) || last->time < first)
+            break;
+    }
+    int64_t count = gallery->labels.count;
+    while (count && gallery->load_steps.items[count - 1] == load_step && gallery->labels.items[count - 1] >= first)
+        count--;
+    gallery->labels.count = gallery->load_steps.count = count;
+    gallery->values.count = count * gallery_picture_size(gallery);
 }
 
 Status recorder_follow(Recorder *recorder, Error *err)
@@ -256,10 +301,12 @@ Status recorder_follow(Recorder *recorder, Error *err)
     locate_procedure(recorder);
     if (recorder->step <= step) {
         TRY(drain(recorder, 0, err));
-        drop_after(recorder, procedure_time(recorder->procedure), false);
-    } else if (recorder->index > index && !procedure_has_ended(recorder->procedure)) {
+        drop_after(recorder, recorder->problem->state->start.time + procedure_time(recorder->simulation->procedure),
+                   false);
+    } else if (recorder->index > index && !procedure_has_ended(recorder->simulation->procedure)) {
         const int64_t frame = recorder->index / recorder->samples_in_frame;
-        TRY(take_sample(recorder, frame > index / recorder->samples_in_frame ? frame : 0, err));
+        TRY(take_sample(recorder, frame > index / recorder->samples_in_frame ? frames_before(recorder) + frame : 0,
+                        err));
         if (recorder->frames.count && start > recorder->published_at + seconds_between_lists)
             TRY(recorder_publish(recorder, err));
     }
@@ -277,7 +324,7 @@ static Status exchange_frames(Recorder *recorder, Archive *archive, Error *err)
     recorder->frames.count = 0;
     for (int64_t f = 0; f < count; f++) {
         const Frame frame = recorder->frames.items[f];
-        const FrameName name = frame_name((int64_t)frame.number);
+        const FrameName name = file_of_frame(recorder->output, (int64_t)frame.number);
         Path path;
         TRY(path_join(recorder->folder->path, name.text, &path, err));
         const uint64_t digest =
@@ -303,9 +350,11 @@ Status recorder_exchange(Recorder *recorder, Archive *archive, Error *err)
     TRY(series_exchange(&recorder->series, archive, err));
     TRY(exchange_frames(recorder, archive, err));
     EXCHANGE_LIST(archive, "picture times", &gallery->surface.pool, gallery->labels);
+    EXCHANGE_LIST(archive, "picture load steps", &gallery->surface.pool, gallery->load_steps);
     EXCHANGE_LIST(archive, "pictures", &gallery->surface.pool, gallery->values);
     if (!recorder->output->fields || gallery->values.count != gallery->labels.count * gallery_picture_size(gallery))
-        gallery->values.count = gallery->labels.count = 0; /* they were drawn on another surface */
+        gallery->values.count = gallery->labels.count = gallery->load_steps.count =
+            0; /* they were drawn on another surface */
     locate_procedure(recorder);
     return archive_status(archive, err);
 }
@@ -317,29 +366,48 @@ static Status add_final_pictures(Gallery *gallery, const Solution *solution, con
     ALLOCATE(&scratch, picture, gallery_picture_size(gallery));
     for (int64_t m = 0; m < MIN(solution->modes.count, gallery->most_pictures); m++) {
         gallery_draw(gallery, solution->modes.items[m].shape, NULL, picture);
-        TRY(gallery_add(gallery, solution->modes.items[m].frequency, picture, err));
+        TRY(gallery_add(gallery, solution->load_step, solution->modes.items[m].frequency, picture, err));
     }
     if (solution->modes.count)
         return STATUS_OK;
     gallery_draw(gallery, solution->displacement, results, picture);
-    return gallery_add(gallery, solution->schedule.end_time, picture, err);
+    return gallery_add(gallery, solution->load_step, solution_total_time(solution), picture, err);
+}
+
+static Status add_final_state(Recorder *recorder, const char *name, const Solution *solution, const Results *results,
+                              Staging *staging, Error *err)
+{
+    Gallery *gallery = &recorder->gallery;
+    SCRATCH(scratch);
+    double *row = NULL;
+    ALLOCATE(&scratch, row, recorder->series.columns.count);
+    if (recorder->output->fields)
+        TRY(stage_fields(recorder, name, solution, results, VTU_FLOAT64, staging, err));
+    TRY(drain(recorder, 0, err));
+    drop_after(recorder, solution_total_time(solution), true);
+    if (recorder->output->fields &&
+        (gallery->labels.count <= gallery->most_pictures || simulation_is_in_last_step(recorder->simulation)))
+        TRY(add_final_pictures(gallery, solution, results, err));
+    series_fill_row(&recorder->series, solution, results, row);
+    return solution->modes.count ? STATUS_OK : series_add_row(&recorder->series, row, err);
+}
+
+Status recorder_end_load_step(Recorder *recorder, const Solution *solution, const Results *results, Error *err)
+{
+    SCOPED(staging_release) Staging staging = {0};
+    const int64_t number = frames_before(recorder) + recorder->output->frames;
+    TRY(add_final_state(recorder, file_of_frame(recorder->output, number).text, solution, results, &staging, err));
+    if (recorder->output->fields)
+        APPEND(&recorder->pool, recorder->frames,
+               (Frame){(double)number, solution->modes.count ? NAN : solution_total_time(solution)});
+    TRY(stage_lists(recorder, NULL, &staging, err));
+    return folder_commit_progress(recorder->folder, &staging, err);
 }
 
 Status recorder_finish(Recorder *recorder, const Solution *solution, const Results *results, Staging *staging,
                        Error *err)
 {
-    SCRATCH(scratch);
-    double *row = NULL;
-    ALLOCATE(&scratch, row, recorder->series.columns.count);
-    if (recorder->output->fields)
-        TRY(stage_fields(recorder, RESULT_FILE, solution, results, VTU_FLOAT64, staging, err));
-    TRY(drain(recorder, 0, err));
-    drop_after(recorder, solution->schedule.end_time, true);
-    if (recorder->output->fields)
-        TRY(add_final_pictures(&recorder->gallery, solution, results, err));
-    series_fill_row(&recorder->series, solution, results, row);
-    if (!solution->modes.count)
-        TRY(series_add_row(&recorder->series, row, err));
+    TRY(add_final_state(recorder, RESULT_FILE, solution, results, staging, err));
     return stage_lists(recorder, solution, staging, err);
 }
 
@@ -350,8 +418,14 @@ static bool is_stale(const char *name, const void *context)
         return !recorder->output->fields;
     if (strcmp(name, SERIES_FILE) == 0)
         return !series_row_count(&recorder->series);
-    const long long number = strtoll(name + strcspn(name, "0123456789"), NULL, 10);
-    bool listed = strcmp(name, frame_name(number).text) != 0;
+    long long number = strtoll(name + strcspn(name, "0123456789"), NULL, 10);
+    if (strcmp(name, load_step_file_name(number).text) == 0)
+        number = MIN(number, INT32_MAX) * recorder->output->frames;
+    else if (strcmp(name, frame_name(number).text) != 0)
+        return false;
+    else if (number % recorder->output->frames == 0)
+        return true;
+    bool listed = false;
     for (int64_t f = MIN(number, recorder->frames.count);
          f-- > 0 && !listed && recorder->frames.items[f].number >= (double)number;)
         listed = recorder->frames.items[f].number == (double)number;

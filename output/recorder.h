@@ -1,5 +1,5 @@
-/* Takes samples of a run at even shares of its length. Each gives a row of the time series, and some a frame too.
- * Beside a GPU, threads of the host work on them while the steps go on. */
+/* Takes samples of each load step at even shares of its length. Each gives a row of the time series, and some a frame
+ * too. Beside a GPU, threads of the host work on them while the steps go on. */
 #ifndef OUTPUT_RECORDER_H
 #define OUTPUT_RECORDER_H
 
@@ -8,7 +8,7 @@
 #include "output/folder.h"
 #include "output/gallery.h"
 #include "output/series.h"
-#include "solver/procedures/procedure.h"
+#include "solver/procedures/simulation.h"
 #include "solver/results/diagnostics.h"
 
 #include <locale.h>
@@ -29,20 +29,22 @@ typedef struct {
     Error failure;
 } Sample;
 
+/* Frames are numbered on through the load steps. The last of each step is its final state. */
 typedef struct {
-    double number, time;
+    double number, time; /* NaN for modes, which have none */
 } Frame;
 
 enum { MOST_SAMPLES_AT_ONCE = 7 };
 
 struct Recorder {
     Pool pool;
-    const Problem *problem;
+    const Simulation *simulation;
+    const Problem *problem; /* its own */
     const OutputSettings *output;
     Folder *folder;
-    locale_t locale;          /* of the thread that opened it */
-    Procedure *procedure;     /* NULL in a linear analysis */
-    Diagnostics *diagnostics; /* the caller sets it before the first sample */
+    locale_t locale; /* of the thread that opened it */
+
+    Diagnostics *diagnostics;
     int64_t sample_count, samples_in_frame;
     int64_t step, index; /* where the procedure was last seen, and the samples that were due by then */
     int worker_count, worker_threads;
@@ -59,11 +61,12 @@ struct Recorder {
 /* Refuses a run whose frames, result or history would take the place of a file that must be kept. */
 Status recorder_claim_files(const Model *model, const OutputSettings *output, Folder *folder, Error *err);
 
-Status recorder_open(const Problem *problem, const OutputSettings *output, Folder *folder, Procedure *procedure,
-                     Recorder *recorder, Error *err);
+Status recorder_open(const Simulation *simulation, const OutputSettings *output, Folder *folder,
+                     Diagnostics *diagnostics, Recorder *recorder, Error *err);
 void recorder_release(Recorder *recorder);
 
-/* A run starts with one of these. The second must follow the procedure's own exchange, and a wait when it saves. */
+/* A load step starts with one of these. The second must follow the simulation's own exchange, and a wait when it saves.
+ */
 Status recorder_take_start(Recorder *recorder, Error *err);
 Status recorder_exchange(Recorder *recorder, Archive *archive, Error *err);
 
@@ -76,7 +79,9 @@ Status recorder_wait(Recorder *recorder, Error *err);
 /* Saves the time series and the list of frames as far as they go. */
 Status recorder_publish(Recorder *recorder, Error *err);
 
-/* Adds the final state, and stages its files. */
+/* Adds the final state of a load step that another follows, and saves its file. */
+Status recorder_end_load_step(Recorder *recorder, const Solution *solution, const Results *results, Error *err);
+/* Adds the run's final state, and stages its files. */
 Status recorder_finish(Recorder *recorder, const Solution *solution, const Results *results, Staging *staging,
                        Error *err);
 /* Those of an earlier run that this one has not replaced. */

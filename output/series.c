@@ -71,11 +71,12 @@ static bool has_viscous_loss(const Model *model)
     return false;
 }
 
-/* Checkpoints hold these rows, so a new column goes last, and series_exchange adds it to older ones. */
+/* Checkpoints hold these rows, so a new column goes before `load_step` at the end, and series_exchange adds it to older
+ * ones. */
 static void list_all(Listing *listing, const Model *model, const Solution *solution, const Results *results)
 {
     list_value(listing, NULL, "step", (double)solution->schedule.steps);
-    list_value(listing, NULL, "time", solution->schedule.end_time);
+    list_value(listing, NULL, "time", solution_total_time(solution));
     list_value(listing, "Energy", "strain_energy", results->energies.strain);
     list_value(listing, "Energy", "kinetic_energy", solution->kinetic_energy);
     list_value(listing, "Energy", "hourglass_energy", results->energies.hourglass);
@@ -102,6 +103,8 @@ static void list_all(Listing *listing, const Model *model, const Solution *solut
                    solution->obstacle_forces ? solution->obstacle_forces[o] : NULL);
     if (has_viscous_loss(model))
         list_value(listing, "Energy", "viscous", results->energies.viscous);
+    if (model->load_steps.count > 1)
+        list_value(listing, NULL, "load_step", solution->load_step + 1);
 }
 
 Status series_open(const Model *model, Series *series, Error *err)
@@ -124,10 +127,19 @@ Status series_add_row(Series *series, const double row[], Error *err)
     return STATUS_OK;
 }
 
-Peaks series_find_peaks(const Series *series, double obstacle_peaks[])
+int64_t series_first_row_of(const Series *series, int32_t load_step)
 {
-    Peaks peaks = {.sample_count = series_row_count(series)};
-    for (int64_t r = 0; r < peaks.sample_count; r++) {
+    int64_t row = load_step ? series_row_count(series) : 0;
+    while (row && series->values.items[row * series->columns.count - 1] == load_step + 1)
+        row--;
+    return row;
+}
+
+Peaks series_find_peaks(const Series *series, int32_t load_step, double obstacle_peaks[])
+{
+    const int64_t first = series_first_row_of(series, load_step);
+    Peaks peaks = {.sample_count = series_row_count(series) - first};
+    for (int64_t r = first; r < series_row_count(series); r++) {
         const double *row = series->values.items + r * series->columns.count;
         Peak *const of_maxima[] = {&peaks.displacement, &peaks.von_mises};
         for (int k = 0; k < COUNT_OF(of_maxima); k++)

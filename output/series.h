@@ -29,6 +29,9 @@ static inline int64_t series_row_count(const Series *series)
     return series->columns.count ? series->values.count / series->columns.count : 0;
 }
 
+/* Of the load step under way. */
+int64_t series_first_row_of(const Series *series, int32_t load_step);
+
 /* Any thread may fill a row. */
 void series_fill_row(const Series *series, const Solution *solution, const Results *results, double row[]);
 Status series_add_row(Series *series, const double row[], Error *err);
@@ -37,14 +40,14 @@ typedef struct {
     double value, time;
 } Peak;
 
-/* The largest over a run's samples. */
+/* The largest over a load step's samples. */
 typedef struct {
     Peak displacement, von_mises;
     int64_t sample_count;
 } Peaks;
 
 /* It also raises the obstacles' peaks, which a checkpoint of release 0.1 has only in its samples. */
-Peaks series_find_peaks(const Series *series, double obstacle_peaks[]);
+Peaks series_find_peaks(const Series *series, int32_t load_step, double obstacle_peaks[]);
 
 Status series_exchange(Series *series, Archive *archive, Error *err);
 

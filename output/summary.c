@@ -128,13 +128,60 @@ static json_t *describe_seconds(const Seconds *seconds)
 json_t *summary_report(const Problem *problem, const Solution *solution, const Results *results, const Peaks *peaks)
 {
     const Schedule *schedule = &solution->schedule;
-    return json_pack("{sb ss so s{ss ss si si sf sf} sI sf sb sf sI so}", "complete", !solution->partial, "strategy",
-                     strategy_names[problem->settings.assembly.strategy], "results",
-                     describe_results(problem->load_step, solution, results, peaks), "solver", "method",
-                     method_names[solution->method], "preconditioner",
-                     preconditioner_names[problem->settings.solver.preconditioner], "iterations", solution->iterations,
-                     "newton_iterations", solution->newton_iterations, "relative_residual", solution->relative_residual,
-                     "error", solution->error, "steps", (json_int_t)schedule->steps, "time_step", schedule->time_step,
-                     "time_step_changed", schedule_varies(schedule), "end_time", schedule->end_time, "peak_bytes",
-                     (json_int_t)problem->backend->peak_bytes, "seconds", describe_seconds(&solution->seconds));
+    return json_pack(
+        "{sb ss so s{ss ss si si sf sf} sI sf sb sf sI so}", "complete", !solution->partial, "strategy",
+        strategy_names[problem->settings.assembly.strategy], "results",
+        describe_results(problem->load_step, solution, results, peaks), "solver", "method",
+        method_names[solution->method], "preconditioner", preconditioner_names[problem->settings.solver.preconditioner],
+        "iterations", solution->iterations, "newton_iterations", solution->newton_iterations, "relative_residual",
+        solution->relative_residual, "error", solution->error, "steps", (json_int_t)schedule->steps, "time_step",
+        schedule->time_step, "time_step_changed", schedule_varies(schedule), "end_time", solution_total_time(solution),
+        "peak_bytes", (json_int_t)problem->backend->peak_bytes, "seconds", describe_seconds(&solution->seconds));
+}
+
+static double number_of(const json_t *object, const char *name)
+{
+    return json_number_value(json_object_get(object, name));
+}
+
+static void raise_peak(json_t *peaks, const json_t *of_step, const char *name)
+{
+    if (number_of(of_step, name) <= number_of(peaks, name))
+        return;
+    json_object_set(peaks, name, json_object_get(of_step, name));
+    if (json_object_get(peaks, "times"))
+        json_object_set(json_object_get(peaks, "times"), name,
+                        json_object_get(json_object_get(of_step, "times"), name));
+}
+
+static void add_earlier_step(json_t *summary, const json_t *step)
+{
+    json_t *seconds = json_object_get(summary, "seconds");
+    json_t *peaks = json_object_get(json_object_get(summary, "results"), "peaks");
+    const json_t *of_step = json_object_get(json_object_get(step, "results"), "peaks");
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach (seconds, name, value)
+        json_real_set(value, json_real_value(value) + number_of(json_object_get(step, "seconds"), name));
+    if (!peaks || !of_step)
+        return;
+    raise_peak(peaks, of_step, "max_displacement");
+    raise_peak(peaks, of_step, "max_von_mises");
+    json_integer_set(json_object_get(peaks, "samples"),
+                     (json_int_t)(number_of(peaks, "samples") + number_of(of_step, "samples")));
+    json_object_foreach (json_object_get(of_step, "obstacles"), name, value)
+        raise_peak(json_object_get(peaks, "obstacles"), json_object_get(of_step, "obstacles"), name);
+}
+
+json_t *summary_of_load_steps(const json_t *earlier, json_t *last)
+{
+    json_t *summary = json_deep_copy(last);
+    json_t *steps = json_deep_copy(earlier);
+    for (size_t k = 0; k < json_array_size(earlier); k++)
+        add_earlier_step(summary, json_array_get(earlier, k));
+    json_object_del(summary, "name");
+    json_object_del(summary, "start_time");
+    report_append(&steps, last);
+    report_set(&summary, "load_steps", steps);
+    return summary;
 }

@@ -37,8 +37,8 @@ if(LOADER)
 endif()
 
 # One body for both back ends.
-foreach(name analyses assembly cases contact convergence curves direct explicit formulations library linear materials modal
-             nonlinear restart results validation)
+foreach(name analyses assembly cases contact convergence curves direct explicit formulations library linear load_steps
+             materials modal nonlinear restart results validation)
   add_program(${name})
   add_run(${name}_cpu test_${name} cpu)
   add_run(${name}_gpu test_${name} gpu)

@@ -52,6 +52,12 @@ class Report(unittest.TestCase):
         self.assertRegex(seen["views"]["moved"]["label"], "^Mode 2, frequency")
         self.assertLessEqual({"Modes", "Convergence"}, set(seen["headings"]))
 
+    def test_each_load_step_has_its_tables_and_its_pictures(self):
+        _, seen = self.show("run", "tests/checkpoints/steps.cfg", 'load_steps[0].name="<img src=x>"')
+        self.assertEqual(seen["views"]["first"]["label"], "tap: Time 2.3")
+        self.assertEqual(seen["views"]["moved"]["label"], "<img src=x>: Time 1")
+        self.assertLessEqual({"<img src=x>: Results", "modes: Modes", "lift: Forces"}, set(seen["headings"]))
+
     def test_without_fields_there_is_no_surface(self):
         _, seen = self.show("run", "tests/checkpoints/nonlinear.cfg", "output.fields=false")
         self.assertEqual(seen["views"], {})

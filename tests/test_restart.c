@@ -53,6 +53,41 @@ TEST(a_run_stopped_at_every_pause_ends_with_the_same_bits)
                                  WORDS("assembly.precision=single", "obstacles=()", "loads=({gravity=[0.1,0,0];})"));
 }
 
+/* A linear step starts again, so it is stopped only once. */
+TEST(a_run_of_several_load_steps_restarts_in_any_of_them)
+{
+    static const char cases[] = "load_steps=({name=\"a\";analysis={type=\"static\";};},{name=\"b\";analysis={type="
+                                "\"static\";};loads=({gravity=[1,0,0];});},"
+                                "{name=\"c\";analysis={type=\"implicit\";end_time=0.1;time_step=0.025;};})";
+    const char *const *const variants[] = {WORDS("solver.method=direct"), WORDS(cases, finer, "output.frames=2")};
+    const char *implicit = read_text(config_of("implicit"));
+    const char *without_analysis =
+        scratch_file("cases.cfg", format_text("%.*s", (int)(strstr(implicit, "analysis") - implicit), implicit));
+    for (int v = 0; v < COUNT_OF(variants); v++) {
+        const char *config = v ? without_analysis : config_of("steps");
+        const char *whole = format_text("steps-%d", v);
+        OK((Status)run_until(config, test_backend->name, whole, variants[v], -1));
+        json_auto_t *expected = summary_in(whole);
+        unsigned stopped_in = 0;
+        for (int report = 0;; report += v ? 3 : 2) {
+            const char *name = format_text("steps-%d-%d", v, report);
+            if (run_until(config, test_backend->name, name, variants[v], report) != VALENCE_STOPPED)
+                break;
+            for (size_t k = 0; k < json_array_size(json_at(expected, "load_steps")); k++)
+                stopped_in |=
+                    (strstr(test_error.message,
+                            format_text("'%s'", json_string_value(
+                                                    json_at(expected, format_text("load_steps.%zu.name", k))))) != NULL)
+                    << k;
+            OK((Status)run_until(config, test_backend->name, name, variants[v], -1));
+            expect_same_files(whole, name);
+            json_auto_t *found = summary_in(name);
+            assert_true(json_equal(json_at(found, "load_steps.0.results"), json_at(expected, "load_steps.0.results")));
+        }
+        assert_int_equal(stopped_in, v ? 7 : 15);
+    }
+}
+
 /* The squeeze is so sudden that the run must go back and take shorter steps. */
 TEST(frames_that_a_retreat_undoes_are_taken_again_and_change_no_result)
 {
@@ -247,6 +282,25 @@ TEST(reduced_elements_of_format_1_keep_their_history_from_either_back_end)
     }
 }
 
+/* Like those of format 1, these files are never written again. */
+TEST(checkpoints_of_format_2_still_open)
+{
+    for (const char *const *name = WORDS("explicit", "implicit", "histories", "steps"); *name; name++) {
+        const char *old = format_text("saved-%s", *name);
+        const char *fresh = format_text("unsaved-%s", *name);
+        OK(folder_create(scratch_path(old), &test_error));
+        write_bytes(within(old, "checkpoint.bin"), read_bytes(format_text("tests/checkpoints/%s-2.bin", *name)));
+        RUN_WHOLE(config_of(*name), old, NULL);
+        RUN_WHOLE(config_of(*name), fresh, NULL);
+        assert_int_not_equal(access(within(old, "frame_0001.vtu"), F_OK), 0); /* so it did not start again */
+        EXPECT_NEAR(result_in(old, "strain_energy") / result_in(fresh, "strain_energy"), 1, 1e-5);
+        EXPECT_NEAR(result_in(old, "peaks.samples"), result_in(fresh, "peaks.samples"), 0);
+    }
+    const FileContents file = read_bytes("tests/checkpoints/histories-2.bin");
+    static const char schema[] = "material 1: plastic_strain 6 equivalent_plastic_strain 1 hourglass_strain 12\n";
+    assert_non_null(memmem(file.bytes, file.size, schema, strlen(schema)));
+}
+
 TEST(a_checkpoint_that_is_damaged_or_of_another_model_is_refused)
 {
     const char *path = within("refused", "checkpoint.bin");
@@ -254,6 +308,13 @@ TEST(a_checkpoint_that_is_damaged_or_of_another_model_is_refused)
     expect_no_restart("materials[0].shear=1001", "another model, which differs in its materials");
     expect_no_restart("mesh.box.jitter=0.11", "its mesh");
     expect_no_restart("analysis.damping=2", "its analysis");
+    expect_no_restart("materials[0].prony=([0.3,0.6])", "its materials");
+    expect_no_restart("curves[0].points=([0,0],[21,1])", "its curves");
+    expect_no_restart("constraints[0].fix=xz", "its constraints");
+    expect_no_restart("loads[0].on=ymax", "its loads");
+    expect_no_restart("obstacles[0].friction=0.1", "its obstacles");
+    expect_no_restart("initial={velocity=[0,0.1,0];}", "its initial state");
+    expect_no_restart("output.probes[0].point=[1,0,0.6]", "its output.probes");
     FileContents whole = read_bytes(path);
     for (size_t place = 0; place < whole.size; place += whole.size / 3 + 1) {
         whole.bytes[place] ^= 4;
@@ -264,13 +325,18 @@ TEST(a_checkpoint_that_is_damaged_or_of_another_model_is_refused)
         expect_no_restart(NULL, "damaged");
     }
     write_bytes(path, whole);
-    RUN_WHOLE(config_of("explicit"), "refused", "materials[0].model=Neo_Hookean", "analysis.damping=1.0");
+    RUN_WHOLE(config_of("explicit"), "refused",
+              "materials[0]={region=\"ALL\";model=\"Neo_Hookean\";young=2812.5;poisson=0.40625;density=1e3;prony=([0.3,"
+              "0.5]);formulation=\"standard\";}",
+              "analysis.mass_scaling=false", "initial={velocity=[0,0,0];}", "curves[0].name=c", "loads[0].curve=c",
+              "obstacles[0].curve=c");
 }
 
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_run_stopped_at_every_pause_ends_with_the_same_bits),
+        cmocka_unit_test(a_run_of_several_load_steps_restarts_in_any_of_them),
         cmocka_unit_test(frames_that_a_retreat_undoes_are_taken_again_and_change_no_result),
         cmocka_unit_test(a_run_killed_again_and_again_ends_with_the_same_bits),
         cmocka_unit_test(a_signal_saves_a_checkpoint_and_stops),
@@ -278,6 +344,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_history_survives_a_change_of_back_end),
         cmocka_unit_test(checkpoints_of_format_1_still_open),
         cmocka_unit_test(reduced_elements_of_format_1_keep_their_history_from_either_back_end),
+        cmocka_unit_test(checkpoints_of_format_2_still_open),
         cmocka_unit_test(a_checkpoint_that_is_damaged_or_of_another_model_is_refused),
     };
     return RUN_ON_BACKEND(tests, argc, argv);

@@ -89,17 +89,21 @@ void print_model(const json_t *report)
     const json_t *size = member(report, "size");
     size_t index = 0;
     print_mesh(member(report, "mesh"));
-    printf(LABEL "%s\n", "analysis", text(report, "analysis"));
     json_array_foreach (member(report, "materials"), index, material)
         printf(LABEL "%s, shear modulus %g, bulk modulus %g\n", "material", text(material, "model"),
                number(material, "shear"), number(material, "bulk"));
-    printf(LABEL "%.0f, of which %.0f are held\n", "unknowns", number(report, "unknowns"),
-           number(report, "held_unknowns"));
+
     printf(LABEL "%g by %g by %g\n", "size", number_in(size, 0), number_in(size, 1), number_in(size, 2));
     if (number(report, "mass") > 0)
         printf(LABEL "%g\n", "mass", number(report, "mass"));
-    printf(LABEL, "total load");
-    print_vector(member(report, "total_load"), "\n");
-    if (number(report, "steps") > 0)
-        printf(LABEL "%g, for %.0f steps\n", "time step", number(report, "time_step"), number(report, "steps"));
+    for (size_t k = 0; k < load_step_count(report); k++) {
+        const json_t *step = start_load_step(report, k);
+        printf(LABEL "%s\n", "analysis", text(step, "analysis"));
+        printf(LABEL "%.0f, of which %.0f are held\n", "unknowns", number(report, "unknowns"),
+               number(step, "held_unknowns"));
+        printf(LABEL, "total load");
+        print_vector(member(step, "total_load"), "\n");
+        if (number(step, "steps") > 0)
+            printf(LABEL "%g, for %.0f steps\n", "time step", number(step, "time_step"), number(step, "steps"));
+    }
 }

@@ -31,6 +31,21 @@ static inline const char *text(const json_t *object, const char *name)
     return value ? value : "";
 }
 
+/* A report without `load_steps` is its own only one. */
+static inline size_t load_step_count(const json_t *report)
+{
+    return member(report, "load_steps") ? json_array_size(member(report, "load_steps")) : 1;
+}
+
+/* Gives one of them, after a line with its name if it has one. */
+static inline const json_t *start_load_step(const json_t *report, size_t index)
+{
+    const json_t *step = json_array_get(member(report, "load_steps"), index);
+    if (step)
+        printf("\n" LABEL "%zu: %s\n", "load step", index + 1, text(step, "name"));
+    return step ? step : report;
+}
+
 static inline bool is_analysis(const json_t *report, const char *name)
 {
     return strcmp(text(report, "analysis"), name) == 0;

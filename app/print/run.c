@@ -26,7 +26,7 @@ static double element_count(const json_t *report)
     return sum;
 }
 
-static void print_analysis(const json_t *report)
+static void print_analysis(const json_t *report, double elements)
 {
     const json_t *solver = member(report, "solver");
     const bool steps = !is_analysis(report, "static") && !is_analysis(report, "modal");
@@ -40,7 +40,7 @@ static void print_analysis(const json_t *report)
     if (is_analysis(report, "explicit")) {
         const double taken = number(report, "steps") - number(report, "restarted_at");
         if (taken > 0)
-            printf(", %.3g elements a second", taken * element_count(report) / seconds);
+            printf(", %.3g elements a second", taken * elements / seconds);
         putchar('\n');
         return;
     }
@@ -148,19 +148,27 @@ static void print_state(const json_t *results)
     }
 }
 
-void print_run(const json_t *report)
+static void print_load_step(const json_t *step)
 {
-    const json_t *results = member(report, "results");
+    const json_t *results = member(step, "results");
     const json_t *frequencies = member(results, "frequencies");
-    const json_t *seconds = member(report, "seconds");
-    print_header(report);
-    print_analysis(report);
     for (size_t m = 0; m < json_array_size(frequencies); m++) {
         printf(LABEL "%zu: frequency %.7g, effective mass ", "mode", m + 1, number_in(frequencies, m));
         print_vector(json_array_get(member(results, "effective_masses"), m), "\n");
     }
     if (!frequencies)
         print_state(results);
+}
+
+void print_run(const json_t *report)
+{
+    const json_t *seconds = member(report, "seconds");
+    print_header(report);
+    for (size_t k = 0; k < load_step_count(report); k++) {
+        const json_t *step = start_load_step(report, k);
+        print_analysis(step, element_count(report));
+        print_load_step(step);
+    }
     printf(LABEL "%.3g, of which %.3g to read, %.3g to prepare and %.3g to solve\n", "seconds",
            number(seconds, "total"), number(seconds, "read"), number(seconds, "prepare"),
            number(seconds, "assemble") + number(seconds, "setup") + number(seconds, "solve"));

@@ -3,6 +3,7 @@
 #include "input/config/combination.h"
 #include "input/config/entries.h"
 #include "input/config/keys.h"
+#include "input/config/load_steps.h"
 #include "input/config/materials.h"
 #include "input/config/obstacles.h"
 #include "solver/model/suitability.h"
@@ -107,17 +108,21 @@ static Status check_names_differ(const Item *list, Error *err)
     return STATUS_OK;
 }
 
-static Status check_densities(const Item *root, AnalysisType analysis, Error *err)
+static bool has_gravity(const Item *loads)
 {
-    const Item *loads = item_member(root, "loads");
-    const Item *materials = item_member(root, "materials");
-    const char *reason = analysis_has_inertia(analysis) ? "a dynamic analysis" : NULL;
     for (int k = 0; k < item_count(loads); k++)
         if (item_member(item_at(loads, k), "gravity"))
-            reason = "gravity";
-    for (int k = 0; reason && k < item_count(materials); k++)
+            return true;
+    return false;
+}
+
+static Status check_densities(const Item *materials, const Item *step, AnalysisType analysis, Error *err)
+{
+    const bool weighs = has_gravity(item_member(step, "loads")) || has_gravity(config_shared_list(step, "loads"));
+    for (int k = 0; (weighs || analysis_has_inertia(analysis)) && k < item_count(materials); k++)
         if (!item_member(item_at(materials, k), "density"))
-            return REFUSE(item_at(materials, k), "this material has no density, which %s needs", reason);
+            return REFUSE(item_at(materials, k), "this material has no density, which %s needs",
+                          weighs ? "gravity" : "a dynamic analysis");
     return STATUS_OK;
 }
 
@@ -129,37 +134,65 @@ static Status check_curve_names(const Model *model, const Item *list, Error *err
     return STATUS_OK;
 }
 
-/* Curves need no mesh, so a model without one can try them. */
-static Status check_curves(const Item *root, Error *err)
+static Status check_motion(const Item *entry, Error *err)
 {
-    SCOPED(model_release) Model trial = {0};
-    TRY(model_begin(&trial, err));
-    TRY(entries_add_curves(root, &trial, err));
-    TRY(check_curve_names(&trial, item_member(root, "constraints"), err));
-    TRY(check_curve_names(&trial, item_member(root, "obstacles"), err));
-    return check_curve_names(&trial, item_member(root, "loads"), err);
+    return require_beside(entry, "curve", "displacement", err);
+}
+
+/* Of the root, or of a load step. Curves need no mesh, so `trial` is a model that has nothing else. */
+static Status check_conditions(const Item *group, const Model *trial, Error *err)
+{
+    TRY(check_each(item_member(group, "obstacles"), check_motion, err));
+    TRY(check_names_differ(item_member(group, "obstacles"), err));
+    TRY(check_each(item_member(group, "constraints"), check_constraint, err));
+    TRY(check_each(item_member(group, "loads"), check_load, err));
+    TRY(check_curve_names(trial, item_member(group, "constraints"), err));
+    TRY(check_curve_names(trial, item_member(group, "obstacles"), err));
+    return check_curve_names(trial, item_member(group, "loads"), err);
+}
+
+static Status check_step(const Item *root, const Item *step, const Model *trial, Error *err)
+{
+    const AnalysisType type = config_step_analysis(step).type;
+    TRY(check_suits_analysis(step, type, err));
+    if (type != ANALYSIS_MODAL && config_shared_list(step, "obstacles"))
+        TRY(check_suits_analysis(config_shared_list(step, "obstacles"), type, err));
+    TRY(check_analysis(item_member(step, "analysis"), type, err));
+    TRY(check_materials(item_member(root, "materials"), type, err));
+    TRY(check_conditions(step, trial, err));
+    return check_densities(item_member(root, "materials"), step, type, err);
+}
+
+static Status check_has_steps(const Item *root, Error *err)
+{
+    const Item *analysis = item_member(root, "analysis");
+    const Item *steps = item_member(root, "load_steps");
+    const Item *misplaced = analysis ? analysis : item_member(root, "initial");
+    if (!steps)
+        return analysis ? STATUS_OK : REFUSE(root, "analysis is missing; it must be a group { }");
+    if (misplaced)
+        return REFUSE(misplaced, "with load_steps, '%s' belongs within a load step", config_setting_name(misplaced));
+    return item_count(steps) ? check_names_differ(steps, err) : REFUSE(steps, "load_steps is empty");
 }
 
 Status check_combinations(const Item *root, bool has_mesh, Error *err)
 {
     static const char *const mesh_sources[] = {"file", "box"};
-    const Item *analysis = item_member(root, "analysis");
-    const AnalysisType type = key_choice(analysis, "type", ANALYSIS_STATIC);
     const Item *mesh = item_member(root, "mesh");
+    SCOPED(model_release) Model trial = {0};
+    TRY(check_has_steps(root, err));
     if (has_mesh && (item_member(mesh, "file") || item_member(mesh, "box")))
         return REFUSE(mesh, "the mesh is given as arrays, so the config takes no 'file' or 'box'");
     if (!has_mesh)
         TRY(require_one(mesh, mesh_sources, COUNT_OF(mesh_sources), err));
-    TRY(check_suits_analysis(root, type, err));
-    TRY(check_analysis(analysis, type, err));
-    TRY(check_each(item_member(root, "sets"), check_set, err));
-    TRY(check_materials(item_member(root, "materials"), type, err));
+    TRY(model_begin(&trial, err));
+    TRY(entries_add_curves(root, &trial, err));
+    for (int k = 0; k < config_step_count(root); k++)
+        TRY(check_step(root, config_step(root, k), &trial, err));
+    if (config_step(root, 0) != root)
+        TRY(check_conditions(root, &trial, err));
     TRY(check_each(item_member(root, "obstacles"), check_obstacle, err));
-    TRY(check_names_differ(item_member(root, "obstacles"), err));
-    TRY(check_each(item_member(root, "constraints"), check_constraint, err));
-    TRY(check_each(item_member(root, "loads"), check_load, err));
+    TRY(check_each(item_member(root, "sets"), check_set, err));
     TRY(check_names_differ(item_member(root, "sets"), err));
-    TRY(check_names_differ(item_member(item_member(root, "output"), "probes"), err));
-    TRY(check_densities(root, type, err));
-    return check_curves(root, err);
+    return check_names_differ(item_member(item_member(root, "output"), "probes"), err);
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "input/config/keys.h"
+#include "input/config/load_steps.h"
 #include "input/config/materials.h"
 #include "input/config/obstacles.h"
 #include "input/config/warnings.h"
@@ -64,7 +65,10 @@ static Status add_curve(Builder *builder, const Item *entry, Error *err)
     for (int k = 0; k < item_count(list); k++)
         item_numbers(item_at(list, k), points[k]);
     const char *name = item_text(entry, "name", NULL);
-    return item_locate(list, model_add_curve(builder->model, name, points, item_count(list), false, err), err);
+    return item_locate(
+        list,
+        model_add_curve(builder->model, name, points, item_count(list), item_flag(entry, "total_time", false), err),
+        err);
 }
 
 Status entry_curve(const Item *entry, const Model *model, int32_t *curve, Error *err)
@@ -115,15 +119,20 @@ static Status add_obstacle(Builder *builder, const Item *entry, Error *err)
     return item_locate(entry, model_add_obstacle(builder->model, item_text(entry, "name", NULL), &obstacle, err), err);
 }
 
-static Status move_obstacles(Builder *builder, const Item *list, Error *err)
+static Status move_obstacle(Builder *builder, const Item *entry, Error *err)
 {
-    for (int k = 0; k < item_count(list); k++) {
-        double displacement[3] = {0};
-        int32_t curve = 0;
-        item_numbers(item_member(item_at(list, k), "displacement"), displacement);
-        TRY(entry_curve(item_at(list, k), builder->model, &curve, err));
-        model_move_obstacle(builder->model, k, displacement, curve);
-    }
+    Model *model = builder->model;
+    double displacement[3] = {0};
+    int32_t curve = 0;
+    int index = 0;
+    TRY_AT(entry, text_choose(item_text(entry, "name", NULL), model->obstacle_names.items, (int)model->obstacles.count,
+                              "obstacle", &index, err));
+    TRY(entry_curve(entry, model, &curve, err));
+    item_numbers(item_member(entry, "displacement"), displacement);
+    if (item_member(entry, "displacement"))
+        model_move_obstacle(model, index, displacement, curve);
+    if (item_member(entry, "friction"))
+        model_set_friction(model, index, item_number(entry, "friction", 0));
     return STATUS_OK;
 }
 
@@ -160,37 +169,22 @@ Status entries_add_curves(const Item *root, Model *model, Error *err)
     return add_each(&(Builder){.model = model}, item_member(root, "curves"), add_curve, err);
 }
 
-static Analysis read_analysis(const Item *root)
+/* Those that all load steps share come first. */
+static Status add_each_of_step(Builder *builder, const Item *step, const char *name, EntryAdder add, Error *err)
 {
-    const Item *group = item_member(root, "analysis");
-    Analysis analysis = {
-        .type = key_choice(group, "type", ANALYSIS_STATIC),
-        .end_time = item_number(group, "end_time", 0),
-        .time_step = item_number(group, "time_step", 0),
-        .damping = item_number(group, "damping", 0),
-        .steps = (int64_t)item_number(group, "steps", 0),
-        .increments = (int32_t)item_number(group, "increments", 10),
-        .alpha = item_number(group, "alpha", -0.05),
-        .modes = (int32_t)item_number(group, "modes", 0),
-        .mass_scaling = item_flag(group, "mass_scaling", false),
-        .rest_tolerance = item_number(group, "rest_tolerance", 0),
-    };
-    if (analysis.type == ANALYSIS_NONLINEAR_STATIC && analysis.end_time == 0)
-        analysis.end_time = 1;
-    analysis.sets_velocity = item_member(root, "initial");
-    item_numbers(item_member(item_member(root, "initial"), "velocity"), analysis.initial_velocity);
-    return analysis;
+    TRY(add_each(builder, config_shared_list(step, name), add, err));
+    return add_each(builder, item_member(step, name), add, err);
 }
 
-static Status add_load_step(Builder *builder, const Item *root, Error *err)
+static Status add_load_step(Builder *builder, const Item *root, const Item *step, Error *err)
 {
-    const Analysis analysis = read_analysis(root);
+    const Analysis analysis = config_step_analysis(step);
     int faulty = 0;
-    Status status = model_begin_load_step(builder->model, "", &analysis, &faulty, err);
+    Status status = model_begin_load_step(builder->model, item_text(step, "name", ""), &analysis, &faulty, err);
     TRY(item_locate(item_member(item_at(item_member(root, "materials"), faulty), "region"), status, err));
-    TRY(add_each(builder, item_member(root, "constraints"), add_constraint, err));
-    TRY(add_each(builder, item_member(root, "loads"), add_load, err));
-    TRY(move_obstacles(builder, item_member(root, "obstacles"), err));
+    TRY(add_each_of_step(builder, step, "constraints", add_constraint, err));
+    TRY(add_each_of_step(builder, step, "loads", add_load, err));
+    TRY(add_each_of_step(builder, step, "obstacles", move_obstacle, err));
     status = model_end_load_step(builder->model, &faulty, err);
     return status == STATUS_BAD_INPUT ? item_locate(item_at(item_member(root, "obstacles"), faulty), status, err)
                                       : status;
@@ -201,7 +195,9 @@ static Status add_entries(Builder *builder, const Item *root, Error *err)
     TRY(entries_add_curves(root, builder->model, err));
     TRY(add_each(builder, item_member(root, "materials"), add_material, err));
     TRY(add_each(builder, item_member(root, "obstacles"), add_obstacle, err));
-    return add_load_step(builder, root, err);
+    for (int k = 0; k < config_step_count(root); k++)
+        TRY(add_load_step(builder, root, config_step(root, k), err));
+    return STATUS_OK;
 }
 
 Status entries_build_model(const Item *root, const Log *log, Model *model, Error *err)
@@ -209,16 +205,18 @@ Status entries_build_model(const Item *root, const Log *log, Model *model, Error
     Builder builder = {.model = model};
     SCOPED(adjacency_close) Adjacency adjacency = {0};
     TRY(model_begin(model, err));
-    TRY(adjacency_open(&model->mesh,
-                       item_count(item_member(root, "materials")) + item_count(item_member(root, "loads")), &adjacency,
-                       err));
+    int searches = item_count(item_member(root, "materials"));
+    for (int k = 0; k < config_step_count(root); k++)
+        searches += item_count(config_shared_list(config_step(root, k), "loads")) +
+                    item_count(item_member(config_step(root, k), "loads"));
+    TRY(adjacency_open(&model->mesh, searches, &adjacency, err));
     const Status status = add_entries(&builder, root, err);
     /* Also after a failure, which the hidden set may well explain. */
     warn_of_hidden_set(&builder, log);
     TRY(status);
     TRY(add_probes(model, item_member(item_member(root, "output"), "probes"), err));
     TRY_AT(item_member(root, "materials"), model_finish(model, err));
-    warn_of_entries(root, model->load_steps.items, log);
+    warn_of_entries(root, model, log);
     model_warn_of_locking(model, log);
     return STATUS_OK;
 }

@@ -126,6 +126,8 @@ const Key keys[] = {
      .meaning = "A name that no other curve has."},
     {"curves.points", KEY_PAIRS, REQUIRED,
      .meaning = "Time and factor, with rising times. Linear between the points and level outside them."},
+    {"curves.total_time", KEY_FLAG, .fallback = "false",
+     .meaning = "Its times count from the start of the first load step, and not from that of each."},
 
     {"constraints", KEY_ENTRIES,
      .meaning = "Each has `fix`, `displacement` or both."},
@@ -182,8 +184,8 @@ const Key keys[] = {
     {"obstacles.friction", KEY_NUMBER, NOT_NEGATIVE, EXPLICIT_ONLY, .fallback = "0",
      .meaning = "Coulomb's coefficient."},
 
-    {"analysis", KEY_GROUP, REQUIRED,
-     .meaning = "What is computed."},
+    {"analysis", KEY_GROUP,
+     .meaning = "What is computed. A config has this or `load_steps`."},
     {"analysis.type", ONE_OF(analysis_names), REQUIRED,
      .meaning = "The kind of analysis."},
     {"analysis.end_time", KEY_NUMBER, POSITIVE, .analyses = IN(EXPLICIT) | IN(NONLINEAR_STATIC) | IN(IMPLICIT),
@@ -209,6 +211,29 @@ const Key keys[] = {
      .meaning = "The state at time 0. Without it the body starts at rest."},
     {"initial.velocity", KEY_NUMBER, .length = 3, REQUIRED,
      .meaning = "The velocity of the whole body."},
+
+    {"load_steps", KEY_ENTRIES,
+     .meaning = "Analyses that follow each other, each from the state that the one before has left."},
+    {"load_steps.name", KEY_NAME, REQUIRED,
+     .meaning = "A name that no other load step has."},
+    {"load_steps.analysis", KEY_GROUP, REQUIRED, .as_at_top = true,
+     .meaning = "As `analysis`."},
+    {"load_steps.initial", KEY_GROUP, .as_at_top = true,
+     .meaning = "As `initial`. Without it the body keeps the velocity that it has."},
+    {"load_steps.constraints", KEY_ENTRIES, .as_at_top = true,
+     .meaning = "As `constraints`, for this load step alone and beside those."},
+    {"load_steps.loads", KEY_ENTRIES, .as_at_top = true,
+     .meaning = "As `loads`, for this load step alone and beside those."},
+    {"load_steps.obstacles", KEY_ENTRIES, .analyses = IN(EXPLICIT) | IN(NONLINEAR_STATIC),
+     .meaning = "What this load step changes of the `obstacles`."},
+    {"load_steps.obstacles.name", KEY_NAME, REQUIRED,
+     .meaning = "That of one of the `obstacles`."},
+    {"load_steps.obstacles.displacement", KEY_NUMBER, .length = 3,
+     .meaning = "Where it moves to, from its `point`. An obstacle that has none stays where it is."},
+    {"load_steps.obstacles.curve", KEY_NAME,
+     .meaning = "The curve that multiplies `displacement`."},
+    {"load_steps.obstacles.friction", KEY_NUMBER, NOT_NEGATIVE, EXPLICIT_ONLY,
+     .meaning = "Coulomb's coefficient."},
 
     {"solver", KEY_GROUP,
      .meaning = "For the analyses that solve linear systems."},
@@ -243,7 +268,7 @@ const Key keys[] = {
     {"output.partitions", KEY_FLAG, .fallback = "false",
      .meaning = "Whether they hold each element's patch and colour."},
     {"output.frames", KEY_WHOLE, .range = {.low = 0, .high = 1e5}, .fallback = "1",
-     .meaning = "How many states of an analysis that takes steps are saved, evenly spaced up to the last."},
+     .meaning = "How many states of each analysis that takes steps are saved, evenly spaced up to the last."},
     {"output.samples", KEY_WHOLE, .range = {.low = 1, .high = 1e6},
      .meaning = "The rows of `history.csv` after time 0, rounded up to a multiple of `frames`."},
     {"output.checkpoint_every", KEY_WHOLE, .range = {.low = 0, .high = 1e15}, .fallback = "0",
@@ -268,20 +293,24 @@ const char *key_name_within(const Key *group, const Key *key)
     return dot ? dot + 1 : key->path;
 }
 
-const Key *key_of(const Item *item)
+static const Key root_key = {.path = "", .type = KEY_GROUP};
+
+static const Key *find_member(const Key *group, const char *name)
 {
-    static const Key root = {.path = "", .type = KEY_GROUP};
-    if (config_setting_is_root(item))
-        return &root;
-    const Key *parent = key_of(config_setting_parent(item));
-    if (!config_setting_name(item))
-        return parent;
     for (const Key *key = keys; key < keys + key_count; key++) {
-        const char *name = key_name_within(parent, key);
-        if (name && strcmp(name, config_setting_name(item)) == 0)
-            return key;
+        const char *own = key_name_within(group, key);
+        if (own && strcmp(own, name) == 0)
+            return key->as_at_top ? find_member(&root_key, name) : key;
     }
     return NULL;
+}
+
+const Key *key_of(const Item *item)
+{
+    if (config_setting_is_root(item))
+        return &root_key;
+    const Key *parent = key_of(config_setting_parent(item));
+    return config_setting_name(item) ? find_member(parent, config_setting_name(item)) : parent;
 }
 
 int key_choice(const Item *group, const char *name, int fallback)

@@ -39,6 +39,7 @@ typedef struct {
     bool required;               /* wherever its group is present */
     unsigned analyses;           /* one bit for each AnalysisType that takes it; 0 for all */
     unsigned laws, laws_in_need; /* likewise for a material: the laws that take it, and those that must have it */
+    bool as_at_top;              /* within a load step: it is the top-level key of its name */
     int parameter;               /* of a material: where its number goes as it is; 0 where a reader takes it */
     const char *fallback;        /* the default as a config would write it, if there is one */
     const char *meaning;

@@ -1,7 +1,7 @@
 #include "input/config/obstacles.h"
 
 #include "base/tensor.h"
-#include "input/config/combination.h"
+
 #include "input/config/keys.h"
 
 static Status check_shape(const Item *entry, ObstacleShape shape, Error *err)
@@ -14,14 +14,12 @@ static Status check_shape(const Item *entry, ObstacleShape shape, Error *err)
         if (needed[k] != (item != NULL))
             return REFUSE(item ? item : entry, "a %s %s '%s'", noun, item ? "takes no" : "needs", names[k]);
     }
-    return require_beside(entry, "curve", "displacement", err);
+    return STATUS_OK;
 }
 
 Status entry_obstacle(const Item *entry, Obstacle *obstacle, Error *err)
 {
-    *obstacle = (Obstacle){.shape = key_choice(entry, "shape", 0),
-                           .radius = item_number(entry, "radius", 0),
-                           .friction = item_number(entry, "friction", 0)};
+    *obstacle = (Obstacle){.shape = key_choice(entry, "shape", 0), .radius = item_number(entry, "radius", 0)};
     TRY(check_shape(entry, obstacle->shape, err));
     item_numbers(item_member(entry, "point"), obstacle->point);
 

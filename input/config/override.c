@@ -10,13 +10,13 @@
 typedef struct {
     const char *name;
     long index;
-} TimeStep;
+} PathStep;
 
-static Status read_step(const char **path, Pool *pool, TimeStep *step, Error *err)
+static Status read_step(const char **path, Pool *pool, PathStep *step, Error *err)
 {
     const char *text = *path;
     size_t length = strcspn(text, ".[");
-    *step = (TimeStep){0};
+    *step = (PathStep){0};
     if (length) {
         step->name = pool_copy_text(pool, text, length, err);
         if (!step->name)
@@ -33,7 +33,7 @@ static Status read_step(const char **path, Pool *pool, TimeStep *step, Error *er
 }
 
 /* The child is NULL where it is still to be made. */
-static Status find_child(Item *parent, TimeStep step, Item **child, Error *err)
+static Status find_child(Item *parent, PathStep step, Item **child, Error *err)
 {
     if (step.name && config_setting_is_list(parent))
         return FAIL(err, STATUS_BAD_INPUT, "'%s' follows a list; choose an entry first, such as [0]", step.name);
@@ -58,7 +58,7 @@ static Status add_child(Item *parent, const char *name, int type, const char *wo
     return STATUS_OK;
 }
 
-static Status add_local(Item *parent, const char *name, const Item *value, const char *word, Error *err)
+static Status add_copy(Item *parent, const char *name, const Item *value, const char *word, Error *err)
 {
     Item *copy = NULL;
     const int type = config_setting_type(value);
@@ -70,16 +70,16 @@ static Status add_local(Item *parent, const char *name, const Item *value, const
     if (type == CONFIG_TYPE_STRING)
         config_setting_set_string(copy, config_setting_get_string(value));
     for (int k = 0; k < item_count(value); k++)
-        TRY(add_local(copy, config_setting_name(item_at(value, k)), item_at(value, k), word, err));
+        TRY(add_copy(copy, config_setting_name(item_at(value, k)), item_at(value, k), word, err));
     return STATUS_OK;
 }
 
-static Status replace_child(Item *old, TimeStep step, const Item *value, const char *word, Error *err)
+static Status replace_child(Item *old, PathStep step, const Item *value, const char *word, Error *err)
 {
     Item *parent = config_setting_parent(old);
     const int index = config_setting_index(old);
     config_setting_remove_elem(parent, (unsigned)index);
-    TRY(add_local(parent, step.name, value, word, err));
+    TRY(add_copy(parent, step.name, value, word, err));
     /* libconfig can only append, and the order of a list matters. */
     Item **children = parent->value.list->elements;
     const int last = item_count(parent) - 1;
@@ -93,13 +93,12 @@ static Status place_value(Item *parent, const char *path, const Item *value, con
 {
     SCRATCH(scratch);
     for (;;) {
-        TimeStep step;
+        PathStep step;
         Item *child = NULL;
         TRY(read_step(&path, &scratch, &step, err));
         TRY(find_child(parent, step, &child, err));
         if (!*path)
-            return child ? replace_child(child, step, value, word, err)
-                         : add_local(parent, step.name, value, word, err);
+            return child ? replace_child(child, step, value, word, err) : add_copy(parent, step.name, value, word, err);
         if (!child)
             TRY(add_child(parent, step.name, *path == '[' ? CONFIG_TYPE_LIST : CONFIG_TYPE_GROUP, word, &child, err));
         parent = child;

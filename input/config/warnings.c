@@ -1,6 +1,7 @@
 #include "input/config/warnings.h"
 
 #include "input/config/entries.h"
+#include "input/config/load_steps.h"
 #include "solver/model/loads.h"
 
 #include <stdarg.h>
@@ -56,7 +57,7 @@ static void warn_of_curves_cut_short(const Item *list, const LoadStep *load_step
     const double end = load_step->analysis.end_time;
     for (int k = 0; k < item_count(list); k++) {
         const Curve *curve = &load_step->curves.items[CONSTANT_CURVE + 1 + k];
-        if (curve->last_corner > end * (1 + 1e-12))
+        if (!curve->in_total_time && curve->last_corner > end * (1 + 1e-12))
             warn_at(item_at(list, k), log,
                     "the curve '%s' changes until time %g, but the analysis ends at %g; set analysis.end_time to "
                     "follow all of it",
@@ -64,19 +65,40 @@ static void warn_of_curves_cut_short(const Item *list, const LoadStep *load_step
     }
 }
 
-void warn_of_entries(const Item *root, const LoadStep *load_step, const Log *log)
+/* `loads` are those that the entries have become. */
+static void warn_of_loads(const Item *list, const LoadStep *load_step, const Load loads[], const Log *log)
 {
-    const Item *loads = item_member(root, "loads");
-    for (int k = 0; k < item_count(loads); k++) {
-        if (load_is_idle(load_step, &load_step->loads.items[k]))
-            warn_at(item_at(loads, k), log,
+    for (int k = 0; k < item_count(list); k++) {
+        if (load_is_idle(load_step, &loads[k]))
+            warn_at(item_at(list, k), log,
                     "this load moves nothing: it is zero, or the constraints hold every node that it acts on");
-        warn_of_unsaid_spread(item_at(loads, k), load_step->model, &load_step->loads.items[k], log);
+        warn_of_unsaid_spread(item_at(list, k), load_step->model, &loads[k], log);
     }
-    if (load_step->analysis.type == ANALYSIS_STATIC) {
-        warn_of_ignored_curves(item_member(root, "constraints"), load_step->model, log);
-        warn_of_ignored_curves(loads, load_step->model, log);
+}
+
+/* Shared entries are warned of in the first load step that gives cause to. */
+void warn_of_entries(const Item *root, const Model *model, const Log *log)
+{
+    unsigned met = 0; /* analyses */
+    FOR_EACH (const LoadStep, load_step, model->load_steps) {
+        const Item *step = config_step(root, load_step->index);
+        const Item *shared = config_shared_list(step, "loads");
+        const AnalysisType type = load_step->analysis.type;
+        if (!(met & ~(1U << ANALYSIS_MODAL)))
+            warn_of_loads(shared, load_step, load_step->loads.items, log);
+        if (item_count(item_member(step, "loads")))
+            warn_of_loads(item_member(step, "loads"), load_step, load_step->loads.items + item_count(shared), log);
+        for (int k = 0; k < 2 && type == ANALYSIS_STATIC; k++) {
+            const char *name = k ? "loads" : "constraints";
+            warn_of_ignored_curves(met >> ANALYSIS_STATIC & 1 ? NULL : config_shared_list(step, name), model, log);
+            warn_of_ignored_curves(item_member(step, name), model, log);
+        }
+        if (type == ANALYSIS_NONLINEAR_STATIC)
+            warn_of_curves_cut_short(item_member(root, "curves"), load_step, log);
+        if (type == ANALYSIS_MODAL && met & ~(1U << ANALYSIS_MODAL))
+            warn_at(step, log,
+                    "these modes are those of the undeformed body: the stress and the contact that earlier load steps "
+                    "leave do not count");
+        met |= 1U << type;
     }
-    if (load_step->analysis.type == ANALYSIS_NONLINEAR_STATIC)
-        warn_of_curves_cut_short(item_member(root, "curves"), load_step, log);
 }

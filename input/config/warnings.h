@@ -9,6 +9,6 @@
 void warn_at(const Item *item, const Log *log, const char *format, ...) PRINTF_LIKE(3);
 
 /* The model is the finished one of this config. */
-void warn_of_entries(const Item *root, const LoadStep *load_step, const Log *log);
+void warn_of_entries(const Item *root, const Model *model, const Log *log);
 
 #endif

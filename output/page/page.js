@@ -6,15 +6,15 @@ function showHistory([times, ...columns]) {
 }
 
 function showConvergence({ values, stride }, analysis) {
-  const names = { static: "residual of conjugate gradients", modal: "error of the worst mode" };
+  const names = { static: "residual of conjugate gradients", modal: "error of the worst mode", several: "residual" };
   const points = values.map((value, k) => [k * stride + 1, Math.log10(value)]).filter(([, y]) => isFinite(y));
   const line = { name: names[analysis] ?? "residual of Newton's method", values: points.map(([, y]) => y) };
   if (points.length > 1)
     byId("plots").append(linePlot("Convergence", "iteration", points.map(([x]) => x), [line], true));
 }
 
-function showRun({ results, solver, seconds, ...report }) {
-  const tables = byId("tables");
+function showLoadStep({ results, solver, ...report }) {
+  const show = (title, ...rest) => byId("tables").append(table(report.name ? `${report.name}: ${title}` : title, ...rest));
   const vectors = (prefix, named) => Object.entries(named).map(([name, vector]) => [prefix + name, ...vector]);
   const forces = [...vectors("reaction on ", results.reactions), ...vectors("moment on ", results.reaction_moments),
     ...vectors("on obstacle ", results.obstacles)];
@@ -32,14 +32,18 @@ function showRun({ results, solver, seconds, ...report }) {
     "solver iterations": solver.iterations, "relative error": solver.error,
   }).filter(([, value]) => value);
   if (results.frequencies)
-    tables.append(table("Modes", ["mode", "frequency", "mass x", "mass y", "mass z"],
-      results.frequencies.map((frequency, m) => [m + 1, frequency, ...results.effective_masses[m]])));
-  tables.append(table("Results", null, totals));
-  if (materials.length) tables.append(table("Materials", ["", "max displacement", "max von Mises", "at"], materials));
-  if (forces.length && !results.frequencies) tables.append(table("Forces", ["", "x", "y", "z"], forces));
-  if (probes.length) tables.append(table("Probes", ["", "ux", "uy", "uz", "von Mises"], probes));
-  const { total, ...stages } = seconds;
-  tables.append(barChart(`Seconds, ${format(total, 3)} in all`, Object.entries(stages)));
+    show("Modes", ["mode", "frequency", "mass x", "mass y", "mass z"],
+      results.frequencies.map((frequency, m) => [m + 1, frequency, ...results.effective_masses[m]]));
+  show("Results", null, totals);
+  if (materials.length) show("Materials", ["", "max displacement", "max von Mises", "at"], materials);
+  if (forces.length && !results.frequencies) show("Forces", ["", "x", "y", "z"], forces);
+  if (probes.length) show("Probes", ["", "ux", "uy", "uz", "von Mises"], probes);
+}
+
+function showRun(report) {
+  const { total, ...stages } = report.seconds;
+  steps.forEach(showLoadStep);
+  byId("tables").append(barChart(`Seconds, ${format(total, 3)} in all`, Object.entries(stages)));
 }
 
 function showComparison({ strategies }) {
@@ -65,15 +69,17 @@ function showMesh({ mesh, unknowns, partition }) {
 
 const data = JSON.parse(byId("data").textContent);
 const { report } = data;
+const steps = report.load_steps ?? [report];
+const analyses = [...new Set(steps.map(({ analysis }) => analysis))];
 const warnings = data.warnings.map(decodeText);
 if (report.complete === false) warnings.unshift("The analysis failed. This is the last state that it reached.");
 document.title = byId("title").textContent = decodeText(data.title);
-byId("subtitle").textContent = `${report.analysis} analysis · ${report.device} · ${report.strategy ?? "all strategies"} · ` +
-  `${report.precision} precision · valence ${report.version}`;
+byId("subtitle").textContent = `${analyses.join(", ")} analysis · ${report.device} · ` +
+  `${report.strategy ?? "all strategies"} · ${report.precision} precision · valence ${report.version}`;
 byId("config").textContent = decodeText(data.config);
 byId("warnings").append(...warnings.map((text) => html("li", {}, text)));
-if (data.surface) showViewer(data.surface, report.analysis);
+if (data.surface) showViewer(data.surface, steps);
 if (data.series.length) showHistory(data.series);
-showConvergence(data.residuals, report.analysis);
+showConvergence(data.residuals, analyses.length > 1 ? "several" : analyses[0]);
 (report.strategies ? showComparison : showRun)(report);
 showMesh(report);

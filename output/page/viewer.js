@@ -113,9 +113,8 @@ function listenToPlay(slider) {
   };
 }
 
-function showViewer(surface, analysis) {
+function showViewer(surface, steps) {
   const { count } = surface;
-  const modal = analysis === "modal";
   const canvas = byId("canvas"), slider = byId("frame"), scaleInput = byId("scale"), fieldInput = byId("field");
   const triangles = decodeWords(surface.triangles);
   const points = surface.points.map((layer) => decodeLayer(layer, count));
@@ -126,19 +125,21 @@ function showViewer(surface, analysis) {
   const diameter = 2 * rangeOf([points[0].map((_, v) => Math.hypot(...middle.map((x, i) => points[i][v] - x)))])[1];
   const home = { yaw: 0.6, pitch: 0.45, zoom: 1, shift: [0, 0] };
   const view = { ...home };
+  const stepOf = (index) => steps[surface.pictures[index]?.step ?? 0];
+  const isMode = (index = slider.valueAsNumber) => stepOf(index).analysis === "modal";
   // Frames share one legend and one scale, so that they can be compared. Each mode has its own.
-  const compared = () => (modal && pictures.length ? [pictures[slider.value]] : pictures);
+  const compared = () => (isMode() && pictures.length ? [pictures[slider.value]] : pictures.filter((_, k) => !isMode(k)));
   const movesOf = (i) => (pictures.length ? rangeOf(compared().map((picture) => picture[MOVES + i])) : [0, 0]);
 
   function chooseScale() {
     const share = Math.max(...[0, 1, 2].flatMap(movesOf).map(Math.abs)) / size;
-    scaleInput.value = share && (modal || share < 0.01) ? Number((0.05 / share).toPrecision(1)) : 1;
+    scaleInput.value = share && (isMode() || share < 0.01) ? Number((0.05 / share).toPrecision(1)) : 1;
   }
 
   function project(axes, ratio) {
     const scale = scaleInput.valueAsNumber || 0, picture = pictures[slider.value];
     const spans = surface.points.map(({ low, high }, i) => {
-      const [least, most] = modal ? [0, 0] : movesOf(i);
+      const [least, most] = isMode() ? [0, 0] : movesOf(i);
       return [low + scale * Math.min(0, least), high + scale * Math.max(0, most)];
     });
     const width = Math.hypot(...spans.map(([low, high]) => high - low)) - size + diameter;
@@ -160,7 +161,9 @@ function showViewer(surface, analysis) {
     const index = slider.valueAsNumber, label = format(surface.pictures[index]?.label ?? 0, 5);
     colorAt = colorerOf(field, pictures[index], range, triangles);
     drawLegend(field, range);
-    byId("frame-label").value = modal ? `Mode ${index + 1}, frequency ${label}` : `Time ${label}`;
+    const mode = index + 1 - surface.pictures.findIndex((_, k) => stepOf(k) === stepOf(index));
+    const caption = isMode() ? `Mode ${mode}, frequency ${label}` : `Time ${label}`;
+    byId("frame-label").value = stepOf(index).name ? `${stepOf(index).name}: ${caption}` : caption;
     redraw();
   }
 
@@ -183,14 +186,14 @@ function showViewer(surface, analysis) {
   }
 
   byId("viewer").hidden = false;
-  byId("frame-control").hidden = pictures.length < (modal ? 1 : 2);
+  byId("frame-control").hidden = pictures.length < (isMode(0) ? 1 : 2);
   byId("scale-control").hidden = !pictures.length;
   if (surface.thinned) byId("hint").append(" The surface is thinned for this page; the VTU files have all of it.");
   fieldInput.append(...fields.map(({ name }) => html("option", {}, name)));
   slider.max = Math.max(0, pictures.length - 1);
-  slider.value = modal ? 0 : slider.max;
+  slider.value = Math.max(0, pictures.findLastIndex((_, k) => !isMode(k)));
   slider.oninput = () => {
-    if (modal) chooseScale();
+    if (steps.some(({ analysis }) => analysis === "modal")) chooseScale();
     recolor();
   };
   fieldInput.onchange = recolor;

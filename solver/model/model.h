@@ -58,10 +58,17 @@ Status model_add_constraint(Model *model, const char *name, const MeshSet *set, 
 /* Gravity ignores the set. */
 Status model_add_load(Model *model, const MeshSet *set, Load load, Error *err);
 void model_move_obstacle(Model *model, int32_t index, const double displacement[3], int32_t curve);
+void model_set_friction(Model *model, int32_t obstacle, double friction);
 
 static inline LoadStep *model_last_load_step(const Model *model)
 {
     return &model->load_steps.items[model->load_steps.count - 1];
+}
+
+/* Whether its load steps have names, and results are given by step. */
+static inline bool model_has_named_steps(const Model *model)
+{
+    return *model->load_steps.items->name;
 }
 
 /* One bit for each AnalysisType among the load steps. */

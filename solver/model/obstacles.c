@@ -66,3 +66,8 @@ void model_move_obstacle(Model *model, int32_t index, const double displacement[
     load_step->obstacles.items[index].curve = curve;
     memcpy(load_step->obstacles.items[index].displacement, displacement, sizeof(double[3]));
 }
+
+void model_set_friction(Model *model, int32_t obstacle, double friction)
+{
+    model_last_load_step(model)->obstacles.items[obstacle].friction = friction;
+}

@@ -38,19 +38,6 @@ static Status find_shift_scale(Modal *own, Error *err)
     return status == STATUS_FAILED ? STATUS_OK : status;
 }
 
-static Status start(Procedure *procedure, Error *err)
-{
-    const Problem *problem = procedure->problem;
-    if (problem_follows_another(problem) &&
-        RUN(problem->backend, largest_real, 3 * (int64_t)problem->layout->node_count, false,
-            problem->state->displacement) > 0)
-        log_warning(problem->log,
-                    "the modes of the load step '%s' are those of the undeformed body: the stress and the contact that "
-                    "earlier steps have left do not count",
-                    problem->load_step->name);
-    return backend_finish(problem->backend, err);
-}
-
 static Status find_modes(Modal *own, Error *err)
 {
     const Problem *problem = own->procedure.problem;
@@ -168,7 +155,7 @@ double modal_tolerance(const Problem *problem)
 
 Status modal_open(const Problem *problem, Procedure **procedure, Error *err)
 {
-    static const ProcedureOperations operations = {start, advance, capture, .release = release};
+    static const ProcedureOperations operations = {NULL, advance, capture, .release = release};
     const LoadStep *load_step = problem->load_step;
     double since = clock_seconds();
     Modal *own = NULL;

@@ -80,7 +80,7 @@ static Status open_and_run(const Problem *problem, Solution *solution, Error *er
 {
     SCOPED(procedure_release) Procedure *procedure = NULL;
     TRY(procedure_open(problem, &procedure, err));
-    TRY(procedure->operations->start(procedure, err));
+    TRY(procedure_start(procedure, err));
     return procedure_run(procedure, solution, err);
 }
 

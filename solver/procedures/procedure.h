@@ -8,7 +8,7 @@
 typedef struct Procedure Procedure;
 
 typedef struct {
-    /* Takes up the state that the load steps before have left. */
+    /* Takes up the state that the load steps before have left. May be NULL. */
     Status (*start)(Procedure *procedure, Error *err);
     /* Takes a second's worth of steps or so, up to step `limit`. It may go back instead, to retry with shorter ones. */
     Status (*advance)(Procedure *procedure, int64_t limit, Error *err);
@@ -42,6 +42,11 @@ struct Procedure {
 /* That of the problem's analysis. On failure these may leave a half-built object to release. */
 Status procedure_open(const Problem *problem, Procedure **procedure, Error *err);
 void procedure_release(Procedure **procedure);
+
+static inline Status procedure_start(Procedure *procedure, Error *err)
+{
+    return procedure->operations->start ? procedure->operations->start(procedure, err) : STATUS_OK;
+}
 
 static inline bool procedure_has_ended(const Procedure *procedure)
 {

@@ -2,7 +2,7 @@
 
 #include "solver/model/freedom.h"
 
-static Status enter_step(Simulation *simulation, int32_t index, Error *err)
+Status simulation_enter_step(Simulation *simulation, int32_t index, Error *err)
 {
     Problem *problem = &simulation->problem;
     const Discretization *discretization = &simulation->discretization;
@@ -12,7 +12,6 @@ static Status enter_step(Simulation *simulation, int32_t index, Error *err)
     const bool linear = analysis_is_linear(simulation->load_step.analysis.type);
     problem->blocks = linear ? discretization->linearized_blocks : discretization->blocks;
     problem->settings = simulation->settings;
-    simulation->started = false;
     return strategy_resolve(problem->backend, load_step_target(&simulation->load_step),
                             &problem->settings.assembly.strategy, err);
 }
@@ -32,7 +31,7 @@ Status simulation_open(const Model *model, Backend *backend, const Log *log, con
         TRY(strategy_resolve(backend, load_step_target(load_step), &(Strategy){settings->assembly.strategy}, err));
     TRY(discretization_build(model, backend, settings, &simulation->discretization, err));
     TRY(state_open(&simulation->discretization, &simulation->state, err));
-    return enter_step(simulation, 0, err);
+    return simulation_enter_step(simulation, 0, err);
 }
 
 void simulation_release(Simulation *simulation)
@@ -52,7 +51,8 @@ static Status require_later_restraints(const Model *model, Error *err)
         const LoadStep *later = &model->load_steps.items[k];
         if (analysis_has_inertia(later->analysis.type) || later->dirichlet_of == checked)
             continue;
-        TRY(error_locate(err, load_step_require_restraint(later, err), "in the load step '%s'", later->name));
+        TRY(error_locate(err, load_step_require_restraint(later, err), "the later one '%s' cannot be solved",
+                         later->name));
         checked = later->dirichlet_of;
     }
     return STATUS_OK;
@@ -91,8 +91,7 @@ Status simulation_start_step(Simulation *simulation, Error *err)
         TRY(procedure_open(problem, &simulation->procedure, err));
     if (!problem_follows_another(problem))
         simulation->procedure->seconds.prepare += simulation->discretization.seconds;
-    TRY(simulation->procedure->operations->start(simulation->procedure, err));
-    simulation->started = true;
+    TRY(procedure_start(simulation->procedure, err));
     return STATUS_OK;
 }
 
@@ -107,7 +106,7 @@ Status simulation_leave_step(Simulation *simulation, const Solution *last, Error
     procedure->seconds = (Seconds){0};
     if (!procedure->operations->can_serve || !procedure->operations->can_serve(procedure, next))
         procedure_release(&simulation->procedure);
-    return enter_step(simulation, next->index, err);
+    return simulation_enter_step(simulation, next->index, err);
 }
 
 Status simulation_exchange(Simulation *simulation, Archive *archive, Error *err)
@@ -122,7 +121,7 @@ Status simulation_exchange(Simulation *simulation, Archive *archive, Error *err)
     if (archive->restores) {
         if (!(index >= 0 && index < (double)model->load_steps.count))
             return FAIL(err, STATUS_BAD_INPUT, "it is damaged: the model has no such load step");
-        TRY(enter_step(simulation, (int32_t)index, err));
+        TRY(simulation_enter_step(simulation, (int32_t)index, err));
         TRY(procedure_open(&simulation->problem, &simulation->procedure, err));
         simulation->procedure->seconds.prepare += simulation->discretization.seconds;
     }
@@ -131,7 +130,6 @@ Status simulation_exchange(Simulation *simulation, Archive *archive, Error *err)
     if (procedure->operations->exchange)
         TRY(procedure->operations->exchange(procedure, archive, err));
     else if (archive->restores)
-        TRY(procedure->operations->start(procedure, err));
-    simulation->started = true;
+        TRY(procedure_start(procedure, err));
     return archive_status(archive, err);
 }

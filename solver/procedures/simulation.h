@@ -12,7 +12,6 @@ typedef struct {
     LoadStep load_step; /* resolved, and so free to be steered */
     Problem problem;
     Procedure *procedure; /* NULL until it is started, unless that of the step before can serve */
-    bool started;
 } Simulation;
 
 /* Lays the model out, and stands before its first load step. It borrows the model, the back end and the log, and must
@@ -26,6 +25,8 @@ static inline bool simulation_is_in_last_step(const Simulation *simulation)
     return simulation->load_step.index + 1 == simulation->problem.model->load_steps.count;
 }
 
+/* Stands before a load step, with the state as it is. */
+Status simulation_enter_step(Simulation *simulation, int32_t index, Error *err);
 Status simulation_start_step(Simulation *simulation, Error *err);
 /* Leaves a load step that has ended with this solution, and stands before the next. */
 Status simulation_leave_step(Simulation *simulation, const Solution *last, Error *err);
