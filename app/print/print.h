@@ -31,6 +31,11 @@ static inline const char *text(const json_t *object, const char *name)
     return value ? value : "";
 }
 
+static inline void print_vector(const json_t *vector, const char *after)
+{
+    printf("(%.6g, %.6g, %.6g)%s", number_in(vector, 0), number_in(vector, 1), number_in(vector, 2), after);
+}
+
 /* A report without `load_steps` is its own only one. */
 static inline size_t load_step_count(const json_t *report)
 {
@@ -51,7 +56,6 @@ static inline bool is_analysis(const json_t *report, const char *name)
     return strcmp(text(report, "analysis"), name) == 0;
 }
 
-void print_vector(const json_t *vector, const char *after);
 void print_counts(const json_t *report);
 /* The mesh and the back end of a command that solves. */
 void print_header(const json_t *report);

@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-void print_vector(const json_t *vector, const char *after)
-{
-    printf("(%.6g, %.6g, %.6g)%s", number_in(vector, 0), number_in(vector, 1), number_in(vector, 2), after);
-}
-
 void print_header(const json_t *report)
 {
     print_counts(member(report, "mesh"));

@@ -1,6 +1,5 @@
 #include "input/config/warnings.h"
 
-#include "input/config/entries.h"
 #include "input/config/load_steps.h"
 #include "solver/model/loads.h"
 
@@ -39,7 +38,7 @@ static void warn_of_ignored_curves(const Item *list, const Model *model, const L
 {
     for (int k = 0; k < item_count(list); k++) {
         int32_t index = CONSTANT_CURVE;
-        entry_curve(item_at(list, k), model, &index, &(Error){0});
+        model_find_curve(model, item_text(item_at(list, k), "curve", ""), &index, &(Error){0});
         const Curve *curve = &model->curves.items[index];
         bool matters = false;
         for (int32_t p = 0; p < curve->count; p++)

@@ -18,11 +18,6 @@ const char *const analysis_names[ANALYSIS_COUNT] = {
             APPEND(pool, to, (from).items[k_]);       \
     } while (0)
 
-void load_step_release(LoadStep *load_step)
-{
-    pool_release(&load_step->pool);
-}
-
 Status model_begin_load_step(Model *model, const char *name, const Analysis *analysis, int *faulty, Error *err)
 {
     for (*faulty = 0; *faulty < model->materials.count; ++*faulty) {

@@ -110,7 +110,10 @@ typedef struct {
     bool *moves_obstacle; /* one that it does not move stays where it is */
 } LoadStep;
 
-void load_step_release(LoadStep *load_step);
+static inline void load_step_release(LoadStep *load_step)
+{
+    pool_release(&load_step->pool);
+}
 
 /* What the load steps before have left. */
 typedef struct {

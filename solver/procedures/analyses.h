@@ -1,9 +1,16 @@
-/* The procedure of each analysis. Each is opened on the undeformed body. */
+/* The procedure of each analysis. */
 #ifndef SOLVER_PROCEDURES_ANALYSES_H
 #define SOLVER_PROCEDURES_ANALYSES_H
 
 #include "solver/procedures/procedure.h"
 
+/* That of the problem's analysis. On failure this may leave a half-built object to release. */
+Status procedure_open(const Problem *problem, Procedure **procedure, Error *err);
+
+/* Runs the problem's load step by itself, and leaves the state as it found it. */
+Status solve(const Problem *problem, Solution *solution, Error *err);
+
+/* Each of these is called on the undeformed body. */
 Status static_open(const Problem *problem, Procedure **procedure, Error *err);
 Status modal_open(const Problem *problem, Procedure **procedure, Error *err);
 Status explicit_open(const Problem *problem, Procedure **procedure, Error *err);

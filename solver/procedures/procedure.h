@@ -39,8 +39,6 @@ struct Procedure {
     Seconds seconds;
 };
 
-/* That of the problem's analysis. On failure these may leave a half-built object to release. */
-Status procedure_open(const Problem *problem, Procedure **procedure, Error *err);
 void procedure_release(Procedure **procedure);
 
 static inline Status procedure_start(Procedure *procedure, Error *err)
@@ -70,8 +68,5 @@ Status procedure_complete(const Procedure *procedure, Solution *solution, Error 
 Status procedure_conclude(Procedure *procedure, Status status, Solution *solution, Error *err);
 /* Takes all the steps that are left, and concludes. */
 Status procedure_run(Procedure *procedure, Solution *solution, Error *err);
-
-/* Runs the problem's load step by itself, and leaves the state as it found it. */
-Status solve(const Problem *problem, Solution *solution, Error *err);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef SOLVER_PROCEDURES_SIMULATION_H
 #define SOLVER_PROCEDURES_SIMULATION_H
 
-#include "solver/procedures/procedure.h"
+#include "solver/procedures/analyses.h"
 
 typedef struct {
     Settings settings;
