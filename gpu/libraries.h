@@ -60,10 +60,10 @@ typedef struct {
 } Cusparse;
 
 /* A library stays loaded, and loading it again costs nothing. */
-Status driver_load_queries(Driver *driver, Error *err);
-Status driver_load_work(Driver *driver, Error *err);
-Status nvrtc_load(int major, Nvrtc *nvrtc, Error *err);
-Status cusparse_load(Cusparse *cusparse, Error *err);
+Status driver_load_queries(Driver *table, Error *err);
+Status driver_load_work(Driver *table, Error *err);
+Status nvrtc_load(int major, Nvrtc *table, Error *err);
+Status cusparse_load(Cusparse *table, Error *err);
 
 const char *driver_explain(const Driver *driver, CUresult result);
 

@@ -145,15 +145,16 @@ void session_leave(const Caller *caller)
     uselocale(caller->locale);
 }
 
-bool session_is_given(const char *function, const char *names, const void *const arguments[], Error *err)
+bool session_is_given(const char *function, const char *names, const void *const arguments[], size_t count, Error *err)
 {
-    for (; *names; names += strspn(names, ", "), arguments++) {
+    for (size_t k = 0; k < count; k++) {
         const int length = (int)strcspn(names, ",");
-        if (!*arguments) {
+        if (!arguments[k]) {
             error_format(err, "%s was given NULL for '%.*s'", function, length, names);
             return false;
         }
         names += length;
+        names += strspn(names, ", ");
     }
     return true;
 }

@@ -90,13 +90,14 @@ void session_leave(const Caller *caller);
     return (valence_status)(call)
 
 /* The same, where the arguments that follow must not be NULL. */
-#define SERVE_GIVEN(session, call, ...)                                                              \
-    SERVE(session, session_is_given(__func__, #__VA_ARGS__, (const void *const[]){__VA_ARGS__}, err) \
-                       ? (call)                                                                      \
+#define SERVE_GIVEN(session, call, ...)                                                          \
+    SERVE(session, session_is_given(__func__, #__VA_ARGS__, (const void *const[]){__VA_ARGS__},  \
+                                    sizeof((const void *[]){__VA_ARGS__}) / sizeof(void *), err) \
+                       ? (call)                                                                  \
                        : STATUS_BAD_INPUT)
 
 /* `names` has one for each argument, with commas between. */
-bool session_is_given(const char *function, const char *names, const void *const arguments[], Error *err);
+bool session_is_given(const char *function, const char *names, const void *const arguments[], size_t count, Error *err);
 
 void session_note(const valence *session, const char *format, ...) PRINTF_LIKE(2);
 

@@ -56,10 +56,11 @@ TEST(a_thin_beam_has_its_frequencies_held_or_free)
     expect_valid(no_loads, WORDS(modal));
 }
 
+static const char grip_materials[] = "materials=({region=\"soft\";model=\"linear_elastic\";young=1;poisson=0;},"
+                                     "{region=\"stiff\";model=\"linear_elastic\";young=1e9;poisson=0;})";
 static const char *const grip[] = {"mesh.box={size=[2,1,1];cells=[12,6,6];}",
                                    "sets=({name=\"soft\";box=[0,0,0,1,1,1];},{name=\"stiff\";box=[1,0,0,2,1,1];})",
-                                   "materials=({region=\"soft\";model=\"linear_elastic\";young=1;poisson=0;},{region="
-                                   "\"stiff\";model=\"linear_elastic\";young=1e9;poisson=0;})"};
+                                   grip_materials};
 
 TEST(a_stiff_grip_does_not_hide_the_soft_part)
 {

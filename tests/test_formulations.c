@@ -234,10 +234,10 @@ TEST(one_layer_of_reduced_elements_yields_and_creeps)
 /* A pressure of twenty times the shear modulus, on a distorted mesh. */
 TEST(reduced_elements_stay_whole_under_a_high_pressure)
 {
+    const char *loads = "loads=({on=\"xmax\";pressure=20;curve=\"ramp\";},{on=\"ymax\";pressure=20;curve=\"ramp\";},"
+                        "{on=\"zmax\";pressure=20;curve=\"ramp\";})";
     RUN_MODEL(run, cube_on_rollers, "materials[0].formulation=reduced", "materials[0].bulk=200",
-              "mesh.box.cells=[3,3,3]",
-              "loads=({on=\"xmax\";pressure=20;curve=\"ramp\";},{on=\"ymax\";pressure=20;curve=\"ramp\";},{on=\"zmax\";"
-              "pressure=20;curve=\"ramp\";})");
+              "mesh.box.cells=[3,3,3]", loads);
     OK(run.status);
     EXPECT_NEAR(run.results.probes[0].displacement[0], cbrt(0.9) - 1, 1e-8);
     EXPECT_NEAR(run.results.energies.hourglass, 0, 1e-12);

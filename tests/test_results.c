@@ -57,11 +57,11 @@ TEST(a_moment_at_finite_strain_has_the_deformed_lever)
 }
 
 /* Two layers side by side have one strain, and stresses in the ratio of their moduli. */
-#define TWO_LAYERS                                                                                                     \
-    "mesh.box.cells=[4,2,1]", "sets=({name=\"soft\";box=[0,0,0,10,0.5,1];},{name=\"stiff\";box=[0,0.5,0,10,1,1];})",   \
-        "materials=({region=\"soft\";model=\"linear_elastic\";young=100;poisson=0;},{region=\"stiff\";model=\"linear_" \
-        "elastic\";young=1e4;poisson=0;})",                                                                            \
-        "loads=()", "constraints[1]={on=\"xmax\";displacement={x=0.01;y=0;z=0;};}"
+static const char layer_materials[] = "materials=({region=\"soft\";model=\"linear_elastic\";young=100;poisson=0;},"
+                                      "{region=\"stiff\";model=\"linear_elastic\";young=1e4;poisson=0;})";
+#define TWO_LAYERS                                                                                                   \
+    "mesh.box.cells=[4,2,1]", "sets=({name=\"soft\";box=[0,0,0,10,0.5,1];},{name=\"stiff\";box=[0,0.5,0,10,1,1];})", \
+        layer_materials, "loads=()", "constraints[1]={on=\"xmax\";displacement={x=0.01;y=0;z=0;};}"
 
 TEST(each_material_keeps_its_own_stress)
 {
@@ -79,11 +79,11 @@ TEST(each_material_keeps_its_own_stress)
 
 TEST(peaks_are_told_from_final_values)
 {
+    const char *ram = "obstacles=({name=\"ram\";shape=\"plane\";point=[10,0,0];normal=[-1,0,0];"
+                      "displacement=[-0.01,0,0];curve=\"c\";})";
     const json_t *results =
         json_at(run_bar(WORDS(NONLINEAR, "curves=({name=\"c\";points=([0,0],[0.3,1],[1,0]);})", "loads=()",
-                              "constraints[1]={on=\"all\";fix=\"yz\";}", "mesh.box.element=hex8",
-                              "obstacles=({name=\"ram\";shape=\"plane\";point=[10,0,0];normal=[-1,0,0];displacement=[-"
-                              "0.01,0,0];curve=\"c\";})"))
+                              "constraints[1]={on=\"all\";fix=\"yz\";}", "mesh.box.element=hex8", ram))
                     .json,
                 "results");
     EXPECT_NEAR(number_at(results, "max_von_mises"), 0, 1e-6);

@@ -15,9 +15,9 @@ CUresult cuInit(unsigned flags)
     return flags ? CUDA_ERROR_INVALID_VALUE : CUDA_SUCCESS;
 }
 
-CUresult cuGetErrorString(CUresult error, const char **text)
+CUresult cuGetErrorString(CUresult error, const char **pStr)
 {
-    *text = error == CUDA_SUCCESS ? "no error" : "an error";
+    *pStr = error == CUDA_SUCCESS ? "no error" : "an error";
     return CUDA_SUCCESS;
 }
 
