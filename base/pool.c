@@ -62,7 +62,10 @@ static void *resize(Pool *pool, void *array, int64_t count, size_t size, Error *
     prefer_huge_pages((char *)block, bytes);
     if (!array)
         block->next = pool->first;
-    *(block->previous ? &block->previous->next : &pool->first) = block;
+    if (block->previous)
+        block->previous->next = block;
+    else
+        pool->first = block;
     if (block->next)
         block->next->previous = block;
     return block + 1;

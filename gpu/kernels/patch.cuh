@@ -39,7 +39,7 @@ typedef struct {
     _Pragma("unroll 1") for (int index = thread_index(); index < (count); index += BLOCK_SIZE)
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define ROOM(Type, work, part) ((Type *)(shared_memory + (work)->arguments->shared.part))
+#define SHARED_ARRAY(Type, work, part) ((Type *)(shared_memory + (work)->arguments->shared.part))
 
 PORTABLE StagedNode *staged_nodes()
 {
@@ -105,12 +105,13 @@ PORTABLE void send_forces(const PatchWork *work, Sending how, int32_t deposit, c
 PORTABLE void stage_global_nodes(const PatchWork *work)
 {
     FOR_BLOCK (c, work->header.local_count)
-        start_copy(ROOM(int32_t, work, local_words) + c, work->arguments->global_node + work->header.first_local + c);
+        start_copy(SHARED_ARRAY(int32_t, work, local_words) + c,
+                   work->arguments->global_node + work->header.first_local + c);
 }
 
 PORTABLE int32_t node_of_local(const PatchWork *work, int local)
 {
-    return ROOM(int32_t, work, local_words)[local];
+    return SHARED_ARRAY(int32_t, work, local_words)[local];
 }
 
 #endif

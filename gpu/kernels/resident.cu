@@ -32,7 +32,7 @@ PORTABLE void receive(const PatchWork *work, const HaloMessage *messages, int co
         UNROLL
         for (int j = 0; j < BATCH; j++) {
             const unsigned k = first + j * BLOCK_SIZE;
-            boxes[j] = k < count ? messages + (3 * ROOM(int32_t, work, senders)[k / 3] + k % 3) : messages;
+            boxes[j] = k < count ? messages + (3 * SHARED_ARRAY(int32_t, work, senders)[k / 3] + k % 3) : messages;
             found[j] = {0, k < count ? 0 : stamp};
         }
         for (bool complete = false; !complete;) {
@@ -48,7 +48,7 @@ PORTABLE void receive(const PatchWork *work, const HaloMessage *messages, int co
         UNROLL
         for (int j = 0; j < BATCH; j++)
             if (first + j * BLOCK_SIZE < count)
-                ROOM(real, work, received)[first + j * BLOCK_SIZE] = (real)found[j].value;
+                SHARED_ARRAY(real, work, received)[first + j * BLOCK_SIZE] = (real)found[j].value;
     }
 }
 
@@ -66,7 +66,7 @@ PORTABLE bool saves_node(const PatchWork *work, const LocalState *state)
 PORTABLE void move_local(const PatchWork *work, const TimeStep *step, int local, const real force[3],
                          WorkIncrement *increment)
 {
-    LocalState *state = ROOM(LocalState, work, states) + local;
+    LocalState *state = SHARED_ARRAY(LocalState, work, states) + local;
     Unknown next[3];
     WorkIncrement own = {};
     UNROLL
@@ -101,8 +101,8 @@ PORTABLE void move_shared_locals(const PatchWork *work, const TimeStep *step, Wo
 {
     FOR_BLOCK (shared, work->header.local_count - work->header.inner_count) {
         const int local = work->header.inner_count + shared;
-        const LocalState *state = ROOM(LocalState, work, states) + local;
-        const real *received = ROOM(real, work, received) + 3 * state->first_sender;
+        const LocalState *state = SHARED_ARRAY(LocalState, work, states) + local;
+        const real *received = SHARED_ARRAY(real, work, received) + 3 * state->first_sender;
         real force[3] = {};
 #pragma unroll 2
         for (int k = 0; k < state->sender_count; k++) {
@@ -120,9 +120,9 @@ PORTABLE int load_states(const ResidentArguments *of, const PatchWork *work)
     const int32_t *first_sender = of->first_sender + work->header.first_local;
     const int sender_count = first_sender[work->header.local_count] - first_sender[0];
     FOR_BLOCK (k, sender_count)
-        ROOM(int32_t, work, senders)[k] = of->senders[first_sender[0] + k];
+        SHARED_ARRAY(int32_t, work, senders)[k] = of->senders[first_sender[0] + k];
     FOR_BLOCK (local, work->header.local_count) {
-        LocalState *state = ROOM(LocalState, work, states) + local;
+        LocalState *state = SHARED_ARRAY(LocalState, work, states) + local;
         state->node = of->patch.global_node[work->header.first_local + local];
         state->first_sender = (uint16_t)(first_sender[local] - first_sender[0]);
         state->sender_count = (uint16_t)(first_sender[local + 1] - first_sender[local]);
@@ -139,7 +139,7 @@ PORTABLE int load_states(const ResidentArguments *of, const PatchWork *work)
 PORTABLE void save_states(const PatchWork *work)
 {
     FOR_BLOCK (local, work->header.local_count) {
-        const LocalState *state = ROOM(LocalState, work, states) + local;
+        const LocalState *state = SHARED_ARRAY(LocalState, work, states) + local;
         UNROLL
         for (int i = 0; i < 3; i++)
             if (saves_node(work, state))

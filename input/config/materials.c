@@ -51,7 +51,8 @@ static Status read_ogden(const Item *entry, Material *material, Error *err)
         return REFUSE(alpha, "'mu' has %d terms and 'alpha' %d", item_count(mu), item_count(alpha));
     *terms++ = item_count(mu);
     for (int t = 0; t < item_count(mu); t++, terms += 2) {
-        material->parameters[PARAMETER_SHEAR] += terms[0] = config_setting_get_float(item_at(mu, t));
+        terms[0] = config_setting_get_float(item_at(mu, t));
+        material->parameters[PARAMETER_SHEAR] += terms[0];
         terms[1] = config_setting_get_float(item_at(alpha, t));
         if (terms[1] == 0)
             return REFUSE(alpha, "no term of 'alpha' may be 0");

@@ -1,5 +1,5 @@
 /* Kernels that watch an explicit run. Two apply M^(-1/2) K M^(-1/2) through differences of forces. `scale` is M^(-1/2),
- * and 0 where an unknown is held. The untyped arrays are in the working precision. */
+ * and 0 where an unknown is constrained. The untyped arrays are in the working precision. */
 #ifndef SOLVER_KERNELS_LANCZOS_H
 #define SOLVER_KERNELS_LANCZOS_H
 

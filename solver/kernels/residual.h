@@ -64,7 +64,7 @@ PORTABLE double find_prescribed_increment(ResidualTerms of, int64_t unknown)
 }
 
 /* The symmetric part of the stiffness of following pressures. It is the whole of it where the edges of the pressed
- * surface are held or lie in planes of symmetry; elsewhere Newton's method converges a little more slowly. */
+ * surface are fixed or lie in planes of symmetry; elsewhere Newton's method converges a little more slowly. */
 PORTABLE void add_pressure_stiffness(ResidualTerms of, int64_t node)
 {
     const FollowerLoads *follower_loads = &of.follower_loads;

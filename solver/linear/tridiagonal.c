@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdbool.h>
 
+/* Sturm's test: value I - T is definite if every pivot of its L D L^T is positive. */
 static bool exceeds_all_eigenvalues(const Tridiagonal *matrix, double value)
 {
     double pivot = 1;
@@ -20,7 +21,10 @@ double tridiagonal_largest_eigenvalue(const Tridiagonal *matrix)
         high = fmax(high, 3 * fmax(fabs(matrix->diagonal[k]), matrix->beside[k]));
     for (int k = 0; k < BISECTIONS; k++) {
         const double middle = (low + high) / 2;
-        *(exceeds_all_eigenvalues(matrix, middle) ? &high : &low) = middle;
+        if (exceeds_all_eigenvalues(matrix, middle))
+            high = middle;
+        else
+            low = middle;
     }
     return high;
 }

@@ -53,7 +53,10 @@ double load_step_factor(const LoadStep *load_step, int32_t curve, double time)
         return points[high][1];
     while (high - low > 1) {
         const int32_t middle = (low + high) / 2;
-        *(points[middle][0] <= time ? &low : &high) = middle;
+        if (points[middle][0] <= time)
+            low = middle;
+        else
+            high = middle;
     }
     const double share = (time - points[low][0]) / (points[high][0] - points[low][0]);
     return points[low][1] + share * (points[high][1] - points[low][1]);

@@ -1,5 +1,5 @@
-/* Pieces that the supports hold are grounded, and pin their joints, which may ground others. Each piece that is
- * left is tried with its neighbours held, and then each linkage of them as a whole. */
+/* Pieces that the constraints fix are grounded, and pin their joints, which may ground others. Each piece that is
+ * left is tried with its neighbours fixed, and then each linkage of them as a whole. */
 #include "solver/model/hinges.h"
 
 #include "solver/model/rigid.h"

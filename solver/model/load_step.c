@@ -65,7 +65,8 @@ static Status shift_curve(Curve *curve, double start_time, Pool *pool, Error *er
     const double(*given)[2] = curve->points;
     ALLOCATE(pool, curve->points, curve->count);
     for (int32_t k = 0; k < curve->count; k++) {
-        curve->points[k][0] = given[k][0] - start_time;
+        const double time = given[k][0] - start_time;
+        curve->points[k][0] = fabs(time) > 1e-12 * start_time ? time : 0; /* the start is a sum, and so rounded */
         curve->points[k][1] = given[k][1];
     }
     return STATUS_OK;

@@ -2,7 +2,7 @@
 
 #include "base/dense.h"
 
-/* Supports closer to one line than a millionth of the body's size do not stop it turning. */
+/* Constraints closer to one line than a millionth of the body's size do not stop it turning. */
 static const double least_pivot = 1e-12;
 
 RigidBody rigid_body_of(const LoadStep *load_step, const int32_t *nodes, int32_t count)

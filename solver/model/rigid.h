@@ -1,4 +1,4 @@
-/* How far supports stop the rigid motions of a body. */
+/* How far constraints stop the rigid motions of a body. */
 #ifndef SOLVER_MODEL_RIGID_H
 #define SOLVER_MODEL_RIGID_H
 
@@ -12,7 +12,7 @@ typedef struct {
     double overlap[RIGID_MODES * RIGID_MODES]; /* of the rigid modes, over the stopped unknowns */
 } RigidBody;
 
-/* A body of these nodes, stopped where the model holds them. */
+/* A body of these nodes, stopped where the load step constrains them. */
 RigidBody rigid_body_of(const LoadStep *load_step, const int32_t *nodes, int32_t count);
 
 /* How far each mode moves a point along an axis. */

@@ -1,4 +1,8 @@
-/* One central-difference step of one unknown. Velocities are those of the half steps. */
+/* One central-difference step of one unknown, with damping c M v (Belytschko, Liu and Moran, 2000, box 6.1):
+ *
+ *   v(n + 1/2) = v(n - 1/2) + span [(f_ext - f_int) / m - c v(n)],   u(n + 1) = u(n) + dt v(n + 1/2),
+ *
+ * where v(n) is the mean of the two velocities. */
 #ifndef SOLVER_PHYSICS_MOTION_H
 #define SOLVER_PHYSICS_MOTION_H
 
@@ -22,7 +26,7 @@ PORTABLE const CurveFactors *step_factors(const TimeStep *step)
     return (const CurveFactors *)(step + 1);
 }
 
-/* An inner load belongs to the body's own forces, and does no external work. */
+/* An internal force belongs to the body's own forces, and does no external work. */
 enum { NO_CONDITION = -1, CONDITION_IS_LOAD = -1, CONDITION_IS_INTERNAL_FORCE = -2 };
 
 /* A force on one node, or its displacement along one axis, times a curve. */
@@ -66,7 +70,7 @@ PORTABLE void motion_store(const Motion *motion, int32_t node, int axis, Unknown
     ((real *)motion->velocity)[3 * node + axis] = unknown.velocity;
 }
 
-/* Gives the sums of a node's outer and inner loads along an axis. Returns the condition that holds it, if any. */
+/* Gives the sums of a node's external and internal loads along an axis. Returns its Dirichlet condition, if any. */
 PORTABLE const NodalCondition *motion_conditions(const Motion *motion, const TimeStep *step, int32_t node, int axis,
                                                  real *load, real *internal_force)
 {

@@ -54,8 +54,8 @@ PORTABLE double free_part(const double normal[3], int constrained, double part[3
 }
 
 /* For a node that has just made the `step` to `position`, while the factor went from `start` to `end`. Gives the
- * obstacle's push as a displacement; along held axes the constraint takes it. Friction undoes the slip as far as
- * Coulomb's law allows. */
+ * obstacle's push as a displacement; along constrained axes the constraint takes it. Friction undoes the slip as far as
+ * Coulomb's law allows: push = d n - min(1, mu d / |s|) s, for a depth d and a slip s. */
 PORTABLE bool obstacle_push(const Obstacle *obstacle, double start, double end, const double position[3],
                             const double step[3], int constrained, double push[3])
 {

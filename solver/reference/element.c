@@ -22,7 +22,8 @@ void plain_element_open(const Mesh *mesh, int32_t index, const PointTable *table
         const double determinant = tensor_cofactor(jacobian, cofactor);
         point->natural = table->rule.position[q];
         point->values = table->value[q];
-        element->volume += point->volume = table->rule.weight[q] * determinant;
+        point->volume = table->rule.weight[q] * determinant;
+        element->volume += point->volume;
         for (int a = 0; a < element->node_count; a++)
             for (int64_t i = 0; i < 3; i++)
                 point->gradients[a][i] = vector_dot(cofactor + 3 * i, table->gradient[q][a]) / determinant;

@@ -118,7 +118,7 @@ static void let_obstacles_push(Replay *replay, double time, int32_t node, double
     }
 }
 
-static void let_supports_push(Replay *replay, double time)
+static void add_reactions(Replay *replay, double time)
 {
     const Model *model = replay->model;
     const LoadStep *load_step = replay->load_step;
@@ -175,7 +175,7 @@ Status replay_state(Replay *replay, double time, double next_step, const double 
         for (int i = 0; i < 3; i++)
             replay->residual[n][i] = replay->drive[n][i] - alpha / (1 + alpha) * replay->residual[n][i];
     reference_multiply(&replay->matrices, 0, dynamic ? -1 / (1 + alpha) : 0, replay->acceleration, replay->residual);
-    let_supports_push(replay, time);
+    add_reactions(replay, time);
     discount_rounding(replay);
     return STATUS_OK;
 }

@@ -39,7 +39,7 @@ typedef struct {
     Maxima maxima;
     Energies energies;
     MaterialResult *materials;
-    double (*reactions)[3]; /* for each support */
+    double (*reactions)[3]; /* for each reaction set */
     ReactionMoment *moments;
     double total_reaction[3];
     ProbeResult *probes;

@@ -16,19 +16,19 @@ PORTABLE void deliver_corner(const PatchWork *, Carry *carry, int corner, const 
 PORTABLE void clear_sums(const PatchWork *work)
 {
     FOR_BLOCK (i, 3 * work->header.local_count)
-        ROOM(real, work, sums)[i] = 0;
+        SHARED_ARRAY(real, work, sums)[i] = 0;
 }
 
 PORTABLE void add_to_sum(const PatchWork *work, uint32_t word, const real force[3])
 {
     UNROLL
     for (int i = 0; i < 3; i++)
-        ROOM(real, work, sums)[3 * word_local(word) + i] += force[i];
+        SHARED_ARRAY(real, work, sums)[3 * word_local(word) + i] += force[i];
 }
 
 PORTABLE void local_sum(const PatchWork *work, int local, real force[3])
 {
     UNROLL
     for (int i = 0; i < 3; i++)
-        force[i] = ROOM(real, work, sums)[3 * local + i];
+        force[i] = SHARED_ARRAY(real, work, sums)[3 * local + i];
 }

@@ -7,7 +7,7 @@ typedef struct {
 PORTABLE void start_patch(const PatchWork *work)
 {
     FOR_BLOCK (c, work->header.local_count)
-        start_copy(ROOM(SlotRun, work, local_words) + c, work->arguments->runs + work->header.first_local + c);
+        start_copy(SHARED_ARRAY(SlotRun, work, local_words) + c, work->arguments->runs + work->header.first_local + c);
 }
 
 PORTABLE void deliver_corner(const PatchWork *work, Carry *, int corner, const real force[3])
@@ -16,7 +16,7 @@ PORTABLE void deliver_corner(const PatchWork *work, Carry *, int corner, const r
         return;
     UNROLL
     for (int i = 0; i < 3; i++)
-        ROOM(real, work, sums)[3 * word_detail(work->words[corner]) + i] = force[i];
+        SHARED_ARRAY(real, work, sums)[3 * word_detail(work->words[corner]) + i] = force[i];
 }
 
 PORTABLE void deliver_items(const PatchWork *, Carry *)
@@ -25,9 +25,9 @@ PORTABLE void deliver_items(const PatchWork *, Carry *)
 
 PORTABLE void local_sum(const PatchWork *work, int local, real force[3])
 {
-    const SlotRun run = ROOM(SlotRun, work, local_words)[local];
+    const SlotRun run = SHARED_ARRAY(SlotRun, work, local_words)[local];
     const int stride = 3 * run.stride;
-    const real *slot = ROOM(real, work, sums) + 3 * run.first;
+    const real *slot = SHARED_ARRAY(real, work, sums) + 3 * run.first;
     UNROLL
     for (int i = 0; i < 3; i++)
         force[i] = run.count % 2 ? slot[(run.count - 1) * stride + i] : 0;

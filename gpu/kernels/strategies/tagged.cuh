@@ -17,7 +17,7 @@ PORTABLE void store_tag(int *place, int tag)
 
 PORTABLE void deliver_items(const PatchWork *work, Carry *carry)
 {
-    int *tags = ROOM(int, work, local_words);
+    int *tags = SHARED_ARRAY(int, work, local_words);
     unsigned waiting = 0;
     UNROLL
     for (int k = 0; k < CORNERS; k++)

@@ -172,7 +172,8 @@ static Status add_text(Reader *reader, const char *text, int length, Error *err)
     DataArray *data = reader->open;
     RESERVE(&reader->pool, data->text.items, data->text.capacity, data->text.count + length + 1);
     memcpy(data->text.items + data->text.count, text, (size_t)length);
-    data->text.items[data->text.count += length] = '\0';
+    data->text.count += length;
+    data->text.items[data->text.count] = '\0';
     return STATUS_OK;
 }
 

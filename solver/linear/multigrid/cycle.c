@@ -34,7 +34,8 @@ static double estimate_spectral_radius(Backend *backend, const Level *level)
     return fmax(tridiagonal_largest_eigenvalue(&matrix), 1);
 }
 
-/* The weights are the inverse roots of the polynomial. Coarser levels are cheap, so they get more steps. */
+/* The weights are 1 / r for the roots r of the Chebyshev polynomial on [low, high] (Adams, Brezina, Hu and Tuminaro,
+ * 2003). Coarser levels are cheap, so they get more steps. */
 void level_prepare_smoother(Backend *backend, int depth, Level *level)
 {
     level->spectral_radius = estimate_spectral_radius(backend, level);

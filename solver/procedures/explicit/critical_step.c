@@ -1,5 +1,6 @@
-/* The highest frequency comes from Lanczos iterations on the assembled forces. Bounds from single elements
- * are cheaper, but on an unstructured mesh they give steps that are needlessly short. */
+/* The critical step is 2 / omega, where omega^2 is the largest eigenvalue of M^-1/2 K M^-1/2. Lanczos iterations find
+ * it, with K x = (f_int(u + h x) - f_int(u)) / h. Bounds from single elements are cheaper, but on an unstructured mesh
+ * they give steps that are needlessly short. */
 #include "solver/procedures/explicit/critical_step.h"
 
 #include "base/threads.h"

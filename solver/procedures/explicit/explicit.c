@@ -152,7 +152,8 @@ static Status complete(const Procedure *procedure, Solution *solution, Error *er
         return STATUS_OK;
     ALLOCATE(&solution->pool, solution->added_masses, node_count);
     for (int32_t n = 0; n < node_count; n++) {
-        solution->added_mass += solution->added_masses[n] = dynamics->inertias[n] - dynamics->masses[n];
+        solution->added_masses[n] = dynamics->inertias[n] - dynamics->masses[n];
+        solution->added_mass += solution->added_masses[n];
         solution->mass += dynamics->masses[n];
     }
     return STATUS_OK;

@@ -1,17 +1,17 @@
 #include "solver/procedures/implicit/hht.h"
 
 /* B, at the present state. */
-static Status find_drive(const Hht *hht, double *drive, Error *err)
+static Status find_unbalanced_force(const Hht *hht, double *force, Error *err)
 {
-    TRY(equations_find_net_force(hht->equations, drive, NULL, err));
-    equations_add_inertia(hht->equations, -hht->damping, hht->velocity, drive);
+    TRY(equations_find_net_force(hht->equations, force, NULL, err));
+    equations_add_inertia(hht->equations, -hht->damping, hht->velocity, force);
     return STATUS_OK;
 }
 
-static Status carry_drive(const Hht *hht, Error *err)
+static Status carry_unbalanced_force(const Hht *hht, Error *err)
 {
     double *carried = hht->equations->inertia.carried;
-    TRY(find_drive(hht, carried, err));
+    TRY(find_unbalanced_force(hht, carried, err));
     COMBINE(hht->equations, 0, carried, hht->alpha / (1 + hht->alpha), carried);
     return STATUS_OK;
 }
@@ -26,7 +26,7 @@ static Status find_first_acceleration(const Hht *hht, Error *err)
                                      .max_iterations = usual->settings.max_iterations};
     SCOPED(linear_solver_release) LinearSolver solver = {0};
     TRY(linear_solver_open(backend, usual->system.log, usual->matrix, &usual->space, &settings, &solver, err));
-    TRY(find_drive(hht, equations->residual, err));
+    TRY(find_unbalanced_force(hht, equations->residual, err));
     RUN(backend, clear_constrained, equations->size, solver.space.constrained, equations->residual);
     backend_clear(backend, solver.matrix->values, (size_t)solver.matrix->block_count * sizeof(double[9]));
     RUN(backend, add_mass, solver.matrix->block_count, *solver.matrix, equations->inertia.masses, .factor = 1);
@@ -51,7 +51,7 @@ Status hht_open(Equations *equations, Hht *hht, Error *err)
     hht->balanced = state_attach_new(problem->state, arena, "balanced acceleration", FIELD_NODAL, equations->size);
     NEW_ARRAY(arena, hht->start_velocity, equations->size);
     NEW_ARRAY(arena, hht->start_acceleration, equations->size);
-    NEW_ARRAY(arena, hht->coasting, equations->size);
+    NEW_ARRAY(arena, hht->predictor, equations->size);
     ALLOCATE(&equations->pool, hht->rates, problem->load_step->curves.count);
     hht->uploaded_factors = arena_allocate(arena, 1, time_step_size(problem->load_step));
     hht->factors = pool_allocate(&equations->pool, 1, time_step_size(problem->load_step), err);
@@ -64,7 +64,7 @@ Status hht_start(Hht *hht, Error *err)
     TRY(problem_set_initial_conditions(equations->problem, &(bool){false}, err));
     TRY(find_first_acceleration(hht, err));
     COPY_VECTOR(equations, hht->balanced, hht->acceleration);
-    TRY(carry_drive(hht, err));
+    TRY(carry_unbalanced_force(hht, err));
     solids_commit(equations->stiffness.solids);
     return STATUS_OK;
 }
@@ -100,7 +100,7 @@ static void find_start(const Hht *hht)
     COMBINE(equations, -owed, hht->balanced, 1, hht->start_velocity);
 }
 
-/* a1 = (u1 - coasting) / (beta dt^2), and the residual loses M (a1 / (1 + alpha) + damping v1). */
+/* a1 = (u1 - predictor) / (beta dt^2), and the residual loses M (a1 / (1 + alpha) + damping v1). */
 void hht_start_step(Hht *hht, double time, double duration, double next_step)
 {
     Equations *equations = hht->equations;
@@ -110,11 +110,11 @@ void hht_start_step(Hht *hht, double time, double duration, double next_step)
     for (int32_t c = 0; c < load_step->curves.count; c++)
         hht->rates[c] = load_step_rates(load_step, c, time, duration, next_step);
     find_start(hht);
-    COPY_VECTOR(equations, hht->coasting, equations->displacement);
-    COMBINE(equations, duration, hht->start_velocity, 1, hht->coasting);
-    COMBINE(equations, duration * duration * (0.5 - hht->beta), hht->start_acceleration, 1, hht->coasting);
+    COPY_VECTOR(equations, hht->predictor, equations->displacement);
+    COMBINE(equations, duration, hht->start_velocity, 1, hht->predictor);
+    COMBINE(equations, duration * duration * (0.5 - hht->beta), hht->start_acceleration, 1, hht->predictor);
     inertia->factor = (1 / (1 + hht->alpha) + hht->damping * hht->gamma * duration) / (hht->beta * duration * duration);
-    COPY_VECTOR(equations, inertia->anchor, hht->coasting);
+    COPY_VECTOR(equations, inertia->anchor, hht->predictor);
     COMBINE(equations, -hht->damping, hht->start_velocity, inertia->factor, inertia->anchor);
     COMBINE(equations, -hht->damping * duration * (1 - hht->gamma), hht->start_acceleration, 1, inertia->anchor);
     prescribe_motion(hht, inertia->factor, -hht->damping, -1 / (1 + hht->alpha), inertia->anchor);
@@ -124,8 +124,8 @@ Status hht_end_step(Hht *hht, Error *err)
 {
     Equations *equations = hht->equations;
     const double duration = hht->last_duration = hht->duration;
-    COMBINE(equations, 1, equations->displacement, -1, hht->coasting);
-    COMBINE(equations, 1 / (hht->beta * duration * duration), hht->coasting, 0, hht->acceleration);
+    COMBINE(equations, 1, equations->displacement, -1, hht->predictor);
+    COMBINE(equations, 1 / (hht->beta * duration * duration), hht->predictor, 0, hht->acceleration);
     COPY_VECTOR(equations, hht->velocity, hht->start_velocity);
     COMBINE(equations, duration * (1 - hht->gamma), hht->start_acceleration, 1, hht->velocity);
     COMBINE(equations, duration * hht->gamma, hht->acceleration, 1, hht->velocity);
@@ -133,14 +133,14 @@ Status hht_end_step(Hht *hht, Error *err)
     prescribe_motion(hht, 0, 0, 1, hht->acceleration);
     /* a1 = (1 + alpha) b1 - alpha b0 */
     COMBINE(equations, 1 / (1 + hht->alpha), hht->acceleration, hht->alpha / (1 + hht->alpha), hht->balanced);
-    return carry_drive(hht, err);
+    return carry_unbalanced_force(hht, err);
 }
 
 Status hht_capture(const Hht *hht, Solution *solution, Error *err)
 {
     Equations *equations = hht->equations;
     const Problem *problem = equations->problem;
-    double *momentum = hht->coasting; /* free between steps */
+    double *momentum = hht->predictor; /* free between steps */
     ALLOCATE(&solution->pool, solution->velocity, problem->layout->node_count);
     backend_clear(problem->backend, momentum, (size_t)equations->size * sizeof(double));
     equations_add_inertia(equations, 1, hht->velocity, momentum);

@@ -16,7 +16,7 @@ typedef struct {
     /* Of the step under way. */
     double duration;
     double *start_velocity, *start_acceleration;
-    double *coasting;  /* where it would end were a1 zero */
+    double *predictor; /* u0 + dt v0 + dt^2 (1/2 - beta) a0 */
     Rates *rates;      /* of each curve, at its end */
     TimeStep *factors; /* on the host, and then in the back end */
     const TimeStep *uploaded_factors;

@@ -57,34 +57,34 @@ static Status raise_peaks(Incrementation *own, Error *err)
 /* A step, or a part of one. Its duration is given apart, so that equal steps are equal to the last bit. */
 typedef struct {
     double time, duration, next_step;
-} Part;
+} Increment;
 
-static Status try_part(Incrementation *own, Part part, Error *err)
+static Status try_increment(Incrementation *own, Increment increment, Error *err)
 {
     Equations *equations = &own->equations;
-    const PathStep step = {part.time, snapshot_displacement(&own->cutback.accepted), ticks_in_part(own) > 1,
-                           part.next_step == 0};
-    equations_set_time(equations, part.time, part.duration);
+    const PathStep step = {increment.time, snapshot_displacement(&own->cutback.accepted), ticks_in_part(own) > 1,
+                           increment.next_step == 0};
+    equations_set_time(equations, increment.time, increment.duration);
     if (own->hht.equations)
-        hht_start_step(&own->hht, part.time, part.duration, part.next_step);
+        hht_start_step(&own->hht, increment.time, increment.duration, increment.next_step);
     TRY(newton_solve(&own->newton, err));
     TRY(own->hht.equations ? hht_end_step(&own->hht, err) : path_judge(&own->path, &own->newton, &step, err));
     newton_accept(&own->newton);
     solids_commit(equations->stiffness.solids);
-    own->time = part.time;
+    own->time = increment.time;
     own->parts++;
     return raise_peaks(own, err);
 }
 
-static Part part_up_to(const Incrementation *own, int tick)
+static Increment increment_up_to(const Incrementation *own, int tick)
 {
     const Schedule *schedule = &own->schedule;
     const double length = schedule_step_after(schedule, own->step);
     const double duration = length * ticks_in_part(own) / TICKS;
     if (tick < TICKS)
-        return (Part){schedule_time(schedule, own->step) + length * tick / TICKS, duration, duration};
-    return (Part){schedule_time(schedule, own->step + 1), duration,
-                  schedule_step_after(schedule, own->step + 1) * ticks_in_part(own) / TICKS};
+        return (Increment){schedule_time(schedule, own->step) + length * tick / TICKS, duration, duration};
+    return (Increment){schedule_time(schedule, own->step + 1), duration,
+                       schedule_step_after(schedule, own->step + 1) * ticks_in_part(own) / TICKS};
 }
 
 static Status give_up(Incrementation *own, double duration, Error *err)
@@ -115,16 +115,16 @@ static Status take_step(Incrementation *own, Error *err)
 {
     for (int tick = 0, failed_at = -1; tick < TICKS;) {
         const int end = tick + ticks_in_part(own);
-        const Part part = part_up_to(own, end);
-        const Status status = try_part(own, part, err);
+        const Increment increment = increment_up_to(own, end);
+        const Status status = try_increment(own, increment, err);
         if (status == STATUS_FAILED) {
             if (!cutback_retry(&own->cutback, own->procedure.problem->state))
-                return give_up(own, part.duration, err);
+                return give_up(own, increment.duration, err);
             failed_at = tick;
             continue;
         }
         TRY(status);
-        TRY(accept_state(own, part.next_step, err));
+        TRY(accept_state(own, increment.next_step, err));
         const bool came_easily = tick != failed_at;
         if (came_easily && own->cutback.halvings && end % (2 * ticks_in_part(own)) == 0)
             own->cutback.halvings--;
