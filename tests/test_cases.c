@@ -57,6 +57,15 @@ TEST(examples_pass_validation)
     }
 }
 
+TEST(the_example_of_load_steps_springs_back_in_part)
+{
+    const Outcome outcome =
+        run_valence(WORDS("run", "configs/permanent-set.cfg", "--set", "mesh.box.cells=[10,1,2]", "--backend",
+                          test_backend->name, "--output", scratch_path("strip"), "--json"));
+    EXPECT(outcome.status == 0, "%s", outcome.errors);
+    EXPECT_NEAR(number_at(outcome.json, "load_steps.1.results.probes.tip.displacement.2"), -1.75, 0.25);
+}
+
 TEST(a_run_that_fails_saves_its_last_balance)
 {
     const char *folder = scratch_path("partial");
@@ -114,6 +123,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cases_give_their_known_answers),
         cmocka_unit_test(examples_pass_validation),
+        cmocka_unit_test(the_example_of_load_steps_springs_back_in_part),
         cmocka_unit_test(a_run_that_fails_saves_its_last_balance),
         cmocka_unit_test(the_probe_example_presses_on_the_organ),
         cmocka_unit_test(locking_is_warned_of_with_its_remedy),
