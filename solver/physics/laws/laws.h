@@ -1,8 +1,8 @@
 /* The material laws. Each is a header of pure functions of the displacement gradient H at one point:
  *
- *   real NAME_stress(parameters, H, scale, P)   first Piola-Kirchhoff stress times `scale`; returns J, or 1 at small
- * strain real NAME_energy(parameters, H)             strain energy per undeformed volume void NAME_tangent(parameters,
- * H, scale, T)  adds `scale` times dP/dH
+ *   NAME_stress(parameters, H, scale, P)    first Piola-Kirchhoff stress times `scale`; returns J, or 1 if linear
+ *   NAME_energy(parameters, H)              strain energy per undeformed volume
+ *   NAME_tangent(parameters, H, scale, T)   adds `scale` times dP/dH
  *
  * They work from H and J - 1, never from I + H, so that small strains keep their digits.
  * For an INELASTIC law those are the elastic response, and it adds:
