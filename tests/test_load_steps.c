@@ -202,6 +202,9 @@ TEST(what_cannot_be_meant_is_refused_and_what_may_mislead_is_warned_of)
                 STATUS_BAD_INPUT, "in the load step 'b': the obstacle 'ram' starts 1 deep");
     expect_said(WORDS(STEPS(pull, format_text("%sconstraints=({on=\"xmax\";fix=\"x\";});", quickly))), STATUS_OK,
                 "jumps by 0.005");
+    expect_said(WORDS(STEPS(SLOWLY, quickly), "curves=({name=\"c\";points=([0,0],[1,1]);})",
+                      "loads=({gravity=[0.01,0,0];curve=\"c\";})"),
+                STATUS_OK, "'c' starts again in each load step");
     expect_said(WORDS(STEPS(pull, "analysis={type=\"modal\";modes=1;};")), STATUS_OK, "undeformed body");
 }
 

@@ -34,12 +34,17 @@ static void warn_of_unsaid_spread(const Item *entry, const Model *model, const L
                 (long long)load->nodes.count);
 }
 
+static const Curve *curve_of(const Item *entry, const Model *model)
+{
+    int32_t index = CONSTANT_CURVE;
+    model_find_curve(model, item_text(entry, "curve", ""), &index, &(Error){0});
+    return &model->curves.items[index];
+}
+
 static void warn_of_ignored_curves(const Item *list, const Model *model, const Log *log)
 {
     for (int k = 0; k < item_count(list); k++) {
-        int32_t index = CONSTANT_CURVE;
-        model_find_curve(model, item_text(item_at(list, k), "curve", ""), &index, &(Error){0});
-        const Curve *curve = &model->curves.items[index];
+        const Curve *curve = curve_of(item_at(list, k), model);
         bool matters = false;
         for (int32_t p = 0; p < curve->count; p++)
             matters |= curve->points[p][1] != 1;
@@ -64,6 +69,17 @@ static void warn_of_curves_cut_short(const Item *list, const LoadStep *load_step
     }
 }
 
+static void warn_of_curves_that_restart(const Item *list, const Model *model, const Log *log)
+{
+    for (int k = 0; k < item_count(list); k++) {
+        const Curve *curve = curve_of(item_at(list, k), model);
+        if (curve->count && !curve->in_total_time && curve->points[0][1] != curve->points[curve->count - 1][1])
+            warn_at(item_member(item_at(list, k), "curve"), log,
+                    "the curve '%s' starts again in each load step; give it total_time = true to go on through them",
+                    curve->name);
+    }
+}
+
 /* `loads` are those that the entries have become. */
 static void warn_of_loads(const Item *list, const LoadStep *load_step, const Load loads[], const Log *log)
 {
@@ -78,7 +94,9 @@ static void warn_of_loads(const Item *list, const LoadStep *load_step, const Loa
 /* Shared entries are warned of in the first load step that gives cause to. */
 void warn_of_entries(const Item *root, const Model *model, const Log *log)
 {
+    static const char *const timed[] = {"constraints", "loads", "obstacles"};
     unsigned met = 0; /* analyses */
+    int timed_steps = 0;
     FOR_EACH (const LoadStep, load_step, model->load_steps) {
         const Item *step = config_step(root, load_step->index);
         const Item *shared = config_shared_list(step, "loads");
@@ -99,5 +117,8 @@ void warn_of_entries(const Item *root, const Model *model, const Log *log)
                     "these modes are those of the undeformed body: the stress and the contact that earlier load steps "
                     "leave do not count");
         met |= 1U << type;
+        timed_steps += !analysis_is_linear(type);
     }
+    for (int k = 0; k < COUNT_OF(timed) && timed_steps > 1; k++)
+        warn_of_curves_that_restart(item_member(root, timed[k]), model, log);
 }
