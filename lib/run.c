@@ -64,7 +64,7 @@ static Status save_checkpoint(Run *run, Error *err)
     TRY(exchange(run, &archive, err));
     TRY(folder_claim(&run->folder, CHECKPOINT_FILE, err));
     TRY(checkpoint_write(run->checkpoint.text, &run->fingerprint, &archive, err));
-    return run->recorder.frames.count ? recorder_publish(&run->recorder, err) : STATUS_OK;
+    return run->recorder.frames.saved.count ? recorder_publish(&run->recorder, err) : STATUS_OK;
 }
 
 static Status restore(Run *run, Error *err)
@@ -217,7 +217,7 @@ static Status run_model(valence *session, bool restart, Error *err)
     TRY(path_join(run.folder.path, CHECKPOINT_FILE, &run.checkpoint, err));
     TRY(folder_claim(&run.folder, SUMMARY_FILE, err));
     TRY(folder_claim(&run.folder, REPORT_FILE, err));
-    TRY(recorder_claim_files(&job->model, &job->output, &run.folder, err));
+    TRY(frames_claim_files(&job->model, &job->output, &run.folder, err));
     TRY(session_start(session, err));
     session->started = true;
     session_forget_state(session);

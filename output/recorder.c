@@ -3,8 +3,6 @@
 #include "base/clock.h"
 
 #include <omp.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* A sample takes a pass over the elements on the host, so a large mesh gets fewer unless they are asked for. */
 static int64_t count_samples(const Problem *problem, const OutputSettings *output)
@@ -15,28 +13,9 @@ static int64_t count_samples(const Problem *problem, const OutputSettings *outpu
     return output->samples ? output->samples : usual;
 }
 
-static FrameName file_of_frame(const OutputSettings *output, int64_t number)
-{
-    return number % output->frames ? frame_name(number) : load_step_file_name(number / output->frames);
-}
-
 static int64_t count_pictures(const LoadStep *load_step, const OutputSettings *output)
 {
     return analysis_is_linear(load_step->analysis.type) ? MAX(1, load_step->analysis.modes) : output->frames;
-}
-
-Status recorder_claim_files(const Model *model, const OutputSettings *output, Folder *folder, Error *err)
-{
-    if (model_analyses(model) != 1U << ANALYSIS_MODAL)
-        TRY(folder_claim(folder, SERIES_FILE, err));
-    if (!output->fields)
-        return STATUS_OK;
-    for (int64_t frame = 1; frame < model->load_steps.count * output->frames; frame++)
-        if (frame % output->frames == 0 ||
-            !analysis_is_linear(model->load_steps.items[frame / output->frames].analysis.type))
-            TRY(folder_claim(folder, file_of_frame(output, frame).text, err));
-    TRY(folder_claim(folder, RESULT_FILE, err));
-    return folder_claim(folder, COLLECTION_FILE, err);
 }
 
 Status recorder_open(const Simulation *simulation, const OutputSettings *output, Folder *folder,
@@ -52,7 +31,7 @@ Status recorder_open(const Simulation *simulation, const OutputSettings *output,
     *recorder = (Recorder){.simulation = simulation,
                            .problem = problem,
                            .output = output,
-                           .folder = folder,
+                           .frames = {.output = output, .folder = folder},
                            .locale = uselocale((locale_t)0),
                            .diagnostics = diagnostics,
                            .samples_in_frame = DIVIDE_UP(count_samples(problem, output), output->frames),
@@ -96,7 +75,7 @@ static Status work_on(Sample *sample, Error *err)
         return STATUS_OK;
     const FrameName name = frame_name(sample->frame);
     TRY(stage_fields(recorder, name.text, &sample->solution, results, VTU_ROUNDED_FLOAT32, &staging, err));
-    return folder_commit_progress(recorder->folder, &staging, err);
+    return folder_commit_progress(recorder->frames.folder, &staging, err);
 }
 
 static void *run_worker(void *context)
@@ -118,7 +97,7 @@ static Status take_in(Recorder *recorder, const Sample *sample, Error *err)
         return FAIL(err, sample->status, "%s", sample->failure.message);
     diagnostics_warn(recorder->problem, &sample->solution, &sample->results, false, recorder->diagnostics);
     if (sample->frame)
-        APPEND(&recorder->pool, recorder->frames, (Frame){(double)sample->frame, time});
+        APPEND(&recorder->frames.pool, recorder->frames.saved, (Frame){(double)sample->frame, time});
     if (sample->picture)
         TRY(gallery_add(&recorder->gallery, sample->solution.load_step, time, sample->picture, err));
     return series_add_row(&recorder->series, sample->row, err);
@@ -150,7 +129,7 @@ void recorder_release(Recorder *recorder)
     gallery_release(&recorder->gallery);
     series_release(&recorder->series);
     vtu_grid_release(&recorder->grid);
-    pool_release(&recorder->pool);
+    pool_release(&recorder->frames.pool);
 }
 
 static Status take_sample(Recorder *recorder, int64_t frame, Error *err)
@@ -189,44 +168,18 @@ Status recorder_take_start(Recorder *recorder, Error *err)
     return wanted ? take_sample(recorder, 0, err) : STATUS_OK;
 }
 
-typedef struct {
-    const Recorder *recorder;
-    const Solution *final; /* NULL while the run goes on */
-} Collection;
-
-static void list_file(FILE *stream, double time, const char *name)
-{
-    fprintf(stream, "<DataSet timestep=\"%.17g\" part=\"0\" file=\"%s\"/>\n", time, name);
-}
-
-/* Modes have no place among states in time. */
-static Status fill_collection(FILE *stream, const void *context, Error *err)
-{
-    const Collection *collection = context;
-    const Recorder *recorder = collection->recorder;
-    const Solution *final = collection->final;
-    (void)err;
-    fputs("<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n", stream);
-    FOR_EACH (const Frame, frame, recorder->frames)
-        if (!isnan(frame->time))
-            list_file(stream, frame->time, file_of_frame(recorder->output, (int64_t)frame->number).text);
-    if (final && !(final->modes.count && series_row_count(&recorder->series)))
-        list_file(stream, solution_total_time(final), RESULT_FILE);
-    fputs("</Collection>\n</VTKFile>\n", stream);
-    return STATUS_OK;
-}
-
+/* Modes have no place among states in time. `final` is NULL while the run goes on. */
 static Status stage_lists(const Recorder *recorder, const Solution *final, Staging *staging, Error *err)
 {
-    const char *folder = recorder->output->directory.text;
+    const bool has_history = series_row_count(&recorder->series);
+    const bool lists_result = final && !(final->modes.count && has_history);
     Path path;
-    TRY(path_join(folder, SERIES_FILE, &path, err));
-    if (series_row_count(&recorder->series))
+    TRY(path_join(recorder->output->directory.text, SERIES_FILE, &path, err));
+    if (has_history)
         TRY(series_stage_csv(&recorder->series, path.text, staging, err));
-    TRY(path_join(folder, COLLECTION_FILE, &path, err));
-    if (recorder->frames.count || (final && recorder->output->fields))
-        TRY(file_stage(staging, path.text, fill_collection, &(Collection){recorder, final}, err));
-    return STATUS_OK;
+    if (!recorder->frames.saved.count && !(final && recorder->output->fields))
+        return STATUS_OK;
+    return frames_stage_collection(&recorder->frames, lists_result ? solution_total_time(final) : NAN, staging, err);
 }
 
 Status recorder_publish(Recorder *recorder, Error *err)
@@ -234,7 +187,7 @@ Status recorder_publish(Recorder *recorder, Error *err)
     SCOPED(staging_release) Staging staging = {0};
     recorder->published_at = clock_seconds();
     TRY(stage_lists(recorder, NULL, &staging, err));
-    return folder_commit_progress(recorder->folder, &staging, err);
+    return folder_commit_progress(recorder->frames.folder, &staging, err);
 }
 
 Status recorder_wait(Recorder *recorder, Error *err)
@@ -280,8 +233,8 @@ static void drop_after(Recorder *recorder, double time, bool inclusive)
     while (series->values.count > kept_values &&
            series->values.items[series->values.count - series->columns.count + COLUMN_TIME] >= first)
         series->values.count -= series->columns.count;
-    for (; recorder->frames.count; recorder->frames.count--) {
-        const Frame *last = &recorder->frames.items[recorder->frames.count - 1];
+    for (; recorder->frames.saved.count; recorder->frames.saved.count--) {
+        const Frame *last = &recorder->frames.saved.items[recorder->frames.saved.count - 1];
         if (last->number <= (double)frames_before(recorder) || last->time < first)
             break;
     }
@@ -307,38 +260,10 @@ Status recorder_follow(Recorder *recorder, Error *err)
         const int64_t frame = recorder->index / recorder->samples_in_frame;
         TRY(take_sample(recorder, frame > index / recorder->samples_in_frame ? frames_before(recorder) + frame : 0,
                         err));
-        if (recorder->frames.count && start > recorder->published_at + seconds_between_lists)
+        if (recorder->frames.saved.count && start > recorder->published_at + seconds_between_lists)
             TRY(recorder_publish(recorder, err));
     }
     recorder->seconds += clock_lap(&start);
-    return STATUS_OK;
-}
-
-/* A frame that has gone since, or that another run has replaced, is no longer listed. */
-static Status exchange_frames(Recorder *recorder, Archive *archive, Error *err)
-{
-    EXCHANGE_LIST(archive, "frames", &recorder->pool, recorder->frames);
-    const int64_t count = recorder->frames.count;
-    uint64_t *digests = archive_record(archive, "frame digests", count * (int64_t)sizeof *digests);
-    TRY(archive_status(archive, err));
-    recorder->frames.count = 0;
-    for (int64_t f = 0; f < count; f++) {
-        const Frame frame = recorder->frames.items[f];
-        const FrameName name = file_of_frame(recorder->output, (int64_t)frame.number);
-        Path path;
-        TRY(path_join(recorder->folder->path, name.text, &path, err));
-        const uint64_t digest =
-            archive->restores ? file_digest(path.text) : ledger_latest(&recorder->folder->ledger, name.text);
-        if (digests && !archive->restores)
-            digests[f] = digest;
-        if (!archive->restores || (digest && (!digests || digests[f] == digest)))
-            recorder->frames.items[recorder->frames.count++] = frame;
-    }
-    if (recorder->frames.count < count)
-        log_warning(
-            recorder->problem->log,
-            "%lld of the checkpoint's %lld frames are gone from %s or have been replaced, so they are not listed",
-            (long long)(count - recorder->frames.count), (long long)count, recorder->folder->path);
     return STATUS_OK;
 }
 
@@ -348,13 +273,13 @@ Status recorder_exchange(Recorder *recorder, Archive *archive, Error *err)
     EXCHANGE(archive, "sample count", recorder->sample_count);
     EXCHANGE(archive, "samples in a frame", recorder->samples_in_frame);
     TRY(series_exchange(&recorder->series, archive, err));
-    TRY(exchange_frames(recorder, archive, err));
+    TRY(frames_exchange(&recorder->frames, archive, recorder->problem->log, err));
     EXCHANGE_LIST(archive, "picture times", &gallery->surface.pool, gallery->labels);
     EXCHANGE_LIST(archive, "picture load steps", &gallery->surface.pool, gallery->load_steps);
     EXCHANGE_LIST(archive, "pictures", &gallery->surface.pool, gallery->values);
+    /* They may have been drawn on another surface. */
     if (!recorder->output->fields || gallery->values.count != gallery->labels.count * gallery_picture_size(gallery))
-        gallery->values.count = gallery->labels.count = gallery->load_steps.count =
-            0; /* they were drawn on another surface */
+        gallery->values.count = gallery->labels.count = gallery->load_steps.count = 0;
     locate_procedure(recorder);
     return archive_status(archive, err);
 }
@@ -396,12 +321,12 @@ Status recorder_end_load_step(Recorder *recorder, const Solution *solution, cons
 {
     SCOPED(staging_release) Staging staging = {0};
     const int64_t number = frames_before(recorder) + recorder->output->frames;
-    TRY(add_final_state(recorder, file_of_frame(recorder->output, number).text, solution, results, &staging, err));
+    TRY(add_final_state(recorder, frames_file(recorder->output, number).text, solution, results, &staging, err));
     if (recorder->output->fields)
-        APPEND(&recorder->pool, recorder->frames,
+        APPEND(&recorder->frames.pool, recorder->frames.saved,
                (Frame){(double)number, solution->modes.count ? NAN : solution_total_time(solution)});
     TRY(stage_lists(recorder, NULL, &staging, err));
-    return folder_commit_progress(recorder->folder, &staging, err);
+    return folder_commit_progress(recorder->frames.folder, &staging, err);
 }
 
 Status recorder_finish(Recorder *recorder, const Solution *solution, const Results *results, Staging *staging,
@@ -411,28 +336,7 @@ Status recorder_finish(Recorder *recorder, const Solution *solution, const Resul
     return stage_lists(recorder, solution, staging, err);
 }
 
-static bool is_stale(const char *name, const void *context)
-{
-    const Recorder *recorder = context;
-    if (strcmp(name, RESULT_FILE) == 0 || strcmp(name, COLLECTION_FILE) == 0)
-        return !recorder->output->fields;
-    if (strcmp(name, SERIES_FILE) == 0)
-        return !series_row_count(&recorder->series);
-    long long number = strtoll(name + strcspn(name, "0123456789"), NULL, 10);
-    if (strcmp(name, load_step_file_name(number).text) == 0)
-        number = MIN(number, INT32_MAX) * recorder->output->frames;
-    else if (strcmp(name, frame_name(number).text) != 0)
-        return false;
-    else if (number % recorder->output->frames == 0)
-        return true;
-    bool listed = false;
-    for (int64_t f = MIN(number, recorder->frames.count);
-         f-- > 0 && !listed && recorder->frames.items[f].number >= (double)number;)
-        listed = recorder->frames.items[f].number == (double)number;
-    return !listed;
-}
-
 Status recorder_remove_stale_files(const Recorder *recorder, Error *err)
 {
-    return folder_sweep(recorder->folder, is_stale, recorder, err);
+    return frames_remove_stale_files(&recorder->frames, series_row_count(&recorder->series), err);
 }

@@ -5,7 +5,7 @@
 
 #include "input/config/job.h"
 #include "output/fields.h"
-#include "output/folder.h"
+#include "output/frames.h"
 #include "output/gallery.h"
 #include "output/series.h"
 #include "solver/procedures/simulation.h"
@@ -29,19 +29,12 @@ typedef struct {
     Error failure;
 } Sample;
 
-/* Frames are numbered on through the load steps. The last of each step is its final state. */
-typedef struct {
-    double number, time; /* NaN for modes, which have none */
-} Frame;
-
 enum { MOST_SAMPLES_AT_ONCE = 7 };
 
 struct Recorder {
-    Pool pool;
     const Simulation *simulation;
     const Problem *problem; /* its own */
     const OutputSettings *output;
-    Folder *folder;
     locale_t locale; /* of the thread that opened it */
 
     Diagnostics *diagnostics;
@@ -53,13 +46,10 @@ struct Recorder {
     VtuGrid grid;
     Series series;
     Gallery gallery;
-    LIST(Frame) frames;
+    Frames frames;
     double published_at; /* by the clock */
     double seconds;      /* that the steps have waited */
 };
-
-/* Refuses a run whose frames, result or history would take the place of a file that must be kept. */
-Status recorder_claim_files(const Model *model, const OutputSettings *output, Folder *folder, Error *err);
 
 Status recorder_open(const Simulation *simulation, const OutputSettings *output, Folder *folder,
                      Diagnostics *diagnostics, Recorder *recorder, Error *err);
