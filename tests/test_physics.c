@@ -1,5 +1,6 @@
 /* Material laws and elements, against their own energies and closed forms. */
 #include "solver/results/recovery.h"
+#include "tests/support/models.h"
 #include "tests/support/support.h"
 
 static const double step = 1e-6;

@@ -11,17 +11,6 @@ bool element_forces(const ElementState *state, double forces[][3])
     return solid_forces(&solid, forces);
 }
 
-void element_stiffness(const ElementState *state, double blocks[][9])
-{
-    Solid solid;
-    double tangents[MOST_TANGENT_VALUES];
-    element_open(state, element_type(state->kind)->node_count, &solid);
-    solid_tangents(&solid, tangents);
-    for (int a = 0; a < solid.node_count; a++)
-        solid_row(solid.table, solid.node_count, solid.behaviour.formulation, tangents, a, 0, 1,
-                  blocks + (int64_t)a * solid.node_count);
-}
-
 /* Quadratic elements are lumped in proportion to the diagonal of the consistent mass (Hinton, Rock and
  * Zienkiewicz). */
 void element_volume_shares(ElementKind kind, const double coords[][3], bool lumped, double shares[])

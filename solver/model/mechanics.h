@@ -36,9 +36,6 @@ PORTABLE void element_open(const ElementState *state, int node_count, Solid *sol
 /* Returns whether the element is still the right way out. */
 bool element_forces(const ElementState *state, double forces[][3]);
 
-/* Block a * node_count + b couples nodes a and b. */
-void element_stiffness(const ElementState *state, double blocks[][9]);
-
 /* Each node's share of the volume, for masses and body loads. The consistent shares are negative at the
  * corners of quadratic elements; the lumped ones never are. */
 void element_volume_shares(ElementKind kind, const double coords[][3], bool lumped, double shares[]);

@@ -116,3 +116,14 @@ const char *material_of(const char *settings)
 {
     return format_text("materials[0]={region=\"all\";density=1;%s}", settings);
 }
+
+void element_stiffness(const ElementState *state, double blocks[][9])
+{
+    Solid solid;
+    double tangents[MOST_TANGENT_VALUES];
+    element_open(state, element_type(state->kind)->node_count, &solid);
+    solid_tangents(&solid, tangents);
+    for (int a = 0; a < solid.node_count; a++)
+        solid_row(solid.table, solid.node_count, solid.behaviour.formulation, tangents, a, 0, 1,
+                  blocks + (int64_t)a * solid.node_count);
+}

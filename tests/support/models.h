@@ -2,6 +2,8 @@
 #ifndef TESTS_SUPPORT_MODELS_H
 #define TESTS_SUPPORT_MODELS_H
 
+#include "solver/model/mechanics.h"
+
 /* A distorted, shuffled box with every kind of load and hold. Explicit unless overridden. */
 extern const char loaded_box[];
 
@@ -30,5 +32,8 @@ const char *star_mesh(int count);
 /* Unit cubes at the given corners; those that touch share nodes. Each is one hex8, or six tet4 if its fourth
  * number is 1. */
 const char *cubes_mesh(const int cubes[][4], int count);
+
+/* Block a * node_count + b couples nodes a and b. */
+void element_stiffness(const ElementState *state, double blocks[][9]);
 
 #endif
