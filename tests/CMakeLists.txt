@@ -5,7 +5,7 @@ target_link_libraries(test_support PUBLIC valence_lib PkgConfig::CMOCKA)
 # Tests run in the project's root folder, and find the program through VALENCE.
 function(add_run name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 ENVIRONMENT
     "VALENCE=$<TARGET_FILE:valence>;XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;\
 LSAN_OPTIONS=print_suppressions=0:suppressions=${PROJECT_SOURCE_DIR}/tests/leaks.txt")
 endfunction()

@@ -152,8 +152,8 @@ static bool eliminate_tile(const Dense *dense, int pivots)
     double *diagonal = entry_at(dense, first, first);
     lapack_int fault = 0;
     LAPACK_dpotrf("L", &count, diagonal, &dense->height, &fault);
-    if (fault)
-        return false;
+    if (fault || pivots + 1 == tiles) /* Clang 14 takes an empty task loop for an endless one */
+        return !fault;
 #pragma omp taskloop grainsize(1) if (tiles > 2)
     for (int tile = pivots + 1; tile < tiles; tile++)
         cblas_dtrsm(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit,
@@ -179,6 +179,8 @@ static void factorize_front(Sweep *sweep, int32_t index)
     }
     const Dense dense = dense_of(cholesky, index);
     const size_t tiles = (size_t)tile_count(&dense);
+    if (!tiles)
+        return;
 #pragma omp taskloop grainsize(1) if (tiles > 2)
     for (size_t tile = 0; tile < tiles; tile++)
         assemble_tile(sweep, index, &dense, (int)tile);
