@@ -244,7 +244,7 @@ TEST(files_are_by_step_and_only_valences_own_are_touched)
 TEST(the_library_steps_through_load_steps_and_steers_within_them)
 {
     valence *session = valence_new();
-    double force[3];
+    double force[3] = {0};
     const char *report = NULL;
     assert_false(valence_option(session, "backend", test_backend->name) || valence_load(session, config_of("steps")));
     assert_false(valence_step(session, 100) || valence_obstacle_force(session, "ball", force) ||

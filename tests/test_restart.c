@@ -325,11 +325,10 @@ TEST(a_checkpoint_that_is_damaged_or_of_another_model_is_refused)
         expect_no_restart(NULL, "damaged");
     }
     write_bytes(path, whole);
-    RUN_WHOLE(config_of("explicit"), "refused",
-              "materials[0]={region=\"ALL\";model=\"Neo_Hookean\";young=2812.5;poisson=0.40625;density=1e3;prony=([0.3,"
-              "0.5]);formulation=\"standard\";}",
-              "analysis.mass_scaling=false", "initial={velocity=[0,0,0];}", "curves[0].name=c", "loads[0].curve=c",
-              "obstacles[0].curve=c");
+    const char *respelt = "materials[0]={region=\"ALL\";model=\"Neo_Hookean\";young=2812.5;poisson=0.40625;"
+                          "density=1e3;prony=([0.3,0.5]);formulation=\"standard\";}";
+    RUN_WHOLE(config_of("explicit"), "refused", respelt, "analysis.mass_scaling=false", "initial={velocity=[0,0,0];}",
+              "curves[0].name=c", "loads[0].curve=c", "obstacles[0].curve=c");
 }
 
 int main(int argc, char **argv)

@@ -87,12 +87,13 @@ Status simulation_start_step(Simulation *simulation, Error *err)
         TRY(require_later_restraints(problem->model, err));
     else if (problem->model->obstacles.count && simulation->load_step.analysis.type != ANALYSIS_MODAL)
         TRY(require_clear_obstacles(simulation, err));
-    if (!simulation->procedure)
-        TRY(procedure_open(problem, &simulation->procedure, err));
+    Procedure *procedure = simulation->procedure;
+    const Status status = procedure ? STATUS_OK : procedure_open(problem, &procedure, err);
+    simulation->procedure = procedure;
+    TRY(status);
     if (!problem_follows_another(problem))
-        simulation->procedure->seconds.prepare += simulation->discretization.seconds;
-    TRY(procedure_start(simulation->procedure, err));
-    return STATUS_OK;
+        procedure->seconds.prepare += simulation->discretization.seconds;
+    return procedure_start(procedure, err);
 }
 
 Status simulation_leave_step(Simulation *simulation, const Solution *last, Error *err)
