@@ -37,8 +37,11 @@ void session_note(const valence *session, const char *format, ...)
 static void pass_warning(void *context, const char *message)
 {
     valence *session = context;
-    journal_add_warning(&session->journal, message);
-    tell(session, VALENCE_WARNING, message);
+    Error text;
+    error_format(&text, "%s", message);
+    session_locate(session, STATUS_FAILED, &text);
+    journal_add_warning(&session->journal, text.message);
+    tell(session, VALENCE_WARNING, text.message);
 }
 
 static void pass_residual(void *context, double residual)

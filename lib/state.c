@@ -149,6 +149,7 @@ Status session_leave_load_step(valence *session, Error *err)
     session_forget_state(session);
     session->read_seconds = 0;
     session->restarted_at = 0;
+    session->diagnostics = 0;
     return STATUS_OK;
 }
 

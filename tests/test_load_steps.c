@@ -208,6 +208,16 @@ TEST(what_cannot_be_meant_is_refused_and_what_may_mislead_is_warned_of)
     expect_said(WORDS(STEPS(pull, "analysis={type=\"modal\";modes=1;};")), STATUS_OK, "undeformed body");
 }
 
+TEST(each_load_case_gets_its_own_warnings)
+{
+    static const char overload[] = "analysis={type=\"static\";};loads=({on=\"xmax\";pressure=-300;});";
+    const char *said =
+        command_on_bar("run", WORDS(STEPS(overload, "analysis={type=\"static\";};", overload), elastic)).errors;
+    EXPECT_TEXT(said, "in the load step 'a': material 1 reaches");
+    EXPECT_TEXT(said, "in the load step 'c': material 1 reaches");
+    assert_null(strstr(said, "'b'"));
+}
+
 TEST(a_step_that_fails_is_named_and_the_earlier_ones_are_kept)
 {
     expect_said(WORDS(STEPS(SLOWLY "loads=({on=\"xmax\";pressure=0.5;});",
@@ -272,6 +282,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(an_explicit_step_is_stable_on_the_body_as_it_has_become),
         cmocka_unit_test(linear_load_cases_share_one_matrix_while_their_constraints_allow),
         cmocka_unit_test(what_cannot_be_meant_is_refused_and_what_may_mislead_is_warned_of),
+        cmocka_unit_test(each_load_case_gets_its_own_warnings),
         cmocka_unit_test(a_step_that_fails_is_named_and_the_earlier_ones_are_kept),
         cmocka_unit_test(files_are_by_step_and_only_valences_own_are_touched),
         cmocka_unit_test(the_library_steps_through_load_steps_and_steers_within_them),

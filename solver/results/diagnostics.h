@@ -4,7 +4,7 @@
 
 #include "solver/results/results.h"
 
-/* One bit for each kind of warning that a run has had, since any of its states may call for one. */
+/* One bit for each kind of warning that a load step has had, since any of its states may call for one. */
 typedef unsigned Diagnostics;
 
 /* Warns of those that are not yet `given`, and adds them to it. */
