@@ -2,20 +2,25 @@
 
 #include "base/threads.h"
 
-/* Marks hold the number of a piece, counted from 1. */
-typedef struct {
-    int32_t mark;
-    uint8_t corners; /* that the marked piece has reached */
-    bool taken;
-} Visit;
+#include <stdatomic.h>
 
+enum { CHUNK = 128, LEAST_THREADED = 16 * CHUNK };
+
+/* A piece grows from one element, breadth first. Threads may race to take an element: what they reach is the same. */
 typedef struct {
     const Mesh *mesh;
-    Lists elements; /* at each corner node */
-    int32_t *node_marks;
-    Visit *visits;
-    IndexList nodes; /* of one piece after another */
+    Lists elements;              /* at each corner node */
+    int32_t mark;                /* the number of the growing piece, counted from 1 */
+    _Atomic int32_t *node_marks; /* of the last piece to reach each node */
+    _Atomic bool *taken;         /* by element */
+    int32_t *nodes;              /* of one piece after another */
+    _Atomic int32_t count;
 } Flood;
+
+/* Nodes that a thread has reached, and has yet to list. */
+typedef struct {
+    int32_t count, nodes[4 * CHUNK];
+} Reached;
 
 static Status list_elements(const Mesh *mesh, Pool *pool, Lists *elements, Error *err)
 {
@@ -40,35 +45,75 @@ static Status list_elements(const Mesh *mesh, Pool *pool, Lists *elements, Error
     return STATUS_OK;
 }
 
-static Status take_element(Flood *flood, int32_t element, int32_t mark, Pool *pool, Error *err)
+static void list_reached(Flood *flood, Reached *reached)
 {
-    const int32_t *nodes = mesh_element_nodes(flood->mesh, element);
-    flood->visits[element].taken = true;
-    for (int a = 0; a < mesh_element_size(flood->mesh, element); a++) {
-        if (flood->node_marks[nodes[a]] != mark)
-            APPEND(pool, flood->nodes, nodes[a]);
-        flood->node_marks[nodes[a]] = mark;
-    }
-    return STATUS_OK;
+    int32_t *listed = flood->nodes + atomic_fetch_add(&flood->count, reached->count);
+    for (int32_t k = 0; k < reached->count; k++)
+        listed[k] = reached->nodes[k];
+    reached->count = 0;
 }
 
-static Status grow_piece(Flood *flood, int32_t seed, int32_t mark, Pool *pool, Error *err)
+static void take_element(Flood *flood, int32_t element, Reached *reached)
 {
-    int64_t next = flood->nodes.count;
-    TRY(take_element(flood, seed, mark, pool, err));
-    for (; next < flood->nodes.count; next++) {
-        const int32_t node = flood->nodes.items[next];
-        for (int32_t k = flood->elements.start[node]; k < flood->elements.start[node + 1]; k++) {
-            Visit *visit = &flood->visits[flood->elements.items[k]];
-            if (visit->taken)
-                continue;
-            visit->corners = visit->mark == mark ? visit->corners + 1 : 1;
-            visit->mark = mark;
-            if (visit->corners == 3)
-                TRY(take_element(flood, flood->elements.items[k], mark, pool, err));
-        }
+    const int32_t *nodes = mesh_element_nodes(flood->mesh, element);
+    atomic_store_explicit(&flood->taken[element], true, memory_order_relaxed);
+    for (int a = 0; a < mesh_element_size(flood->mesh, element); a++) {
+        _Atomic int32_t *mark = &flood->node_marks[nodes[a]];
+        if (*mark != flood->mark && atomic_exchange(mark, flood->mark) != flood->mark)
+            reached->nodes[reached->count++] = nodes[a];
     }
-    return STATUS_OK;
+    if (reached->count + MAX_NODES > COUNT_OF(reached->nodes))
+        list_reached(flood, reached);
+}
+
+static bool is_held(const Flood *flood, int32_t element)
+{
+    const int32_t *nodes = mesh_element_nodes(flood->mesh, element);
+    int corners = 0;
+    for (int a = mesh_element_shape(flood->mesh, element)->corner_count; a-- > 0;)
+        corners += flood->node_marks[nodes[a]] == flood->mark;
+    return corners >= 3;
+}
+
+static void spread_from(Flood *flood, int32_t first, int32_t end)
+{
+    const Lists *around = &flood->elements;
+    Reached reached;
+    reached.count = 0;
+    for (const int32_t *node = flood->nodes + first; node < flood->nodes + end; node++)
+        for (int32_t k = around->start[*node]; k < around->start[*node + 1]; k++)
+            if (!flood->taken[around->items[k]] && is_held(flood, around->items[k]))
+                take_element(flood, around->items[k], &reached);
+    list_reached(flood, &reached);
+}
+
+/* For a large piece it is quicker to look at every node's mark than to sort. */
+static void sort_piece(Flood *flood, int32_t first)
+{
+    if (flood->count - first < flood->mesh->node_count / 16) {
+        sort_integers(flood->nodes + first, flood->count - first);
+        return;
+    }
+    for (int32_t n = 0; n < flood->mesh->node_count; n++)
+        if (flood->node_marks[n] == flood->mark)
+            flood->nodes[first++] = n;
+}
+
+static void grow_piece(Flood *flood, int32_t seed)
+{
+    const int32_t first = flood->count;
+    Reached reached = {0};
+    flood->mark++;
+    take_element(flood, seed, &reached);
+    list_reached(flood, &reached);
+    for (int32_t front = first; front < flood->count;) {
+        const int32_t end = flood->count;
+#pragma omp parallel for num_threads(team_size()) schedule(dynamic) if (end - front > LEAST_THREADED)
+        for (int32_t k = front; k < end; k += CHUNK)
+            spread_from(flood, k, MIN(k + CHUNK, end));
+        front = end;
+    }
+    sort_piece(flood, first);
 }
 
 Status mesh_find_pieces(const Mesh *mesh, Pool *pool, Lists *nodes, IndexList *first_elements, Error *err)
@@ -78,15 +123,16 @@ Status mesh_find_pieces(const Mesh *mesh, Pool *pool, Lists *nodes, IndexList *f
     IndexList starts = {0};
     TRY(list_elements(mesh, &scratch, &flood.elements, err));
     ALLOCATE(&scratch, flood.node_marks, mesh->node_count);
-    ALLOCATE(&scratch, flood.visits, mesh->element_count);
+    ALLOCATE(&scratch, flood.taken, mesh->element_count);
+    ALLOCATE(pool, flood.nodes, mesh->first_node[mesh->element_count]); /* should no two elements hold together */
+    APPEND(pool, starts, 0);
     for (int32_t e = 0; e < mesh->element_count; e++) {
-        if (flood.visits[e].taken)
+        if (flood.taken[e])
             continue;
-        APPEND(pool, starts, (int32_t)flood.nodes.count);
+        grow_piece(&flood, e);
+        APPEND(pool, starts, flood.count);
         APPEND(pool, *first_elements, e);
-        TRY(grow_piece(&flood, e, (int32_t)starts.count, pool, err));
     }
-    APPEND(pool, starts, (int32_t)flood.nodes.count);
-    *nodes = (Lists){(int32_t)first_elements->count, starts.items, flood.nodes.items};
+    *nodes = (Lists){(int32_t)first_elements->count, starts.items, flood.nodes};
     return STATUS_OK;
 }

@@ -6,7 +6,7 @@
 #include "base/grouping.h"
 #include "mesh/mesh.h"
 
-/* Lists the nodes of each piece, and gives its first element. */
+/* Lists the nodes of each piece in rising order, and gives its first element. */
 Status mesh_find_pieces(const Mesh *mesh, Pool *pool, Lists *nodes, IndexList *first_elements, Error *err);
 
 #endif
