@@ -116,18 +116,30 @@ int32_t sort_unique(int32_t *values, int32_t count)
     return kept;
 }
 
+/* A parent is always a lower member of the same set, so one that is out of date still leads to the root. */
+static int32_t parent_of(const int32_t *parent, int32_t member)
+{
+    return __atomic_load_n(&parent[member], __ATOMIC_RELAXED);
+}
+
 int32_t union_find_root(int32_t *parent, int32_t member)
 {
-    while (parent[member] != member) {
-        parent[member] = parent[parent[member]];
-        member = parent[member];
+    for (;;) {
+        const int32_t above = parent_of(parent, member);
+        const int32_t further = parent_of(parent, above);
+        if (above == further)
+            return above;
+        __atomic_store_n(&parent[member], further, __ATOMIC_RELAXED);
+        member = further;
     }
-    return member;
 }
 
 void union_find_join(int32_t *parent, int32_t a, int32_t b)
 {
-    a = union_find_root(parent, a);
-    b = union_find_root(parent, b);
-    parent[MAX(a, b)] = MIN(a, b);
+    for (;;) {
+        a = union_find_root(parent, a);
+        b = union_find_root(parent, b);
+        if (a == b || __sync_bool_compare_and_swap(&parent[MAX(a, b)], MAX(a, b), MIN(a, b)))
+            return;
+    }
 }

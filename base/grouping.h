@@ -34,7 +34,8 @@ void sort_integers(int32_t *values, int32_t count);
 /* Sorts and drops repeats; returns how many remain. */
 int32_t sort_unique(int32_t *values, int32_t count);
 
-/* Disjoint sets over parent[], where a root is its own parent and the lowest member of its set. */
+/* Disjoint sets over parent[], where a root is its own parent and the lowest member of its set.
+ * Threads may call these at once. */
 int32_t union_find_root(int32_t *parent, int32_t member);
 void union_find_join(int32_t *parent, int32_t a, int32_t b);
 

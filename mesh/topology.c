@@ -176,11 +176,11 @@ int32_t mesh_label_parts(const Mesh *mesh, int32_t *part)
 {
     for (int32_t n = 0; n < mesh->node_count; n++)
         part[n] = n;
+#pragma omp parallel for num_threads(team_size()) if (mesh->element_count > LEAST_THREADED)
     for (int32_t e = 0; e < mesh->element_count; e++) {
         const int32_t *nodes = mesh_element_nodes(mesh, e);
         for (int a = 1; a < mesh_element_size(mesh, e); a++)
-            if (part[nodes[0]] != part[nodes[a]])
-                union_find_join(part, nodes[0], nodes[a]);
+            union_find_join(part, nodes[0], nodes[a]);
     }
     /* A parent comes before its children, so it has its label by the time they ask for it. */
     int32_t count = 0;
