@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-enum { BLOCK_BYTES = 1 << 18, BLOCK_ROOM = BLOCK_BYTES + 1024, GRID_ARRAYS = 4, HEADER_WORDS = 3 };
+enum { BLOCK_BYTES = 1 << 18, BLOCK_ROOM = BLOCK_BYTES + 1024, SAMPLE_BYTES = 4096 };
+enum { GRID_ARRAYS = 4, HEADER_WORDS = 3 };
 
 static const struct {
     const char *name;
@@ -18,24 +19,36 @@ static const struct {
     [VTU_UINT8] = {"UInt8", 1},
 };
 
-/* Reals seldom repeat but for zeros, and looking only for runs is several times faster. Returns 0 on failure. */
-static uint64_t pack_block(const VtuField *field, int64_t first_byte, int64_t size, Bytef *packed)
+/* Gives the size of the result, or 0 on failure. */
+static uint64_t deflate_bytes(const Bytef *bytes, int64_t size, int level, int strategy, Bytef *packed)
 {
-    float *rounded = field->type == VTU_ROUNDED_FLOAT32 ? malloc(BLOCK_BYTES) : NULL;
-    if (field->type == VTU_ROUNDED_FLOAT32 && !rounded)
-        return 0;
-    for (int64_t k = 0; rounded && k < size / 4; k++)
-        rounded[k] = (float)((const double *)field->values)[first_byte / 4 + k];
-    z_stream stream = {.next_in = rounded ? (Bytef *)rounded : (Bytef *)field->values + first_byte,
-                       .avail_in = (uInt)size,
-                       .next_out = packed,
-                       .avail_out = BLOCK_ROOM};
-    const int strategy = field->type <= VTU_ROUNDED_FLOAT32 ? Z_RLE : Z_DEFAULT_STRATEGY;
-    const bool done = deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS, 8, strategy) == Z_OK &&
+    z_stream stream = {.next_in = (Bytef *)bytes, .avail_in = (uInt)size, .next_out = packed, .avail_out = BLOCK_ROOM};
+    const bool done = deflateInit2(&stream, level, Z_DEFLATED, MAX_WBITS, 8, strategy) == Z_OK &&
                       deflate(&stream, Z_FINISH) == Z_STREAM_END;
     deflateEnd(&stream);
-    free(rounded);
     return done ? stream.total_out : 0;
+}
+
+/* Compressing takes longer than writing, so a block is only stored unless a sample of it shrinks by a quarter.
+ * Reals seldom repeat but for zeros, and looking only for runs is several times faster. */
+static uint64_t pack_bytes(const Bytef *bytes, int64_t size, bool reals, Bytef *packed)
+{
+    const int strategy = reals ? Z_RLE : Z_DEFAULT_STRATEGY;
+    const bool shrinks = size <= SAMPLE_BYTES || deflate_bytes(bytes + (size - SAMPLE_BYTES) / 2, SAMPLE_BYTES,
+                                                               Z_BEST_SPEED, strategy, packed) < SAMPLE_BYTES * 3 / 4;
+    return deflate_bytes(bytes, size, shrinks ? Z_BEST_SPEED : Z_NO_COMPRESSION, strategy, packed);
+}
+
+static uint64_t pack_block(const VtuField *field, int64_t first_byte, int64_t size, Bytef *packed)
+{
+    if (field->type != VTU_ROUNDED_FLOAT32)
+        return pack_bytes((const Bytef *)field->values + first_byte, size, field->type == VTU_FLOAT64, packed);
+    float *rounded = malloc(BLOCK_BYTES);
+    for (int64_t k = 0; rounded && k < size / 4; k++)
+        rounded[k] = (float)((const double *)field->values)[first_byte / 4 + k];
+    const uint64_t packed_size = rounded ? pack_bytes((const Bytef *)rounded, size, true, packed) : 0;
+    free(rounded);
+    return packed_size;
 }
 
 static Status pack(VtuGrid *grid, VtuField field, int64_t tuples, Error *err)
