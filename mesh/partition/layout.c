@@ -134,26 +134,41 @@ static void layout_view(const Layout *layout, const Patch *patch, int32_t elemen
     view->node_count = element_type(group->kind)->node_count;
     const int32_t first = patch->first_corner + (element - patch->first_element) * view->node_count;
     for (int a = 0; a < view->node_count; a++)
-        view->nodes[a] = layout->global_node[patch->first_local + layout->corners[first + a]];
-    gather_vectors(layout->coords, view->nodes, view->node_count, view->coords);
+        view->layout_nodes[a] = layout->global_node[patch->first_local + layout->corners[first + a]];
+    gather_vectors(layout->coords, view->layout_nodes, view->node_count, view->coords);
     for (int a = 0; a < view->node_count; a++)
-        view->nodes[a] = layout->mesh_node[view->nodes[a]];
+        view->nodes[a] = layout->mesh_node[view->layout_nodes[a]];
 }
 
-void layout_visit(const Layout *layout, const Group *group, ElementVisitor visit, void *context)
+void layout_visit_patches(const Layout *layout, const Group *group, PatchVisitor visit, void *context)
 {
 #pragma omp parallel num_threads(team_size())
     for (int32_t color = 0; color < group->colors.count; color++) {
 #pragma omp for schedule(dynamic)
-        for (int32_t k = group->colors.start[color]; k < group->colors.start[color + 1]; k++) {
-            const Patch *patch = &layout->patches[group->first_patch + group->colors.items[k]];
-            for (int32_t e = patch->first_element; e < patch->first_element + patch->element_count; e++) {
-                ElementView view;
-                layout_view(layout, patch, e, &view);
-                visit(context, &view);
-            }
-        }
+        for (int32_t k = group->colors.start[color]; k < group->colors.start[color + 1]; k++)
+            visit(context, &layout->patches[group->first_patch + group->colors.items[k]]);
     }
+}
+
+typedef struct {
+    const Layout *layout;
+    ElementVisitor visit;
+    void *context;
+} ElementVisit;
+
+static void visit_elements(void *context, const Patch *patch)
+{
+    const ElementVisit *own = context;
+    for (int32_t e = patch->first_element; e < patch->first_element + patch->element_count; e++) {
+        ElementView view;
+        layout_view(own->layout, patch, e, &view);
+        own->visit(own->context, &view);
+    }
+}
+
+void layout_visit(const Layout *layout, const Group *group, ElementVisitor visit, void *context)
+{
+    layout_visit_patches(layout, group, visit_elements, &(ElementVisit){layout, visit, context});
 }
 
 void layout_visit_all(const Layout *layout, ElementVisitor visit, void *context)

@@ -68,11 +68,14 @@ typedef struct {
     int32_t region, index;
     int node_count;
     int32_t nodes[MAX_NODES]; /* in the mesh's numbering */
+    int32_t layout_nodes[MAX_NODES];
     double coords[MAX_NODES][3];
 } ElementView;
 
-/* Visits a group's elements on all threads. Those visited at once share no node, and each node sees its
- * elements in a fixed order. */
+/* These visit a group's patches or elements on all threads. Those visited at once share no node, and each node sees
+ * its own in a fixed order. */
+typedef void (*PatchVisitor)(void *context, const Patch *patch);
+void layout_visit_patches(const Layout *layout, const Group *group, PatchVisitor visit, void *context);
 typedef void (*ElementVisitor)(void *context, const ElementView *element);
 void layout_visit(const Layout *layout, const Group *group, ElementVisitor visit, void *context);
 void layout_visit_all(const Layout *layout, ElementVisitor visit, void *context);

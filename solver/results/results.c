@@ -18,10 +18,13 @@ typedef struct {
     const Problem *problem;
     const Solution *solution;
     Results *results;
-    NodeSum *sums;
-    double *hydrostatics; /* by element, where the pressure is averaged at the nodes */
-    const Block *block;   /* that is being visited */
+    NodeSum *sums;            /* in the layout's order */
+    MaterialResult *by_patch; /* of the nodes that each was the first to take */
+    double *hydrostatics;     /* by element, where the pressure is averaged at the nodes */
+    const Block *block;       /* that is being visited */
 } Recovery;
+
+static const Maxima no_maxima = {{0, INT32_MAX}, {0, INT32_MAX}, {0, INT32_MAX}};
 
 void results_release(Results *results)
 {
@@ -39,6 +42,13 @@ static void raise_maximum(Maximum *maximum, Maximum other)
 {
     if (other.value > maximum->value || (other.value == maximum->value && other.node < maximum->node))
         *maximum = other;
+}
+
+static void raise_maxima(Maxima *maxima, const Maxima *other)
+{
+    raise_maximum(&maxima->displacement, other->displacement);
+    raise_maximum(&maxima->von_mises, other->von_mises);
+    raise_maximum(&maxima->plastic_strain, other->plastic_strain);
 }
 
 static void note_element(NodeSum *sum, const Recovered *found)
@@ -61,11 +71,11 @@ static void add_element(void *context, const ElementView *view)
     Recovered found;
     solution_element(work->solution, work->block, view, &element);
     element_recover(&element.state, &found);
-    note_element(&work->sums[view->nodes[0]], &found);
+    note_element(&work->sums[view->layout_nodes[0]], &found);
     for (int k = 0; k < STRESS_COMPONENTS && work->results->element_stress; k++)
         work->results->element_stress[index][k] = found.mean_stress[k] + (k < 3 ? hydrostatic : 0);
     for (int a = 0; a < view->node_count; a++) {
-        NodeSum *sum = &work->sums[view->nodes[a]];
+        NodeSum *sum = &work->sums[view->layout_nodes[a]];
         sum->count++;
         sum->plastic_strain += found.plastic_strains[a];
         for (int k = 0; k < STRESS_COMPONENTS; k++)
@@ -74,9 +84,8 @@ static void add_element(void *context, const ElementView *view)
 }
 
 /* Returns its plastic strain. */
-static double find_node_stress(const Recovery *work, int32_t node, double stress[STRESS_COMPONENTS])
+static double find_node_stress(const Recovery *work, const NodeSum *sum, double stress[STRESS_COMPONENTS])
 {
-    const NodeSum *sum = &work->sums[node];
     const double plastic_strain = fmax(sum->plastic_strain / sum->count, 0);
     for (int k = 0; k < STRESS_COMPONENTS; k++)
         stress[k] = sum->stress[k] / sum->count;
@@ -95,7 +104,8 @@ static ProbeResult read_probe(const Recovery *work, const Location *location)
     ProbeResult probe = {0};
     for (int a = 0; a < mesh_element_size(mesh, location->element); a++) {
         double stress[STRESS_COMPONENTS];
-        plastic_strain += weights[a] * find_node_stress(work, nodes[a], stress);
+        const NodeSum *sum = &work->sums[work->problem->layout->node_of_mesh[nodes[a]]];
+        plastic_strain += weights[a] * find_node_stress(work, sum, stress);
         for (int i = 0; i < 3; i++)
             probe.displacement[i] += weights[a] * work->solution->displacement[nodes[a]][i];
         for (int k = 0; k < STRESS_COMPONENTS; k++)
@@ -107,13 +117,12 @@ static ProbeResult read_probe(const Recovery *work, const Location *location)
 }
 
 /* Moves the sums at a node into the results, and clears them for the next material. */
-static void take_sum(const Recovery *work, int32_t node, MaterialResult *material)
+static void take_sum(const Recovery *work, int32_t node, NodeSum *sum, MaterialResult *material)
 {
     Results *results = work->results;
-    NodeSum *sum = &work->sums[node];
     const double *displacement = work->solution->displacement[node];
     double stress[STRESS_COMPONENTS];
-    const double plastic_strain = find_node_stress(work, node, stress);
+    const double plastic_strain = find_node_stress(work, sum, stress);
     const double equivalent = von_mises(stress);
     if (equivalent >= results->von_mises[node]) {
         results->von_mises[node] = equivalent;
@@ -131,15 +140,32 @@ static void take_sum(const Recovery *work, int32_t node, MaterialResult *materia
     *sum = (NodeSum){0};
 }
 
-static void take_sums(const Recovery *work, const Group *group)
+static void take_patch_sums(void *context, const Patch *patch)
 {
+    const Recovery *work = context;
     const Layout *layout = work->problem->layout;
-    const Patch *last = &layout->patches[group->first_patch + group->patch_count - 1];
+    MaterialResult share = {.maxima = no_maxima};
+    for (int32_t c = patch->first_local; c < patch->first_local + patch->local_count; c++) {
+        const int32_t node = layout->global_node[c];
+        if (work->sums[node].count)
+            take_sum(work, layout->mesh_node[node], &work->sums[node], &share);
+    }
+    work->by_patch[patch - layout->patches] = share;
+}
+
+static void take_sums(Recovery *work, const Group *group)
+{
     MaterialResult *material = &work->results->materials[group->region];
+    layout_visit_patches(work->problem->layout, group, take_patch_sums, work);
     material->element_count += group->element_count;
-    for (int32_t c = layout->patches[group->first_patch].first_local; c < last->first_local + last->local_count; c++)
-        if (work->sums[layout->mesh_node[layout->global_node[c]]].count)
-            take_sum(work, layout->mesh_node[layout->global_node[c]], material);
+    for (int32_t p = group->first_patch; p < group->first_patch + group->patch_count; p++) {
+        const MaterialResult *share = &work->by_patch[p];
+        raise_maxima(&material->maxima, &share->maxima);
+        add_energies(&material->energies, share->energies);
+        material->volume += share->volume;
+        material->rotation = MAX(material->rotation, share->rotation);
+        material->strain = MAX(material->strain, share->strain);
+    }
 }
 
 static void recover_stresses(Recovery *work)
@@ -158,13 +184,11 @@ static void recover_stresses(Recovery *work)
         for (int64_t p = 0; p < model->probes.count; p++)
             if (model->material_of[model->probes.items[p].location.element] == first->region)
                 results->probes[p] = read_probe(work, &model->probes.items[p].location);
-        material->maxima = (Maxima){{0, INT32_MAX}, {0, INT32_MAX}, {0, INT32_MAX}};
+        material->maxima = no_maxima;
         for (; first < next; first++)
             take_sums(work, first);
         add_energies(&results->energies, material->energies);
-        raise_maximum(&results->maxima.displacement, material->maxima.displacement);
-        raise_maximum(&results->maxima.von_mises, material->maxima.von_mises);
-        raise_maximum(&results->maxima.plastic_strain, material->maxima.plastic_strain);
+        raise_maxima(&results->maxima, &material->maxima);
     }
 }
 
@@ -206,6 +230,7 @@ Status results_compute(const Problem *problem, const Solution *solution, Results
     SCRATCH(scratch);
     Recovery work = {.problem = problem, .solution = solution, .results = results};
     ALLOCATE(&scratch, work.sums, node_count);
+    ALLOCATE(&scratch, work.by_patch, problem->layout->patch_count);
     ALLOCATE(&results->pool, results->stress, node_count);
     ALLOCATE(&results->pool, results->von_mises, node_count);
     ALLOCATE(&results->pool, results->reactions, model->reaction_sets.count);
