@@ -16,6 +16,7 @@ typedef struct {
     Material material; /* in use */
     int32_t history_stride;
     int64_t history_origin; /* where the history of element 0 would be */
+    double nodal_bulk;      /* the modulus of a pressure that is averaged at the nodes, apart from the material; or 0 */
 } Block;
 
 /* Where an element's state variables start in the history. */

@@ -1,6 +1,6 @@
 #include "solver/results/results.h"
 
-#include "solver/model/nodal_pressure.h"
+#include "solver/physics/formulations/tetrahedron.h"
 
 #include <string.h>
 
@@ -8,6 +8,7 @@
 typedef struct {
     double stress[STRESS_COMPONENTS];
     double plastic_strain;
+    double cell_volume, cell_growth; /* of its tetrahedra, where the pressure is averaged at the nodes */
     /* These are of the elements whose first node this is. */
     Energies energies;
     float squared_rotation, squared_strain, volume;
@@ -20,7 +21,6 @@ typedef struct {
     Results *results;
     NodeSum *sums;            /* in the layout's order */
     MaterialResult *by_patch; /* of the nodes that each was the first to take */
-    double *hydrostatics;     /* by element, where the pressure is averaged at the nodes */
     const Block *block;       /* that is being visited */
 } Recovery;
 
@@ -62,15 +62,53 @@ static void note_element(NodeSum *sum, const Recovered *found)
     sum->squared_strain = MAX(sum->squared_strain, (float)(tensor_contract(h, h) - 2 * squared_rotation));
 }
 
+static Tetrahedron edges_of(const Recovery *work, const ElementView *view)
+{
+    const double(*displacement)[3] = work->solution->displacement;
+    Tetrahedron edges;
+    for (int k = 0; k < 3; k++)
+        for (int i = 0; i < 3; i++) {
+            edges.x[k][i] = view->coords[1 + k][i] - view->coords[0][i];
+            edges.u[k][i] = displacement[view->nodes[1 + k]][i] - displacement[view->nodes[0]][i];
+        }
+    return edges;
+}
+
+static void add_to_pressure_cells(void *context, const ElementView *view)
+{
+    const Recovery *work = context;
+    const Tetrahedron edges = edges_of(work, view);
+    const double volume = triple_product(edges.x[0], edges.x[1], edges.x[2]) / 6;
+    const double growth = tetrahedron_growth(&edges, law_is_finite_strain(work->block->material.behaviour.law));
+    for (int a = 0; a < 4; a++) {
+        work->sums[view->layout_nodes[a]].cell_volume += volume;
+        work->sums[view->layout_nodes[a]].cell_growth += growth;
+    }
+}
+
+/* The mean of K dV / V over the element's nodes. Its energy is added too. */
+static double find_hydrostatic_stress(const Recovery *work, const ElementView *view, Energies *energies)
+{
+    const Material *material = &work->block->material;
+    const Tetrahedron edges = edges_of(work, view);
+    double stress = 0;
+    for (int a = 0; a < 4; a++) {
+        const NodeSum *sum = &work->sums[view->layout_nodes[a]];
+        stress += work->block->nodal_bulk * sum->cell_growth / sum->cell_volume / 4;
+    }
+    energies->strain += stress * tetrahedron_growth(&edges, law_is_finite_strain(material->behaviour.law)) / 2;
+    return stress;
+}
+
 static void add_element(void *context, const ElementView *view)
 {
     const Recovery *work = context;
     const int32_t index = work->problem->layout->mesh_element[view->index];
-    const double hydrostatic = work->hydrostatics ? work->hydrostatics[index] : 0;
     SolvedElement element;
     Recovered found;
     solution_element(work->solution, work->block, view, &element);
     element_recover(&element.state, &found);
+    const double hydrostatic = work->block->nodal_bulk ? find_hydrostatic_stress(work, view, &found.energies) : 0;
     note_element(&work->sums[view->layout_nodes[0]], &found);
     for (int k = 0; k < STRESS_COMPONENTS && work->results->element_stress; k++)
         work->results->element_stress[index][k] = found.mean_stress[k] + (k < 3 ? hydrostatic : 0);
@@ -179,6 +217,8 @@ static void recover_stresses(Recovery *work)
         const Group *next = first;
         for (; next < end && next->region == first->region; next++) {
             work->block = problem_block(work->problem, next);
+            if (work->block->nodal_bulk)
+                layout_visit(layout, next, add_to_pressure_cells, work);
             layout_visit(layout, next, add_element, work);
         }
         for (int64_t p = 0; p < model->probes.count; p++)
@@ -242,10 +282,6 @@ Status results_compute(const Problem *problem, const Solution *solution, Results
     for (int64_t m = 0; m < model->materials.count && !results->plastic_strain; m++)
         if (law_is_inelastic(model->materials.items[m].behaviour.law))
             ALLOCATE(&results->pool, results->plastic_strain, node_count);
-    if (model_has_nodal_pressure(model)) {
-        ALLOCATE(&scratch, work.hydrostatics, model->mesh.element_count);
-        TRY(nodal_pressure_find(model, solution->displacement, work.hydrostatics, &results->energies.strain, err));
-    }
     if (!solution->modes.count)
         recover_stresses(&work);
     TRY(reactions_sum(load_step, solution, results->reactions, results->moments, err));
