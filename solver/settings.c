@@ -6,6 +6,12 @@ const char *const strategy_names[STRATEGY_COUNT] = {
     [STRATEGY_AUTO] = "auto",
 };
 
+const char *const partitioner_names[PARTITIONER_COUNT] = {
+    [PARTITIONER_BISECTION] = "bisection",
+    [PARTITIONER_METIS] = "metis",
+    [PARTITIONER_AUTO] = "auto",
+};
+
 const char *const precision_names[PRECISION_COUNT] = {
     [PRECISION_DOUBLE] = "double",
     [PRECISION_SINGLE] = "single",
@@ -20,6 +26,6 @@ const char *const preconditioner_names[PRECONDITIONER_COUNT] = {
 const char *const method_names[METHOD_COUNT] = {[METHOD_AUTO] = "auto", [METHOD_CG] = "cg", [METHOD_DIRECT] = "direct"};
 
 const Settings default_settings = {
-    .assembly = {.strategy = STRATEGY_AUTO, .precision = PRECISION_DOUBLE},
+    .assembly = {.strategy = STRATEGY_AUTO, .precision = PRECISION_DOUBLE, .partitioner = PARTITIONER_AUTO},
     .solver = {.preconditioner = PRECONDITIONER_AMG, .tolerance = 1e-8, .max_iterations = 100000},
 };

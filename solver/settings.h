@@ -2,7 +2,7 @@
 #ifndef SOLVER_SETTINGS_H
 #define SOLVER_SETTINGS_H
 
-#include <stdint.h>
+#include "mesh/partition/patches.h"
 
 typedef enum {
     STRATEGY_ATOMIC,
@@ -28,6 +28,7 @@ typedef enum { METHOD_AUTO, METHOD_CG, METHOD_DIRECT, METHOD_COUNT } SolverMetho
 
 extern const char *const method_names[METHOD_COUNT];
 extern const char *const strategy_names[STRATEGY_COUNT];
+extern const char *const partitioner_names[PARTITIONER_COUNT];
 extern const char *const precision_names[PRECISION_COUNT];
 extern const char *const preconditioner_names[PRECONDITIONER_COUNT];
 
@@ -35,6 +36,7 @@ extern const char *const preconditioner_names[PRECONDITIONER_COUNT];
 typedef struct {
     Strategy strategy;
     Precision precision;
+    Partitioner partitioner;
     int32_t patch_size;    /* elements */
     int32_t block_size;    /* GPU threads, a multiple of 32 */
     int32_t max_registers; /* for each GPU thread */

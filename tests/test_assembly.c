@@ -115,6 +115,13 @@ TEST(large_meshes_and_unstructured_hexahedra)
     expect_reference_forces(bare_body, WORDS(star_mesh(12), "mesh.order=2", STATIC));
 }
 
+TEST(patches_from_metis_give_the_same_forces)
+{
+    for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
+        expect_reference_forces(loaded_box, WORDS(box_of(kind), "assembly={partitioner=\"metis\";patch_size=20;}"));
+    expect_reference_forces(loaded_box, WORDS(box_of(ELEMENT_TET4), "assembly={partitioner=\"metis\";patch_size=8;}"));
+}
+
 TEST(any_block_and_patch_size_gives_the_same_forces)
 {
     expect_reference_forces(loaded_box, WORDS(box_of(ELEMENT_TET4), "assembly.patch_size=1"));
@@ -262,6 +269,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(one_element_and_partial_warps),
         cmocka_unit_test(separate_bodies_of_mixed_kinds_and_materials),
         cmocka_unit_test(large_meshes_and_unstructured_hexahedra),
+        cmocka_unit_test(patches_from_metis_give_the_same_forces),
         cmocka_unit_test(any_block_and_patch_size_gives_the_same_forces),
         cmocka_unit_test(whole_runs_match_the_reference),
         cmocka_unit_test(runs_without_pressure_match_the_reference),

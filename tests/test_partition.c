@@ -7,15 +7,15 @@
 
 enum { PATCH_SIZE = 50, REGIONS = 2 };
 
-static void lay_out(const Mesh *mesh, Layout *layout)
+static void lay_out(const Mesh *mesh, Partitioner partitioner, Layout *layout)
 {
-    int32_t sizes[ELEMENT_KIND_COUNT];
+    PatchPlan plan = {.partitioner = partitioner};
     for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
-        sizes[kind] = PATCH_SIZE;
+        plan.sizes[kind] = PATCH_SIZE;
     int32_t *region = lasting(mesh->element_count, sizeof *region);
     for (int32_t e = 0; e < mesh->element_count; e++)
         region[e] = mesh->coords[mesh_element_nodes(mesh, e)[3]][0] > 0.7;
-    OK(layout_build(mesh, region, REGIONS, sizes, layout, &test_error));
+    OK(layout_build(mesh, region, REGIONS, &plan, layout, &test_error));
 }
 
 static void on_each_mesh(void (*check)(const Mesh *mesh, const Layout *layout))
@@ -26,10 +26,12 @@ static void on_each_mesh(void (*check)(const Mesh *mesh, const Layout *layout))
                                   cubes_mesh(cubes, COUNT_OF(cubes))};
     for (int k = 0; k < COUNT_OF(meshes); k++) {
         SCOPED(job_release) Job job = {0};
-        SCOPED(layout_release) Layout layout = {0};
         OK(load_config(loaded_box, WORDS(meshes[k], "constraints=()", "loads=()"), &job));
-        lay_out(&job.model.mesh, &layout);
-        check(&job.model.mesh, &layout);
+        for (Partitioner partitioner = 0; partitioner < PARTITIONER_AUTO; partitioner++) {
+            SCOPED(layout_release) Layout layout = {0};
+            lay_out(&job.model.mesh, partitioner, &layout);
+            check(&job.model.mesh, &layout);
+        }
     }
 }
 
@@ -114,7 +116,7 @@ static void check_threads(const Mesh *mesh, const Layout *layout)
     SCOPED(layout_release) Layout other = {0};
     const int threads = omp_get_max_threads();
     omp_set_num_threads(threads + 3);
-    lay_out(mesh, &other);
+    lay_out(mesh, layout->partitioner, &other);
     omp_set_num_threads(threads);
     assert_memory_equal(layout->mesh_element, other.mesh_element, sizeof(int32_t) * (size_t)mesh->element_count);
     assert_memory_equal(layout->mesh_node, other.mesh_node, sizeof(int32_t) * (size_t)mesh->node_count);
@@ -125,6 +127,18 @@ TEST(the_layout_is_the_same_for_any_thread_count)
     on_each_mesh(check_threads);
 }
 
+TEST(metis_cuts_fewer_nodes_of_an_unstructured_mesh)
+{
+    SCOPED(job_release) Job job = {0};
+    SCOPED(layout_release) Layout bisected = {0};
+    SCOPED(layout_release) Layout by_metis = {0};
+    OK(load_config(loaded_box, WORDS(mesh_file("meshes/organ.msh"), "constraints=()", "loads=()"), &job));
+    lay_out(&job.model.mesh, PARTITIONER_BISECTION, &bisected);
+    lay_out(&job.model.mesh, PARTITIONER_METIS, &by_metis);
+    assert_true(by_metis.local_count < 0.95 * bisected.local_count);
+    assert_true(by_metis.patch_count < 1.1 * bisected.patch_count);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -132,6 +146,7 @@ int main(void)
         cmocka_unit_test(every_node_is_inner_or_shared),
         cmocka_unit_test(patches_of_one_color_share_no_node),
         cmocka_unit_test(the_layout_is_the_same_for_any_thread_count),
+        cmocka_unit_test(metis_cuts_fewer_nodes_of_an_unstructured_mesh),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -55,6 +55,7 @@ static void read_assembly(const Item *group, AssemblySettings *assembly)
 {
     assembly->strategy = key_choice(group, "strategy", assembly->strategy);
     assembly->precision = key_choice(group, "precision", assembly->precision);
+    assembly->partitioner = key_choice(group, "partitioner", assembly->partitioner);
     assembly->patch_size = (int32_t)item_number(group, "patch_size", assembly->patch_size);
     assembly->block_size = (int32_t)item_number(group, "block_size", assembly->block_size);
     assembly->max_registers = (int32_t)item_number(group, "max_registers", assembly->max_registers);

@@ -252,6 +252,8 @@ const Key keys[] = {
      .meaning = "How elements that share a node are kept from writing to it at once."},
     {"assembly.precision", ONE_OF(precision_names), .fallback = "\"double\"",
      .meaning = "The working precision."},
+    {"assembly.partitioner", ONE_OF(partitioner_names), .fallback = "\"auto\"",
+     .meaning = "What cuts the mesh into [patches](assembly.md#patches)."},
     {"assembly.patch_size", KEY_WHOLE, .range = {.low = 1, .high = 3072},
      .meaning = "The elements in a patch."},
     {"assembly.block_size", KEY_WHOLE, .range = {.low = 32, .high = 1024, .multiple = 32},

@@ -3,7 +3,6 @@
 #include "base/threads.h"
 #include "mesh/partition/coloring.h"
 #include "mesh/partition/numbering.h"
-#include "mesh/partition/patches.h"
 
 void layout_release(Layout *layout)
 {
@@ -11,7 +10,7 @@ void layout_release(Layout *layout)
     *layout = (Layout){0};
 }
 
-static Status cut_groups(const Mesh *mesh, const int32_t *region, int32_t region_count, const int32_t *patch_size,
+static Status cut_groups(const Mesh *mesh, const int32_t *region, int32_t region_count, const PatchPlan *plan,
                          Layout *layout, IndexList *starts, Error *err)
 {
     SCRATCH(scratch);
@@ -32,8 +31,8 @@ static Status cut_groups(const Mesh *mesh, const int32_t *region, int32_t region
                        .element_count = lists_length(&members, key)};
         if (!group.element_count)
             continue;
-        TRY(patches_cut(mesh, members.items, members.start[key], members.start[key + 1], patch_size[group.kind],
-                        &layout->pool, starts, err));
+        TRY(patches_cut(mesh, members.items, members.start[key], members.start[key + 1], plan, &layout->pool, starts,
+                        err));
         group.patch_count = (int32_t)starts->count - group.first_patch;
         APPEND(&layout->pool, layout->groups, group);
     }
@@ -73,12 +72,13 @@ static Status color_patches(Layout *layout, Error *err)
     return STATUS_OK;
 }
 
-Status layout_build(const Mesh *mesh, const int32_t *region, int32_t region_count,
-                    const int32_t patch_size[ELEMENT_KIND_COUNT], Layout *layout, Error *err)
+Status layout_build(const Mesh *mesh, const int32_t *region, int32_t region_count, const PatchPlan *plan,
+                    Layout *layout, Error *err)
 {
-    *layout = (Layout){.node_count = mesh->node_count, .element_count = mesh->element_count};
+    *layout = (Layout){
+        .partitioner = plan->partitioner, .node_count = mesh->node_count, .element_count = mesh->element_count};
     IndexList starts = {0};
-    TRY(cut_groups(mesh, region, region_count, patch_size, layout, &starts, err));
+    TRY(cut_groups(mesh, region, region_count, plan, layout, &starts, err));
     TRY(list_patches(starts.items, layout, err));
     TRY(layout_number_nodes(mesh, layout, err));
     ALLOCATE(&layout->pool, layout->coords, layout->node_count);

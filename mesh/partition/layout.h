@@ -7,7 +7,7 @@
 #define MESH_PARTITION_LAYOUT_H
 
 #include "base/grouping.h"
-#include "mesh/mesh.h"
+#include "mesh/partition/patches.h"
 
 /* Keeps the corners of a patch countable in 16 bits. */
 enum { MAX_PATCH_SIZE = 3072 };
@@ -30,6 +30,7 @@ typedef struct {
 
 typedef struct {
     Pool pool;
+    Partitioner partitioner; /* that made its patches */
     int32_t node_count, element_count, corner_count, local_count, patch_count;
     LIST(Group) groups; /* in order of region */
     Patch *patches;
@@ -44,8 +45,8 @@ typedef struct {
 } Layout;
 
 /* `region` is [element_count], from 0 to region_count - 1. */
-Status layout_build(const Mesh *mesh, const int32_t *region, int32_t region_count,
-                    const int32_t patch_size[ELEMENT_KIND_COUNT], Layout *layout, Error *err);
+Status layout_build(const Mesh *mesh, const int32_t *region, int32_t region_count, const PatchPlan *plan,
+                    Layout *layout, Error *err);
 void layout_release(Layout *layout);
 
 static inline int32_t layout_corner_count(const Layout *layout, const Patch *patch)

@@ -2,18 +2,11 @@
 
 #include "base/hash.h"
 #include "base/threads.h"
-#include "mesh/partition/metis_guard.h"
+#include "mesh/partition/metis_graph.h"
 
-#include <metis.h>
 #include <stdatomic.h>
 
 enum { CLUSTERS_PER_PART = 64, FEWEST_ELEMENTS_IN_CLUSTER = 4, SAMPLES_PER_CLUSTER = 16, IMBALANCE_PER_MILLE = 20 };
-
-typedef struct {
-    idx_t count;
-    idx_t *weights; /* [count], elements in each cluster */
-    idx_t *start, *neighbors, *contacts;
-} ClusterGraph;
 
 static Status assign_clusters(const Marker *markers, int32_t count, int32_t clusters, int32_t *cluster, Error *err)
 {
@@ -62,8 +55,9 @@ static Status count_contacts(const Mesh *mesh, const Marker *markers, int32_t co
     return STATUS_OK;
 }
 
+/* A cluster weighs as much as its elements, and an edge as much as its contacts. */
 static Status connect_clusters(const Mesh *mesh, const Marker *markers, int32_t count, const int32_t *cluster,
-                               Pool *pool, ClusterGraph *graph, Error *err)
+                               Pool *pool, MetisGraph *graph, Error *err)
 {
     const int64_t size = graph->count;
     _Atomic int32_t *contacts = NULL; /* [size][size], below the diagonal */
@@ -72,15 +66,15 @@ static Status connect_clusters(const Mesh *mesh, const Marker *markers, int32_t 
     ALLOCATE(pool, graph->weights, size);
     ALLOCATE(pool, graph->start, size + 1);
     ALLOCATE(pool, graph->neighbors, size * size);
-    ALLOCATE(pool, graph->contacts, size * size);
+    ALLOCATE(pool, graph->edge_weights, size * size);
     for (int32_t m = 0; m < count; m++)
         graph->weights[cluster[m]]++;
     idx_t edges = 0;
     for (idx_t a = 0; a < size; a++) {
         for (idx_t b = 0; b < size; b++) {
             graph->neighbors[edges] = b;
-            graph->contacts[edges] = contacts[MAX(a, b) * size + MIN(a, b)];
-            edges += graph->contacts[edges] > 0;
+            graph->edge_weights[edges] = contacts[MAX(a, b) * size + MIN(a, b)];
+            edges += graph->edge_weights[edges] > 0;
         }
         graph->start[a + 1] = edges;
     }
@@ -97,29 +91,16 @@ Status parts_assign(const Mesh *mesh, const Marker *markers, int32_t count, int3
         return STATUS_OK;
     }
     SCRATCH(scratch);
-    ClusterGraph graph = {.count = 2};
+    MetisGraph graph = {.count = 2};
     while (2 * graph.count <= MIN(CLUSTERS_PER_PART * part_count, count / FEWEST_ELEMENTS_IN_CLUSTER))
         graph.count *= 2;
     int32_t *cluster = part;
     TRY(assign_clusters(markers, count, graph.count, cluster, err));
     TRY(connect_clusters(mesh, markers, count, cluster, &scratch, &graph, err));
 
-    idx_t options[METIS_NOPTIONS];
-    METIS_SetDefaultOptions(options);
-    options[METIS_OPTION_UFACTOR] = IMBALANCE_PER_MILLE;
-    idx_t constraints = 1;
-    idx_t parts = part_count;
-    idx_t cut = 0;
-    idx_t *part_of_cluster = NULL;
+    int32_t *part_of_cluster = NULL;
     ALLOCATE(&scratch, part_of_cluster, graph.count);
-    int outcome = METIS_OK;
-    {
-        USING_METIS;
-        outcome = METIS_PartGraphRecursive(&graph.count, &constraints, graph.start, graph.neighbors, graph.weights,
-                                           NULL, graph.contacts, &parts, NULL, NULL, options, &cut, part_of_cluster);
-    }
-    if (outcome != METIS_OK)
-        return FAIL(err, STATUS_MACHINE, "METIS could not partition the mesh (code %d)", outcome);
+    TRY(metis_partition(&graph, part_count, IMBALANCE_PER_MILLE, part_of_cluster, err));
 #pragma omp parallel for num_threads(team_size())
     for (int32_t m = 0; m < count; m++)
         part[m] = part_of_cluster[cluster[m]];

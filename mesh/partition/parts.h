@@ -1,5 +1,4 @@
-/* Large parts from METIS. It sees a graph of element clusters: on the elements themselves it would take
- * as long as tens of thousands of time steps. */
+/* Large parts from METIS. It sees a graph of element clusters, which takes next to no time. */
 #ifndef MESH_PARTITION_PARTS_H
 #define MESH_PARTITION_PARTS_H
 

@@ -3,7 +3,10 @@
 #include "base/grouping.h"
 #include "base/threads.h"
 #include "mesh/geometry.h"
+#include "mesh/partition/dual_graph.h"
 #include "mesh/partition/parts.h"
+
+#include <string.h>
 
 enum { MOST_PARTS = 32, FEWEST_PATCHES_IN_PART = 8, SIZE_SAMPLES = 1024 };
 
@@ -94,45 +97,92 @@ static Status add_patches(const Mesh *mesh, Marker *markers, const int32_t *cuts
     return STATUS_OK;
 }
 
-Status patches_cut(const Mesh *mesh, int32_t *elements, int32_t first, int32_t end, int32_t patch_size, Pool *pool,
+/* Has METIS cut each part, and gives the starts of all the pieces. Its calls cannot overlap, since they share rand().
+ */
+static Status cut_by_metis(const Mesh *mesh, Marker *markers, const Lists *parts, int32_t patch_size, Pool *pool,
+                           IndexList *starts, Error *err)
+{
+    for (int32_t p = 0; p < parts->count; p++) {
+        const int32_t count = lists_length(parts, p);
+        Marker *own = markers + parts->start[p];
+        if (count <= patch_size) {
+            APPEND(pool, *starts, parts->start[p]);
+            continue;
+        }
+        SCRATCH(scratch);
+        Lists pieces = {0};
+        Marker *before = NULL;
+        ALLOCATE(&scratch, before, count);
+        memcpy(before, own, (size_t)count * sizeof *own);
+        TRY(dual_graph_cut(mesh, before, count, patch_size, &scratch, &pieces, err));
+        for (int32_t m = 0; m < count; m++)
+            own[m] = before[pieces.items[m]];
+        for (int32_t k = 0; k < pieces.count; k++)
+            APPEND(pool, *starts, parts->start[p] + pieces.start[k]);
+    }
+    APPEND(pool, *starts, parts->start[parts->count]);
+    return STATUS_OK;
+}
+
+/* Cuts each part into as few equal patches as will hold it. */
+static Status cut_by_bisection(Marker *markers, const Lists *parts, int32_t patch_size, Pool *pool, Lists *patches,
+                               Error *err)
+{
+    int32_t *first_patch = NULL;
+    ALLOCATE(pool, first_patch, parts->count + 1);
+    for (int32_t p = 0; p < parts->count; p++)
+        first_patch[p] = DIVIDE_UP(lists_length(parts, p), patch_size);
+    patches->count = (int32_t)starts_from_lengths(first_patch, parts->count);
+    ALLOCATE(pool, patches->start, patches->count + 1);
+    patches->start[patches->count] = parts->start[parts->count];
+#pragma omp parallel for num_threads(team_size()) schedule(dynamic)
+    for (int32_t p = 0; p < parts->count; p++)
+        if (lists_length(parts, p))
+            bisect_markers(markers, parts->start[p], parts->start[p + 1], first_patch[p + 1] - first_patch[p],
+                           patches->start + first_patch[p]);
+    return STATUS_OK;
+}
+
+/* Gives the elements' markers part by part. */
+static Status cut_parts(const Mesh *mesh, const int32_t *elements, int32_t count, int32_t patch_size, Marker *markers,
+                        Pool *pool, Lists *parts, Error *err)
+{
+    SCRATCH(scratch);
+    Marker *unsorted = NULL;
+    int32_t *part = NULL;
+    ALLOCATE(&scratch, unsorted, count);
+    ALLOCATE(&scratch, part, count);
+    place_markers(mesh, elements, count, unsorted);
+    const int32_t least_part = MAX(FEWEST_PATCHES_IN_PART * patch_size, FEWEST_ELEMENTS_IN_PART);
+    const int32_t part_count = MAX(1, MIN(MOST_PARTS, count / least_part));
+    TRY(parts_assign(mesh, unsorted, count, part_count, part, err));
+    TRY(group_by_key(part, count, part_count, pool, parts, err));
+#pragma omp parallel for num_threads(team_size())
+    for (int32_t m = 0; m < count; m++)
+        markers[m] = unsorted[parts->items[m]];
+    return STATUS_OK;
+}
+
+Status patches_cut(const Mesh *mesh, int32_t *elements, int32_t first, int32_t end, const PatchPlan *plan, Pool *pool,
                    IndexList *starts, Error *err)
 {
     SCRATCH(scratch);
     const int32_t count = end - first;
-    Marker *unsorted = NULL;
+    const int32_t patch_size = plan->sizes[mesh->kinds[elements[first]]];
     Marker *markers = NULL;
-    int32_t *part = NULL;
-    ALLOCATE(&scratch, unsorted, count);
-    ALLOCATE(&scratch, markers, count);
-    ALLOCATE(&scratch, part, count);
-    place_markers(mesh, elements + first, count, unsorted);
-
-    const int32_t least_part = MAX(FEWEST_PATCHES_IN_PART * patch_size, FEWEST_ELEMENTS_IN_PART);
-    const int32_t part_count = MAX(1, MIN(MOST_PARTS, count / least_part));
     Lists parts = {0};
-    TRY(parts_assign(mesh, unsorted, count, part_count, part, err));
-    TRY(group_by_key(part, count, part_count, &scratch, &parts, err));
-
-    int32_t first_patch[MOST_PARTS + 1];
-    for (int32_t p = 0; p < part_count; p++)
-        first_patch[p] = DIVIDE_UP(lists_length(&parts, p), patch_size);
-    const int32_t patch_count = (int32_t)starts_from_lengths(first_patch, part_count);
-    int32_t *cuts = NULL;
-    ALLOCATE(&scratch, cuts, patch_count + 1);
-    cuts[patch_count] = count;
-#pragma omp parallel num_threads(team_size())
-    {
-#pragma omp for
-        for (int32_t m = 0; m < count; m++)
-            markers[m] = unsorted[parts.items[m]];
-#pragma omp for schedule(dynamic)
-        for (int32_t p = 0; p < part_count; p++)
-            if (lists_length(&parts, p))
-                bisect_markers(markers, parts.start[p], parts.start[p + 1], first_patch[p + 1] - first_patch[p],
-                               cuts + first_patch[p]);
+    Lists patches = {0};
+    ALLOCATE(&scratch, markers, count);
+    TRY(cut_parts(mesh, elements + first, count, patch_size, markers, &scratch, &parts, err));
+    if (plan->partitioner == PARTITIONER_METIS && patch_size >= LEAST_METIS_PATCH) {
+        IndexList pieces = {0};
+        TRY(cut_by_metis(mesh, markers, &parts, patch_size, &scratch, &pieces, err));
+        parts = (Lists){(int32_t)pieces.count - 1, pieces.items, NULL};
     }
+    /* After METIS, this only drops the empty pieces and splits those that are too large. */
+    TRY(cut_by_bisection(markers, &parts, patch_size, &scratch, &patches, err));
     const int64_t first_new = starts->count;
-    TRY(add_patches(mesh, markers, cuts, patch_count, pool, starts, err));
+    TRY(add_patches(mesh, markers, patches.start, patches.count, pool, starts, err));
     for (int64_t p = first_new; p < starts->count; p++)
         starts->items[p] += first;
 #pragma omp parallel for num_threads(team_size())

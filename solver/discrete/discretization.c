@@ -42,13 +42,14 @@ static Status check_single_precision(const Model *model, Error *err)
 static Status lay_out(const Model *model, const Backend *backend, const AssemblySettings *settings, Layout *layout,
                       Error *err)
 {
-    int32_t sizes[ELEMENT_KIND_COUNT];
+    PatchPlan plan = {settings->partitioner == PARTITIONER_AUTO ? PARTITIONER_BISECTION : settings->partitioner, {0}};
     for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
-        sizes[kind] = settings->patch_size ? settings->patch_size
-                                           : backend->operations->patch_size(backend, kind, model->mesh.element_count,
-                                                                             settings->precision);
+        plan.sizes[kind] =
+            settings->patch_size
+                ? settings->patch_size
+                : backend->operations->patch_size(backend, kind, model->mesh.element_count, settings->precision);
     for (;;) {
-        TRY(layout_build(&model->mesh, model->material_of, (int32_t)model->materials.count, sizes, layout, err));
+        TRY(layout_build(&model->mesh, model->material_of, (int32_t)model->materials.count, &plan, layout, err));
         if (backend->operations->patches_fit(backend, layout, settings->precision))
             return STATUS_OK;
         if (settings->patch_size)
@@ -57,7 +58,7 @@ static Status lay_out(const Model *model, const Backend *backend, const Assembly
                         settings->patch_size);
         layout_release(layout);
         for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
-            sizes[kind] = DIVIDE_UP(sizes[kind], 2);
+            plan.sizes[kind] = DIVIDE_UP(plan.sizes[kind], 2);
     }
 }
 
