@@ -34,7 +34,25 @@ STATIC_MODELS = {
     "sheet, tet10": ("static-sheet", "mesh.box.element=tet10"),
     "cube, block Jacobi": ("static-cube", "solver.preconditioner=block_jacobi"),
 }
-PARTS = ("solves", "analyses", "sparse", "runs", "frames", "library", "strategies", "calculix", "reading", "sharing")
+PARTITIONED_MODELS = {
+    "explicit-unstructured": "mesh.refine=2",
+    "explicit-tet4": "mesh.box.cells=[55,55,55]",
+    "explicit-hex8": "mesh.box.cells=[80,80,80]",
+}
+BISECTED = ("--set", "assembly.partitioner=bisection")
+PARTS = (
+    "solves",
+    "analyses",
+    "sparse",
+    "runs",
+    "frames",
+    "library",
+    "strategies",
+    "partitioners",
+    "calculix",
+    "reading",
+    "sharing",
+)
 
 
 @dataclass
@@ -116,7 +134,7 @@ def measure_sweep(bench: Bench, sizes: list[int]) -> chart.Sweep:
     for precision, lines in sweep.items():
         for cells in sizes:
             box = f"mesh.box.cells=[{cells},{cells},{cells}]"
-            report = bench.call("compare", "explicit-tet4", "--precision", precision, "--set", box)
+            report = bench.call("compare", "explicit-tet4", "--precision", precision, "--set", box, *BISECTED)
             for row in report["strategies"]:
                 lines.setdefault(row["name"], []).append((element_count(report), row["elements_per_second"]))
         print(f"\nForces, {precision} precision, {element_count(report):,} tet4:")
@@ -137,11 +155,21 @@ def add_baseline(sweep: chart.Sweep, sizes: list[int], backend: str) -> None:
 
 def measure_strategies(bench: Bench, sizes: list[int]) -> None:
     print("\nStiffness matrix, static-cube:")
-    print_strategies(bench.call("compare", "static-cube"))
+    print_strategies(bench.call("compare", "static-cube", *BISECTED))
     sweep = measure_sweep(bench, sizes)
     print()
     add_baseline(sweep, sizes, bench.backend)
     chart.draw(sweep, bench.reports[0]["device"], bench.output / "rates.svg")
+
+
+def measure_partitioners(bench: Bench) -> None:
+    print_heading("Model", "Elements", "Partitioner", "Seconds", "Cut nodes", "Copies a node", "ms a step", "Spread, %")
+    for model, change in PARTITIONED_MODELS.items():
+        report = bench.call("compare", model, "--strategy", "partition", "--set", change)
+        for row in report["partitioners"]:
+            cut = (row["seconds"], f"{row['cut_nodes']:,}", row["copies_per_node"])
+            step = (row["seconds_per_step"] * 1e3, round(100 * row["spread"]))
+            print_row(f"`{model}`", f"{element_count(report):,}", f"`{row['name']}`", *cut, *step)
 
 
 def main() -> None:
@@ -172,6 +200,8 @@ def main() -> None:
         subprocess.run([options.program.parent / "examples/palpate"], check=True)
     if "strategies" in options.only:
         measure_strategies(bench, options.cells)
+    if "partitioners" in options.only:
+        measure_partitioners(bench)
     if "calculix" in options.only:
         calculix.compare(options.program)
     if "reading" in options.only:

@@ -118,6 +118,30 @@ TEST(compare_measures_every_strategy)
     }
 }
 
+static const json_t *compared_partitioners(const char *change)
+{
+    const Outcome outcome = run_valence(WORDS("compare", "configs/organ.cfg", "--backend", test_backend->name, "--json",
+                                              "--strategy", "gather", "--set", change));
+    EXPECT(outcome.status == 0, "%s", outcome.errors);
+    return json_at(outcome.json, "partitioners");
+}
+
+TEST(compare_measures_each_partitioner_unless_one_is_named)
+{
+    const json_t *both = compared_partitioners("assembly.patch_size=100");
+    assert_int_equal(json_array_size(both), 2);
+    for (size_t k = 0; k < 2; k++) {
+        const json_t *row = json_array_get(both, k);
+        assert_string_equal(json_string_value(json_at(row, "name")), k ? "metis" : "bisection");
+        assert_string_equal(json_string_value(json_at(row, "strategy")), "gather");
+        assert_true(number_at(row, "error") < 1e-12 && number_at(row, "seconds") > 0);
+    }
+    assert_true(number_at(json_array_get(both, 1), "cut_nodes") < number_at(json_array_get(both, 0), "cut_nodes"));
+    const json_t *named = compared_partitioners("assembly={partitioner=\"metis\";patch_size=100;}");
+    assert_int_equal(json_array_size(named), 1);
+    assert_true(number_at(json_array_get(named, 0), "cut_nodes") == number_at(json_array_get(both, 1), "cut_nodes"));
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +152,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(the_probe_example_presses_on_the_organ),
         cmocka_unit_test(locking_is_warned_of_with_its_remedy),
         cmocka_unit_test(compare_measures_every_strategy),
+        cmocka_unit_test(compare_measures_each_partitioner_unless_one_is_named),
     };
     return RUN_ON_BACKEND(tests, argc, argv);
 }

@@ -68,7 +68,7 @@ class Report(unittest.TestCase):
             "compare", "tests/checkpoints/implicit.cfg", "mesh.box.cells=[8,8,8]", "assembly.patch_size=20"
         )
         self.assertNotEqual(seen["views"]["turned"]["digest"], seen["views"]["recolored"]["digest"])
-        self.assertIn("Million elements a second", seen["headings"])
+        self.assertLessEqual({"Million elements a second", "Partitioners"}, set(seen["headings"]))
 
 
 unittest.main()

@@ -3,11 +3,20 @@
 #include "base/pool.h"
 
 /* Every format is made from the same JSON rows. A null does not apply. */
-static const struct {
+typedef struct {
     const char *name, *heading;
     double scale;
     int digits; /* after the point; negative for powers of ten */
-} columns[] = {
+} Column;
+
+static const Column partitioner_columns[] = {
+    {"name", "patches by", 0, 0},        {"seconds", "time s", 1, 2},
+    {"patches", "patches", 1, 0},        {"cut_nodes", "cut", 1, 0},
+    {"copies_per_node", "copies", 1, 3}, {"seconds_per_step", "us/step", 1e6, 1},
+    {"spread", "spread%", 100, 1},       {"elements_per_second", "Melem/s", 1e-6, 1},
+};
+
+static const Column columns[] = {
     {"name", "strategy", 0, 0},
     {"seconds_per_step", "us/step", 1e6, 1},
     {"spread", "spread%", 100, 1},
@@ -40,22 +49,34 @@ void print_comparison_csv(const json_t *report)
         }
 }
 
-static void print_cell(const json_t *row, int c)
+static void print_cell(const json_t *row, const Column *column)
 {
-    const json_t *cell = json_object_get(row, columns[c].name);
+    const json_t *cell = json_object_get(row, column->name);
     if (json_is_string(cell))
-        printf("%-9s", json_string_value(cell));
+        printf("%-10s", json_string_value(cell));
     else if (!json_is_number(cell))
         printf(" %7s", json_is_null(cell) ? "-" : json_is_true(cell) ? "yes" : "no");
-    else if (columns[c].digits < 0)
+    else if (column->digits < 0)
         printf(" %7.1e", json_number_value(cell));
     else
-        printf(" %7.*f", columns[c].digits, columns[c].scale * json_number_value(cell));
+        printf(" %7.*f", column->digits, column->scale * json_number_value(cell));
+}
+
+static void print_table(const json_t *rows, const Column shown[], int count)
+{
+    putchar('\n');
+    for (int c = 0; c < count; c++)
+        printf(c ? " %7s" : "%-10s", shown[c].heading);
+    for (size_t r = 0; r < json_array_size(rows); r++) {
+        putchar('\n');
+        for (int c = 0; c < count; c++)
+            print_cell(json_array_get(rows, r), &shown[c]);
+    }
+    putchar('\n');
 }
 
 void print_comparison(const json_t *report)
 {
-    const json_t *rows = member(report, "strategies");
     const json_t *mesh = member(report, "mesh");
     const json_t *valence = member(mesh, "valence");
     const json_t *partition = member(report, "partition");
@@ -66,14 +87,9 @@ void print_comparison(const json_t *report)
            number(partition, "patches"), number(partition, "cut_nodes"),
            100 * number(partition, "cut_nodes") / number(mesh, "nodes"), number(partition, "copies_per_node"));
     printf(LABEL "%.0f GB/s in a copy\n", "bandwidth", number(report, "bandwidth") / 1e9);
-    printf(LABEL "%s\n\n", "a step is",
+    printf(LABEL "%s\n", "a step is",
            is_analysis(report, "explicit") ? "one whole time step" : "one assembly of the matrix");
-    for (int c = 0; c < COUNT_OF(columns); c++)
-        printf(c ? " %7s" : "%-9s", columns[c].heading);
-    for (size_t r = 0; r < json_array_size(rows); r++) {
-        putchar('\n');
-        for (int c = 0; c < COUNT_OF(columns); c++)
-            print_cell(json_array_get(rows, r), c);
-    }
+    print_table(member(report, "strategies"), columns, COUNT_OF(columns));
+    print_table(member(report, "partitioners"), partitioner_columns, COUNT_OF(partitioner_columns));
     putchar('\n');
 }

@@ -54,6 +54,17 @@ static inline int32_t layout_corner_count(const Layout *layout, const Patch *pat
     return patch->element_count * element_type(layout->groups.items[patch->group].kind)->node_count;
 }
 
+typedef struct {
+    int32_t patches, shared_nodes;
+    double copies_per_node;
+} LayoutCut;
+
+static inline LayoutCut layout_cut(const Layout *layout)
+{
+    return (LayoutCut){layout->patch_count, layout->shared_locals.count,
+                       (double)layout->local_count / layout->node_count};
+}
+
 /* The colours of patches, over all groups. */
 int32_t layout_color_count(const Layout *layout);
 

@@ -46,7 +46,7 @@ function showRun(report) {
   byId("tables").append(barChart(`Seconds, ${format(total, 3)} in all`, Object.entries(stages)));
 }
 
-function showComparison({ strategies }) {
+function showComparison({ strategies, partitioners }) {
   const bars = (title, measure) => barChart(title, strategies.map((row) => [row.name, measure(row)]));
   byId("plots").append(bars("Million elements a second", (row) => row.elements_per_second / 1e6),
     bars("Memory, MB", (row) => row.bytes / 1e6));
@@ -55,7 +55,10 @@ function showComparison({ strategies }) {
     strategies.map((row) => [row.name, format(1e6 * row.seconds_per_step), format(100 * row.spread, 2),
       format(100 * row.bandwidth_share, 2), format(row.prepare_seconds, 2), format(row.error, 1),
       row.repeatable ? "yes" : "no", row.registers, row.colors]));
-  byId("tables").append(fill(details, { class: "wide" }, []));
+  const cuts = table("Partitioners", ["", "time, s", "patches", "cut nodes", "copies a node", "µs a step", "spread, %"],
+    partitioners.map((row) => [row.name, format(row.seconds, 2), whole(row.patches), whole(row.cut_nodes),
+      format(row.copies_per_node), format(1e6 * row.seconds_per_step), format(100 * row.spread, 2)]));
+  byId("tables").append(...[details, cuts].map((part) => fill(part, { class: "wide" }, [])));
 }
 
 function showMesh({ mesh, unknowns, partition }) {

@@ -4,6 +4,7 @@
 #include "solver/discrete/stiffness.h"
 #include "solver/procedures/explicit/critical_step.h"
 #include "solver/procedures/explicit/mass_scaling.h"
+#include "solver/procedures/simulation.h"
 #include "solver/verify/difference.h"
 
 #include <assert.h>
@@ -173,7 +174,60 @@ static Status measure_bandwidth(Backend *backend, double *bandwidth, Error *err)
     return STATUS_OK;
 }
 
-Status compare(const Problem *problem, Strategy only, Comparison *comparison, Error *err)
+/* `common` has what all benches share. */
+static Status measure_strategy(const Bench *common, Strategy strategy, Measurement *measurement, Error *err)
+{
+    SCOPED(bench_release) Bench bench = *common;
+    measurement->strategy = bench.problem.settings.assembly.strategy = strategy;
+    return measure(&bench, measurement, err);
+}
+
+static Status measure_strategies(const Bench *common, Strategy only, Comparison *comparison, Error *err)
+{
+    const Problem *problem = &common->problem;
+    for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
+        if ((only != STRATEGY_AUTO && strategy != only) ||
+            strategy_resolve(problem->backend, load_step_target(problem->load_step), &strategy, err) != STATUS_OK)
+            continue;
+        TRY(log_progress(problem->log, (Progress){"strategy", comparison->count + 1, 0}, err, "measuring %s",
+                         strategy_names[strategy]));
+        const Status status = measure_strategy(common, strategy, &comparison->measurements[comparison->count++], err);
+        TRY(error_locate(err, status, "%s", strategy_names[strategy]));
+    }
+    return STATUS_OK;
+}
+
+static Status measure_partitioner(const Bench *common, PartitionMeasurement *partition, Error *err)
+{
+    const Problem *problem = &common->problem;
+    SCOPED(simulation_release) Simulation other = {0};
+    Bench bench = *common;
+    if (partition->partitioner != problem->layout->partitioner) {
+        Settings settings = problem->settings;
+        settings.assembly.partitioner = partition->partitioner;
+        TRY(simulation_open(problem->model, problem->backend, problem->log, &settings, &other, err));
+        bench.problem = other.problem;
+    }
+    partition->seconds = bench.problem.discretization->seconds;
+    partition->cut = layout_cut(bench.problem.layout);
+    return measure_strategy(&bench, problem->settings.assembly.strategy, &partition->measurement, err);
+}
+
+static Status measure_partitioners(const Bench *common, Partitioner only, Comparison *comparison, Error *err)
+{
+    for (Partitioner partitioner = 0; partitioner < PARTITIONER_AUTO; partitioner++) {
+        if (only != PARTITIONER_AUTO && partitioner != only)
+            continue;
+        PartitionMeasurement *partition = &comparison->partitions[comparison->partition_count++];
+        partition->partitioner = partitioner;
+        TRY(log_progress(common->problem.log, (Progress){"partitioner", comparison->partition_count, 0}, err,
+                         "measuring %s", partitioner_names[partitioner]));
+        TRY(error_locate(err, measure_partitioner(common, partition, err), "%s", partitioner_names[partitioner]));
+    }
+    return STATUS_OK;
+}
+
+Status compare(const Problem *problem, Contenders contenders, Comparison *comparison, Error *err)
 {
     *comparison = (Comparison){0};
     SCRATCH(lasting);
@@ -182,17 +236,7 @@ Status compare(const Problem *problem, Strategy only, Comparison *comparison, Er
     TRY(measure_bandwidth(problem->backend, &comparison->bandwidth, err));
     TRY(force_trial_make(problem, NULL, &trial, err));
     comparison->reference_seconds = trial.seconds;
-    for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
-        if ((only != STRATEGY_AUTO && strategy != only) ||
-            strategy_resolve(problem->backend, load_step_target(problem->load_step), &strategy, err) != STATUS_OK)
-            continue;
-        TRY(log_progress(problem->log, (Progress){"strategy", comparison->count + 1, 0}, err, "measuring %s",
-                         strategy_names[strategy]));
-        SCOPED(bench_release)
-        Bench bench = {.problem = *problem, .trial = &trial, .schedule = &schedule, .pool = &lasting};
-        Measurement *measurement = &comparison->measurements[comparison->count++];
-        measurement->strategy = bench.problem.settings.assembly.strategy = strategy;
-        TRY(error_locate(err, measure(&bench, measurement, err), "%s", strategy_names[strategy]));
-    }
-    return STATUS_OK;
+    const Bench common = {.problem = *problem, .trial = &trial, .schedule = &schedule, .pool = &lasting};
+    TRY(measure_strategies(&common, contenders.strategy, comparison, err));
+    return measure_partitioners(&common, contenders.partitioner, comparison, err);
 }

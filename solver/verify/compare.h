@@ -1,4 +1,4 @@
-/* Timing and checking every assembly strategy on one problem. */
+/* Timing and checking every assembly strategy and partitioner on one problem. */
 #ifndef SOLVER_VERIFY_COMPARE_H
 #define SOLVER_VERIFY_COMPARE_H
 
@@ -17,13 +17,27 @@ typedef struct {
 } Measurement;
 
 typedef struct {
-    int count;
+    Partitioner partitioner;
+    double seconds; /* to lay the mesh out */
+    LayoutCut cut;
+    Measurement measurement; /* of the problem's own strategy */
+} PartitionMeasurement;
+
+typedef struct {
+    int count, partition_count;
     Measurement measurements[STRATEGY_COUNT];
+    PartitionMeasurement partitions[PARTITIONER_COUNT];
     double bandwidth;         /* bytes a second */
     double reference_seconds; /* for one serial evaluation of the forces */
 } Comparison;
 
-/* Measures `only` or, where that is `auto`, every strategy that the back end has for the analysis. */
-Status compare(const Problem *problem, Strategy only, Comparison *comparison, Error *err);
+/* Each is the only one to measure, or `auto` for all that apply. */
+typedef struct {
+    Strategy strategy;
+    Partitioner partitioner;
+} Contenders;
+
+/* The strategies run on the problem's own layout. */
+Status compare(const Problem *problem, Contenders contenders, Comparison *comparison, Error *err);
 
 #endif
