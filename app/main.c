@@ -24,6 +24,8 @@ static valence_status call_library(valence *session, const Options *options)
         return valence_run(session, options->restart);
     case COMMAND_COMPARE:
         return valence_compare(session);
+    case COMMAND_SWEEP:
+        return valence_sweep(session);
     case COMMAND_VALIDATE:
         return valence_validate(session);
     default:
@@ -36,6 +38,7 @@ static Status print_report(valence *session, const Options *options, Error *err)
     static void (*const printers[COMMAND_COUNT])(const json_t *report) = {
         [COMMAND_RUN] = print_run,     [COMMAND_COMPARE] = print_comparison, [COMMAND_VALIDATE] = print_validation,
         [COMMAND_CHECK] = print_model, [COMMAND_INFO] = print_mesh,          [COMMAND_DEVICES] = print_devices,
+        [COMMAND_SWEEP] = print_sweep,
     };
     const char *json = NULL;
     const valence_status status = valence_report(session, &json);
@@ -47,12 +50,12 @@ static Status print_report(valence *session, const Options *options, Error *err)
     if (options->format == FORMAT_JSON)
         puts(json);
     else if (options->format == FORMAT_CSV)
-        print_comparison_csv(report);
+        (options->command == COMMAND_SWEEP ? print_sweep_csv : print_comparison_csv)(report);
     else if (options->command == COMMAND_INIT)
         print_starting_config(report, options->path);
     else if (!options->quiet)
         printers[options->command](report);
-    if (options->format == FORMAT_TEXT && !options->quiet && options->command <= COMMAND_COMPARE)
+    if (options->format == FORMAT_TEXT && !options->quiet && options->command <= COMMAND_SWEEP)
         printf(LABEL "%s/report.html\n", "report", valence_folder(session));
     return STATUS_OK;
 }

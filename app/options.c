@@ -11,6 +11,7 @@ const char usage_text[] =
     "Commands:\n"
     "  run CONFIG        run the simulation and write its results\n"
     "  compare CONFIG    time and check every assembly strategy\n"
+    "  sweep CONFIG      compare them on its mesh and on coarser ones, and draw the chart\n"
     "  validate CONFIG   run it, and compare with the serial CPU reference\n"
     "  check CONFIG      check the config and the mesh, and describe the model\n"
     "  info MESH         describe a mesh\n"
@@ -26,15 +27,15 @@ const char usage_text[] =
     "  --set PATH=VALUE  change the config, as in --set 'mesh.box.cells=[64,64,64]'; may be repeated\n"
     "  --restart         go on from the checkpoint in the output folder\n"
     "  --json            print one JSON object and nothing else\n"
-    "  --csv             print the table of compare as CSV\n"
+    "  --csv             print the table of compare or sweep as CSV\n"
     "  --quiet           print no progress, warnings or summary\n"
     "  --help, --version\n"
     "\n"
     "Exit status: 0 done; 1 the simulation or validation failed; 2 bad usage or input;\n"
     "3 the machine cannot (no GPU, out of memory, a failed write); 130 and 143 stopped by SIGINT and SIGTERM.\n";
 
-static const char *const command_names[COMMAND_COUNT] = {"run",  "compare", "validate", "check",
-                                                         "info", "init",    "devices"};
+static const char *const command_names[COMMAND_COUNT] = {"run",   "compare", "sweep", "validate",
+                                                         "check", "info",    "init",  "devices"};
 
 static const struct option known_options[] = {
     {"backend", required_argument, NULL, 'o'},
@@ -115,8 +116,8 @@ static Status take_operands(char **words, int count, Options *options, Error *er
         return FAIL(err, STATUS_BAD_INPUT, "%s takes one %s file, but was given %d", words[0],
                     takes_mesh ? "mesh" : "config", count - 1);
     options->path = words[1];
-    if (options->format == FORMAT_CSV && command != COMMAND_COMPARE)
-        return FAIL(err, STATUS_BAD_INPUT, "--csv is for compare only");
+    if (options->format == FORMAT_CSV && command != COMMAND_COMPARE && command != COMMAND_SWEEP)
+        return FAIL(err, STATUS_BAD_INPUT, "--csv is for compare and sweep only");
     if (options->restart && command != COMMAND_RUN)
         return FAIL(err, STATUS_BAD_INPUT, "--restart is for run only");
     if (options->changes_config && (takes_mesh || command == COMMAND_DEVICES))

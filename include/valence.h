@@ -78,9 +78,10 @@ valence_status valence_read(valence *session, const char *field, const double **
 valence_status valence_obstacle_force(valence *session, const char *name, double force[3]);
 valence_status valence_reaction(valence *session, const char *set, double force[3]);
 
-/* The program's commands. Run and compare write to valence_folder; info and devices need no model. */
+/* The program's commands. Run, compare and sweep write to valence_folder; info and devices need no model. */
 valence_status valence_run(valence *session, int restart);
 valence_status valence_compare(valence *session);
+valence_status valence_sweep(valence *session);
 valence_status valence_validate(valence *session);
 valence_status valence_check(valence *session);
 valence_status valence_info(valence *session, const char *mesh_path);

@@ -110,6 +110,7 @@ static Status load_job(valence *session, JobSource source, Error *err)
         source.mesh = &session->arrays;
     }
     TRY(job_load(&source, &session->log, job, err));
+    TRY(path_beside("", source.path, &session->config_path, err));
     if (options->strategy != NOT_CHOSEN)
         job->settings.assembly.strategy = options->strategy;
     if (options->precision != NOT_CHOSEN)

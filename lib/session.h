@@ -49,6 +49,7 @@ struct valence {
     MeshBuilder builder; /* of that mesh */
 
     bool loaded, started;
+    Path config_path;
     Job job;
     Backend *backend;
     Simulation simulation; /* opened by the first call that needs it */

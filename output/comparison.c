@@ -43,15 +43,27 @@ static json_t *describe_partitioner(const Layout *layout, const PartitionMeasure
     return row;
 }
 
-json_t *comparison_report(const Layout *layout, const Comparison *comparison)
+static json_t *describe_strategies(const Layout *layout, const Comparison *comparison)
 {
     json_t *strategies = json_array();
-    json_t *partitioners = json_array();
     for (int k = 0; k < comparison->count; k++)
         report_append(&strategies, describe_strategy(layout, comparison->bandwidth, &comparison->measurements[k]));
+    return strategies;
+}
+
+json_t *comparison_size_report(const Layout *layout, const Comparison *comparison)
+{
+    return json_pack("{si si so so}", "elements", layout->element_count, "nodes", layout->node_count, "partition",
+                     describe_cut(layout_cut(layout)), "strategies", describe_strategies(layout, comparison));
+}
+
+json_t *comparison_report(const Layout *layout, const Comparison *comparison)
+{
+    json_t *partitioners = json_array();
     for (int k = 0; k < comparison->partition_count; k++)
         report_append(&partitioners, describe_partitioner(layout, &comparison->partitions[k]));
     return json_pack("{sf sf ss so so so}", "bandwidth", comparison->bandwidth, "reference_seconds",
                      comparison->reference_seconds, "partitioner", partitioner_names[layout->partitioner], "partition",
-                     describe_cut(layout_cut(layout)), "strategies", strategies, "partitioners", partitioners);
+                     describe_cut(layout_cut(layout)), "strategies", describe_strategies(layout, comparison),
+                     "partitioners", partitioners);
 }

@@ -6,5 +6,7 @@
 #include "solver/verify/compare.h"
 
 json_t *comparison_report(const Layout *layout, const Comparison *comparison);
+/* One entry of a sweep. */
+json_t *comparison_size_report(const Layout *layout, const Comparison *comparison);
 
 #endif

@@ -142,6 +142,27 @@ TEST(compare_measures_each_partitioner_unless_one_is_named)
     assert_true(number_at(json_array_get(named, 0), "cut_nodes") == number_at(json_array_get(both, 1), "cut_nodes"));
 }
 
+static const json_t *gather_entry(const json_t *report)
+{
+    return json_array_get(json_at(report, "strategies"), 0);
+}
+
+TEST(a_sweep_finds_at_each_size_what_compare_does)
+{
+    const char *backend = test_backend->name;
+    const Outcome alone =
+        run_valence(WORDS("compare", "configs/organ.cfg", "--backend", backend, "--json", "--strategy", "gather"));
+    const Outcome sweep = run_valence(WORDS("sweep", "configs/organ.cfg", "--backend", backend, "--json", "--strategy",
+                                            "gather", "--set", "mesh.refine=1"));
+    EXPECT(alone.status == 0 && sweep.status == 0, "%s%s", alone.errors, sweep.errors);
+    const json_t *coarse = json_array_get(json_at(sweep.json, "sizes"), 0);
+    const json_t *fine = json_array_get(json_at(sweep.json, "sizes"), 1);
+    assert_true(number_at(fine, "elements") == 8 * number_at(coarse, "elements"));
+    assert_true(json_equal(json_at(coarse, "partition"), json_at(alone.json, "partition")));
+    assert_true(number_at(gather_entry(coarse), "bytes") == number_at(gather_entry(alone.json), "bytes"));
+    assert_true(number_at(gather_entry(coarse), "error") < 1e-12 && number_at(gather_entry(fine), "error") < 1e-12);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +174,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(locking_is_warned_of_with_its_remedy),
         cmocka_unit_test(compare_measures_every_strategy),
         cmocka_unit_test(compare_measures_each_partitioner_unless_one_is_named),
+        cmocka_unit_test(a_sweep_finds_at_each_size_what_compare_does),
     };
     return RUN_ON_BACKEND(tests, argc, argv);
 }

@@ -34,7 +34,8 @@ TEST(bad_usage_is_explained)
     expect_error(WORDS("run", model(), "--treads", "2"), STATUS_BAD_INPUT, "'threads'");
     expect_error(WORDS("run", model(), "--threads", "2x"), STATUS_BAD_INPUT, "whole number");
     expect_error(WORDS("run", model(), "--strategy"), STATUS_BAD_INPUT, "needs a value");
-    expect_error(WORDS("run", model(), "--csv"), STATUS_BAD_INPUT, "compare only");
+    expect_error(WORDS("run", model(), "--csv"), STATUS_BAD_INPUT, "compare and sweep only");
+    expect_error(WORDS("sweep", "configs/organ.cfg"), STATUS_BAD_INPUT, "mesh.refine");
     expect_error(WORDS("run", model(), "--strategy", "warp"), STATUS_BAD_INPUT, "GPU");
     expect_error(WORDS("run", model(), "--strategy", "tagged"), STATUS_BAD_INPUT, "GPU");
 }
@@ -180,6 +181,29 @@ TEST(compare_prints_csv)
     EXPECT_TEXT(outcome.output, "\npartition,");
 }
 
+TEST(a_sweep_undoes_refinements_and_then_halves_the_box)
+{
+    const Outcome outcome =
+        run_valence(WORDS("sweep", model(), "--csv", "--strategy", "color", "--set", box_of(ELEMENT_HEX8), "--set",
+                          "mesh.box.cells=[21,20,10]", "--set", "mesh.refine=1"));
+    EXPECT(outcome.status == 0, "%s", outcome.errors);
+    const char *const starts[] = {"elements,name,seconds_per_step,", "550,color,", "4200,color,", "33600,color,"};
+    const char *line = outcome.output;
+    for (int k = 0; k < COUNT_OF(starts); k++, line = strchr(line, '\n') + 1)
+        assert_ptr_equal(strstr(line, starts[k]), line);
+    assert_string_equal(line, "");
+}
+
+TEST(a_sweep_ends_at_a_mesh_that_the_config_does_not_fit)
+{
+    const Outcome outcome = run_valence(WORDS("sweep", scratch_file("cube.cfg", cube_on_rollers), "--json",
+                                              "--strategy", "color", "--set", "mesh.box={size=[1,1,1];cells=[2,2,2];}",
+                                              "--set", "sets=({name=\"middle\";box=[0.4,0.4,0.4,0.6,0.6,0.6];})"));
+    EXPECT(outcome.status == 0, "%s", outcome.errors);
+    EXPECT_TEXT(outcome.errors, "leaves out mesh.box.cells=[1,1,1]");
+    assert_int_equal(json_array_size(json_at(outcome.json, "sizes")), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -198,6 +222,8 @@ int main(void)
         cmocka_unit_test(devices_says_why_there_is_no_gpu),
         cmocka_unit_test(the_man_page_and_the_completion_know_every_option),
         cmocka_unit_test(compare_prints_csv),
+        cmocka_unit_test(a_sweep_undoes_refinements_and_then_halves_the_box),
+        cmocka_unit_test(a_sweep_ends_at_a_mesh_that_the_config_does_not_fit),
     };
     setenv("CUDA_VISIBLE_DEVICES", "", 1); /* the same tests with and without a GPU */
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -70,5 +70,9 @@ class Report(unittest.TestCase):
         self.assertNotEqual(seen["views"]["turned"]["digest"], seen["views"]["recolored"]["digest"])
         self.assertLessEqual({"Million elements a second", "Partitioners"}, set(seen["headings"]))
 
+    def test_a_sweep_draws_its_chart_above_its_table(self):
+        _, seen = self.show("sweep", "tests/checkpoints/implicit.cfg", "mesh.box.cells=[4,4,4]")
+        self.assertEqual(seen["headings"].count("Million elements a second"), 2)
+
 
 unittest.main()

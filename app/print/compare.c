@@ -33,20 +33,44 @@ static const Column columns[] = {
     {"colors", "colours", 1, 0},
 };
 
+static void print_csv_heading(void)
+{
+    for (int c = 0; c < COUNT_OF(columns); c++)
+        printf("%s%c", columns[c].name, c + 1 < COUNT_OF(columns) ? ',' : '\n');
+}
+
+static void print_csv_row(const json_t *row)
+{
+    for (int c = 0; c < COUNT_OF(columns); c++) {
+        const json_t *cell = member(row, columns[c].name);
+        if (json_is_string(cell))
+            fputs(json_string_value(cell), stdout);
+        else if (!json_is_null(cell))
+            json_dumpf(cell, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
+        putchar(c + 1 < COUNT_OF(columns) ? ',' : '\n');
+    }
+}
+
 void print_comparison_csv(const json_t *report)
 {
     const json_t *rows = member(report, "strategies");
-    for (int c = 0; c < COUNT_OF(columns); c++)
-        printf("%s%c", columns[c].name, c + 1 < COUNT_OF(columns) ? ',' : '\n');
+    print_csv_heading();
     for (size_t r = 0; r < json_array_size(rows); r++)
-        for (int c = 0; c < COUNT_OF(columns); c++) {
-            const json_t *cell = json_object_get(json_array_get(rows, r), columns[c].name);
-            if (json_is_string(cell))
-                fputs(json_string_value(cell), stdout);
-            else if (!json_is_null(cell))
-                json_dumpf(cell, stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
-            putchar(c + 1 < COUNT_OF(columns) ? ',' : '\n');
+        print_csv_row(json_array_get(rows, r));
+}
+
+void print_sweep_csv(const json_t *report)
+{
+    const json_t *sizes = member(report, "sizes");
+    fputs("elements,", stdout);
+    print_csv_heading();
+    for (size_t s = 0; s < json_array_size(sizes); s++) {
+        const json_t *rows = member(json_array_get(sizes, s), "strategies");
+        for (size_t r = 0; r < json_array_size(rows); r++) {
+            printf("%.0f,", number(json_array_get(sizes, s), "elements"));
+            print_csv_row(json_array_get(rows, r));
         }
+    }
 }
 
 static void print_cell(const json_t *row, const Column *column)
@@ -75,6 +99,12 @@ static void print_table(const json_t *rows, const Column shown[], int count)
     putchar('\n');
 }
 
+static void print_meaning_of_step(const json_t *report)
+{
+    printf(LABEL "%s\n", "a step is",
+           is_analysis(report, "explicit") ? "one whole time step" : "one assembly of the matrix");
+}
+
 void print_comparison(const json_t *report)
 {
     const json_t *mesh = member(report, "mesh");
@@ -87,9 +117,26 @@ void print_comparison(const json_t *report)
            number(partition, "patches"), number(partition, "cut_nodes"),
            100 * number(partition, "cut_nodes") / number(mesh, "nodes"), number(partition, "copies_per_node"));
     printf(LABEL "%.0f GB/s in a copy\n", "bandwidth", number(report, "bandwidth") / 1e9);
-    printf(LABEL "%s\n", "a step is",
-           is_analysis(report, "explicit") ? "one whole time step" : "one assembly of the matrix");
+    print_meaning_of_step(report);
     print_table(member(report, "strategies"), columns, COUNT_OF(columns));
     print_table(member(report, "partitioners"), partitioner_columns, COUNT_OF(partitioner_columns));
     putchar('\n');
+}
+
+void print_sweep(const json_t *report)
+{
+    const json_t *sizes = member(report, "sizes");
+    const json_t *named = member(json_array_get(sizes, 0), "strategies");
+    print_header(report);
+    print_meaning_of_step(report);
+    printf("\nmillion elements a second\n%10s", "elements");
+    for (size_t r = 0; r < json_array_size(named); r++)
+        printf(" %10s", text(json_array_get(named, r), "name"));
+    for (size_t s = 0; s < json_array_size(sizes); s++) {
+        const json_t *rows = member(json_array_get(sizes, s), "strategies");
+        printf("\n%10.0f", number(json_array_get(sizes, s), "elements"));
+        for (size_t r = 0; r < json_array_size(rows); r++)
+            printf(" %10.2f", number(json_array_get(rows, r), "elements_per_second") / 1e6);
+    }
+    puts("\n");
 }

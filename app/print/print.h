@@ -67,6 +67,8 @@ void print_validation(const json_t *report);
 void print_devices(const json_t *report);
 void print_comparison(const json_t *report);
 void print_comparison_csv(const json_t *report);
+void print_sweep(const json_t *report);
+void print_sweep_csv(const json_t *report);
 void print_starting_config(const json_t *mesh, const char *path);
 
 #endif

@@ -96,6 +96,8 @@ static Status load(const JobSource *source, const Log *log, Job *job, Error *err
     if (file)
         TRY_AT(file, path_beside(source->path, config_setting_get_string(file), &job->mesh_file, err));
     TRY(meshing_build(root, job->mesh_file.text, log, &job->model.mesh, err));
+    if (!source->mesh)
+        meshing_coarsen(root, &job->coarser);
     return entries_build_model(root, log, &job->model, err);
 }
 

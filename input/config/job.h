@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "input/config/digest.h"
+#include "input/config/meshing.h"
 #include "solver/model/model.h"
 #include "solver/settings.h"
 
@@ -18,6 +19,7 @@ typedef struct {
     Settings settings;
     OutputSettings output;
     Path mesh_file;          /* empty for a box or arrays */
+    CoarserMesh coarser;     /* none for arrays */
     const char *name, *text; /* of the config; the text ends with the overrides, as comments */
     uint64_t digests[DIGESTED_KEY_COUNT];
 } Job;

@@ -70,3 +70,19 @@ Status meshing_build(const Item *root, const char *path, const Log *log, Mesh *m
     TRY(change_elements(item_member(group, "order"), mesh_set_order, mesh, err));
     return add_sets(item_member(root, "sets"), mesh, err);
 }
+
+void meshing_coarsen(const Item *root, CoarserMesh *coarser)
+{
+    const Item *group = item_member(root, "mesh");
+    const Item *box = item_member(group, "box");
+    const int refinements = (int)item_number(group, "refine", 0);
+    double cells[3] = {1, 1, 1};
+    if (box)
+        item_numbers(item_member(box, "cells"), cells);
+    *coarser = (CoarserMesh){0};
+    if (refinements)
+        snprintf(coarser->override, sizeof coarser->override, "mesh.refine=%d", refinements - 1);
+    else if (cells[0] * cells[1] * cells[2] > 1)
+        snprintf(coarser->override, sizeof coarser->override, "mesh.box.cells=[%.0f,%.0f,%.0f]", ceil(cells[0] / 2),
+                 ceil(cells[1] / 2), ceil(cells[2] / 2));
+}

@@ -8,4 +8,11 @@
  * `path` is that of its file. */
 Status meshing_build(const Item *root, const char *path, const Log *log, Mesh *mesh, Error *err);
 
+/* The override that makes the elements twice as long: one refinement fewer, or else half a box's cells each way. */
+typedef struct {
+    char override[64]; /* empty where there is none */
+} CoarserMesh;
+
+void meshing_coarsen(const Item *root, CoarserMesh *coarser);
+
 #endif

@@ -10,7 +10,7 @@ function showConvergence({ values, stride }, analysis) {
   const points = values.map((value, k) => [k * stride + 1, Math.log10(value)]).filter(([, y]) => isFinite(y));
   const line = { name: names[analysis] ?? "residual of Newton's method", values: points.map(([, y]) => y) };
   if (points.length > 1)
-    byId("plots").append(linePlot("Convergence", "iteration", points.map(([x]) => x), [line], true));
+    byId("plots").append(linePlot("Convergence", "iteration", points.map(([x]) => x), [line], COUNTS, POWERS));
 }
 
 function showLoadStep({ results, solver, ...report }) {
@@ -61,6 +61,17 @@ function showComparison({ strategies, partitioners }) {
   byId("tables").append(...[details, cuts].map((part) => fill(part, { class: "wide" }, [])));
 }
 
+function showSweep({ sizes }) {
+  const names = sizes[0].strategies.map(({ name }) => name);
+  const rate = ({ elements_per_second }) => elements_per_second / 1e6;
+  const lines = names.map((name, k) => ({ name, values: sizes.map(({ strategies }) => Math.log10(rate(strategies[k]))) }));
+  const title = "Million elements a second";
+  if (sizes.length > 1)
+    byId("plots").append(linePlot(title, "elements", sizes.map(({ elements }) => Math.log10(elements)), lines, POWERS, POWERS));
+  const rows = sizes.map(({ elements, strategies }) => [whole(elements), ...strategies.map((row) => format(rate(row), 3))]);
+  byId("tables").append(fill(table(title, ["elements", ...names], rows), { class: "wide" }, []));
+}
+
 function showMesh({ mesh, unknowns, partition }) {
   byId("tables").append(table("Mesh", null, [
     ["nodes", whole(mesh.nodes)], ...Object.entries(mesh.elements).map(([kind, count]) => [kind, whole(count)]),
@@ -84,5 +95,5 @@ byId("warnings").append(...warnings.map((text) => html("li", {}, text)));
 if (data.surface) showViewer(data.surface, steps);
 if (data.series.length) showHistory(data.series);
 showConvergence(data.residuals, analyses.length > 1 ? "several" : analyses[0]);
-(report.strategies ? showComparison : showRun)(report);
+(report.sizes ? showSweep : report.strategies ? showComparison : showRun)(report);
 showMesh(report);

@@ -11,8 +11,19 @@ function ticksBetween(low, high, least = 0) {
 
 const card = (title, ...children) => html("section", {}, html("h2", {}, title), ...children);
 
-// With `powers`, the values are logarithms and the xs are counts.
-function linePlot(title, xLabel, xs, lines, powers = false) {
+// Along a logarithmic axis, at 1, 2 and 5 where there are too few whole powers.
+function ticksOfPowers(low, high) {
+  if (high - low > 2.5) return ticksBetween(low, high, 1);
+  const ticks = [0, 1, 2, 3].flatMap((k) => [1, 2, 5].map((digit) => Math.floor(low) + k + Math.log10(digit)));
+  const within = ticks.filter((tick) => tick >= low && tick <= high);
+  return within.length > 1 ? within : [low, high];
+}
+
+const LINEAR = { ticks: ticksBetween, label: (value) => format(value) };
+const COUNTS = { ticks: (low, high) => ticksBetween(low, high, 1), label: LINEAR.label };
+const POWERS = { ticks: ticksOfPowers, label: (power) => format(10 ** power, 3) }; // its values are logarithms
+
+function linePlot(title, xLabel, xs, lines, xAxis = LINEAR, yAxis = LINEAR) {
   const [left, right, top, bottom] = [62, 490, 10, 215];
   const [first, last] = rangeOf([xs]);
   const [least, most] = rangeOf(lines.map(({ values }) => values));
@@ -23,10 +34,10 @@ function linePlot(title, xLabel, xs, lines, powers = false) {
   const grid = (d) => svg("path", { d, stroke: "#e7eaef" });
   const colorOf = (k) => LINE_COLORS[k % LINE_COLORS.length];
   const picture = svg("svg", { viewBox: "0 0 510 250", role: "img", "aria-label": title },
-    ...ticksBetween(low, high, +powers).flatMap((y) => [grid(`M${left},${toY(y)}H${right}`),
-      svg("text", { x: left - 6, y: toY(y) + 4, "text-anchor": "end" }, powers ? `1e${y}` : format(y))]),
-    ...ticksBetween(first, last, +powers).flatMap((x) => [grid(`M${toX(x)},${top}V${bottom}`),
-      svg("text", { x: toX(x), y: bottom + 15, "text-anchor": "middle" }, format(x))]),
+    ...yAxis.ticks(low, high).flatMap((y) => [grid(`M${left},${toY(y)}H${right}`),
+      svg("text", { x: left - 6, y: toY(y) + 4, "text-anchor": "end" }, yAxis.label(y))]),
+    ...xAxis.ticks(first, last).flatMap((x) => [grid(`M${toX(x)},${top}V${bottom}`),
+      svg("text", { x: toX(x), y: bottom + 15, "text-anchor": "middle" }, xAxis.label(x))]),
     svg("text", { x: (left + right) / 2, y: 246, "text-anchor": "middle" }, xLabel),
     ...lines.map(({ values }, k) => svg("polyline", {
       points: values.map((y, p) => `${toX(xs[p]).toFixed(1)},${toY(y).toFixed(1)}`).join(" "),

@@ -37,6 +37,8 @@ typedef struct {
     Partitioner partitioner;
 } Contenders;
 
+#define NO_PARTITIONER PARTITIONER_COUNT
+
 /* The strategies run on the problem's own layout. */
 Status compare(const Problem *problem, Contenders contenders, Comparison *comparison, Error *err);
 
