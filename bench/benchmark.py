@@ -2,23 +2,19 @@
 """Measures the figures of docs/performance.md. Prints its tables, and saves its chart and all the reports."""
 
 import argparse
-import json
 import os
 import statistics
 import subprocess
-import time
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import calculix
 import chart
+import everyday_models
 import reading
 import sharing
+from runner import MODELS, Bench, Report, element_count
 from tables import print_heading, print_row
 
-Report = dict[str, Any]
-MODELS = Path(__file__).parent
 PRECISIONS = ("double", "single")
 EXPLICIT_MODELS = ("explicit-tet4", "explicit-unstructured", "explicit-hex8", "explicit-small")
 STATIC_MODELS = {
@@ -45,6 +41,7 @@ PARTS = (
     "analyses",
     "sparse",
     "runs",
+    "everyday",
     "frames",
     "library",
     "strategies",
@@ -53,26 +50,6 @@ PARTS = (
     "reading",
     "sharing",
 )
-
-
-@dataclass
-class Bench:
-    program: Path
-    output: Path
-    backend: str
-    reports: list[Report] = field(default_factory=list)
-
-    def call(self, command: str, model: str, *options: str) -> Report:
-        words = [command, str(MODELS / f"{model}.cfg"), "--backend", self.backend, *options]
-        start = time.perf_counter()
-        printed = subprocess.check_output([self.program, *words, "--json", "--quiet", "--output", self.output])
-        self.reports.append({"command": words, "process_seconds": time.perf_counter() - start, **json.loads(printed)})
-        (self.output / "reports.json").write_text(json.dumps(self.reports))
-        return self.reports[-1]
-
-
-def element_count(report: Report) -> int:
-    return int(sum(report["mesh"]["elements"].values()))
 
 
 def measure_runs(bench: Bench) -> None:
@@ -193,6 +170,8 @@ def main() -> None:
         subprocess.run([program, MODELS / "static-cube.cfg", "mesh.box.cells=[50,50,50]"], check=True)
     if "runs" in options.only:
         measure_runs(bench)
+    if "everyday" in options.only:
+        everyday_models.measure(bench)
     if "frames" in options.only:
         measure_frames(bench)
     if "library" in options.only:
