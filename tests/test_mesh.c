@@ -3,11 +3,14 @@
 #include "mesh/elements/collapse.h"
 #include "mesh/io/read.h"
 #include "mesh/locate.h"
+#include "mesh/pieces.h"
 #include "mesh/refine.h"
 #include "mesh/sets.h"
 #include "mesh/survey.h"
 #include "mesh/topology.h"
 #include "tests/support/support.h"
+
+#include <string.h>
 
 static int64_t boundary_face_count(const Mesh *mesh)
 {
@@ -141,6 +144,50 @@ TEST(a_mesh_past_the_limits_is_refused_before_it_is_made)
     EXPECT_TEXT(test_error.message, "limit");
 }
 
+/* A box large enough for threads to share its search, cut into three slabs along x by new nodes at x = 1 and x = 2.
+ * The first cut leaves the nodes of one line whole, as a hinge. */
+static void cut_into_slabs(Mesh *mesh)
+{
+    OK(mesh_make_box(&(BoxSpec){{3, 1, 1}, {24, 48, 48}, ELEMENT_HEX8, .shuffle = true}, mesh, &test_error));
+    int32_t *copy_of = lasting(mesh->node_count, sizeof *copy_of);
+    double(*coords)[3] = lasting(2 * (int64_t)mesh->node_count, sizeof *coords);
+    memcpy(coords, mesh->coords, (size_t)mesh->node_count * sizeof *coords);
+    mesh->coords = coords;
+    for (int32_t e = 0; e < mesh->element_count; e++) {
+        double centre[3];
+        mesh_element_centre(mesh, e, centre);
+        for (int32_t *node = mesh->element_nodes + mesh->first_node[e]; node < mesh_element_nodes(mesh, e + 1);
+             node++) {
+            const bool hinge = centre[0] < 2 && coords[*node][1] == 0;
+            if (centre[0] < 1 || fabs(coords[*node][0] - floor(centre[0])) > 1e-9 || hinge)
+                continue;
+            if (!copy_of[*node]) {
+                copy_of[*node] = mesh->node_count++;
+                memcpy(coords[copy_of[*node]], coords[*node], sizeof *coords);
+            }
+            *node = copy_of[*node];
+        }
+    }
+}
+
+TEST(many_threads_find_the_parts_and_the_hinged_pieces)
+{
+    SCRATCH(scratch);
+    SCOPED(mesh_release) Mesh mesh = {0};
+    Lists nodes = {0};
+    IndexList first_elements = {0};
+    cut_into_slabs(&mesh);
+    int32_t *part = lasting(mesh.node_count, sizeof *part);
+    assert_int_equal(mesh_label_parts(&mesh, part), 2);
+    OK(mesh_find_pieces(&mesh, &scratch, &nodes, &first_elements, &test_error));
+    assert_int_equal(nodes.count, 3);
+    for (int32_t piece = 0; piece < nodes.count; piece++) {
+        assert_int_equal(lists_length(&nodes, piece), 9 * 49 * 49);
+        for (int32_t k = nodes.start[piece] + 1; k < nodes.start[piece + 1]; k++)
+            assert_true(nodes.items[k] > nodes.items[k - 1] && part[nodes.items[k]] == part[nodes.items[k - 1]]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -151,6 +198,7 @@ int main(void)
         cmocka_unit_test(the_order_goes_up_and_down),
         cmocka_unit_test(points_are_found_in_their_elements),
         cmocka_unit_test(a_mesh_past_the_limits_is_refused_before_it_is_made),
+        cmocka_unit_test(many_threads_find_the_parts_and_the_hinged_pieces),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

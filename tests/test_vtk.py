@@ -56,6 +56,15 @@ class Files(unittest.TestCase):
             self.assertAlmostEqual(largest, report["results"]["max_displacement"], places=14)
             self.assertEqual(fields["von_mises"].max(), report["results"]["max_von_mises"])
 
+    def test_a_file_of_stored_and_compressed_blocks_is_read_whole(self):
+        results = valence("run", "bench/everyday/static-fields.cfg", self.folder, "mesh.box.cells=[28,28,28]")["results"]
+        grid, fields = read(self.folder / "result.vtu")
+        self.assertEqual(grid.GetNumberOfCells(), 28**3)
+        self.assertAlmostEqual(fields["Volume"].sum(), 1e-3, places=9)
+        self.assertEqual(len(set(fields["node_id"])), 29**3)
+        self.assertAlmostEqual(np.linalg.norm(fields["displacement"], axis=1).max() / results["max_displacement"], 1)
+        np.testing.assert_allclose(fields["reaction"].sum(axis=0), [-0.2, 0, 1], atol=1e-5)
+
     def check_edges(self, grid):
         """The edges are straight, so VTK must find each mid-edge node midway."""
         for c in range(grid.GetNumberOfCells()):
