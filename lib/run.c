@@ -12,9 +12,9 @@ typedef struct {
     Folder folder;
     Recorder recorder;
     Path checkpoint;
-    Path set_aside; /* where an earlier checkpoint has been moved, until this run has results */
-    Fingerprint fingerprint;
-    double begun; /* the load step under way, by the clock */
+    Path set_aside;          /* where an earlier checkpoint has been moved, until this run has results */
+    Fingerprint fingerprint; /* taken when first needed, since it reads the whole mesh */
+    double begun;            /* the load step under way, by the clock */
 } Run;
 
 /* A run that has replaced nothing leaves the folder as it found it. */
@@ -57,13 +57,20 @@ static bool keeps_checkpoints(const Run *run)
     return model->load_steps.count > 1 || !analysis_is_linear(model->load_steps.items->analysis.type);
 }
 
+static const Fingerprint *run_fingerprint(Run *run)
+{
+    if (!run->fingerprint.count)
+        run->fingerprint = fingerprint_of(&run->session->job.model, &run->session->job.output);
+    return &run->fingerprint;
+}
+
 static Status save_checkpoint(Run *run, Error *err)
 {
     SCOPED(archive_release) Archive archive = {0};
     TRY(recorder_wait(&run->recorder, err));
     TRY(exchange(run, &archive, err));
     TRY(folder_claim(&run->folder, CHECKPOINT_FILE, err));
-    TRY(checkpoint_write(run->checkpoint.text, &run->fingerprint, &archive, err));
+    TRY(checkpoint_write(run->checkpoint.text, run_fingerprint(run), &archive, err));
     return run->recorder.frames.saved.count ? recorder_publish(&run->recorder, err) : STATUS_OK;
 }
 
@@ -71,8 +78,8 @@ static Status restore(Run *run, Error *err)
 {
     valence *session = run->session;
     SCOPED(archive_release) Archive archive = {0};
-    TRY(checkpoint_read(run->checkpoint.text, &session->job, &run->fingerprint, &session->simulation.problem, &archive,
-                        err));
+    TRY(checkpoint_read(run->checkpoint.text, &session->job, run_fingerprint(run), &session->simulation.problem,
+                        &archive, err));
     TRY(exchange(run, &archive, err));
     const char *name = session->simulation.load_step.name;
     session->restarted_at = *session->simulation.procedure->step;
@@ -89,7 +96,6 @@ static Status open_procedure(Run *run, bool restart, Error *err)
     const bool exists = access(path, F_OK) == 0;
     if (!keeps_checkpoints(run))
         return session_locate(session, simulation_start_step(&session->simulation, err), err);
-    run->fingerprint = fingerprint_of(&session->job.model, &session->job.output);
     if (restart && exists)
         return error_locate(err, restore(run, err), "cannot restart from the checkpoint %s", path);
     TRY(folder_claim(&run->folder, CHECKPOINT_FILE, err));
