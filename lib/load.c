@@ -131,15 +131,17 @@ static void *start_gpu(void *context)
     return NULL;
 }
 
-/* Waking a GPU takes a good part of a second, so it goes on while the mesh is read. */
-static Status load_and_open(valence *session, JobSource source, Error *err)
+/* Waking a GPU takes a good part of a second, so it goes on while the mesh is read and surveyed. */
+static Status load_and_open(valence *session, JobSource source, json_t **mesh, Error *err)
 {
     const BackendChoice choice = session->options.backend;
     GpuStart gpu = {.status = STATUS_MACHINE};
     pthread_t thread = {0};
     if (choice != BACKEND_CPU && pthread_create(&thread, NULL, start_gpu, &gpu) != 0)
         return FAIL(err, STATUS_MACHINE, "cannot start a thread");
-    const Status status = load_job(session, source, err);
+    Status status = load_job(session, source, err);
+    if (status == STATUS_OK)
+        status = mesh_report(&session->job.model.mesh, &session->log, mesh, err);
     if (choice != BACKEND_CPU)
         pthread_join(thread, NULL);
     session->backend = gpu.backend;
@@ -157,11 +159,10 @@ static Status load(valence *session, JobSource source, Error *err)
 {
     double start = clock_seconds();
     const Job *job = &session->job;
-    json_t *mesh = NULL;
+    json_auto_t *mesh = NULL;
     TRY(session_require_unloaded(session, err));
-    TRY(load_and_open(session, source, err));
-    TRY(mesh_report(&job->model.mesh, &session->log, &mesh, err));
-    session->header = json_pack("{ss ss ss ss ss so sI}", "version", VALENCE_VERSION, "analysis",
+    TRY(load_and_open(session, source, &mesh, err));
+    session->header = json_pack("{ss ss ss ss ss sO sI}", "version", VALENCE_VERSION, "analysis",
                                 analysis_names[job->model.load_steps.items->analysis.type], "backend",
                                 session->backend->name, "device", session->backend->description, "precision",
                                 precision_names[job->settings.assembly.precision], "mesh", mesh, "unknowns",
