@@ -57,7 +57,8 @@ class Files(unittest.TestCase):
             self.assertEqual(fields["von_mises"].max(), report["results"]["max_von_mises"])
 
     def test_a_file_of_stored_and_compressed_blocks_is_read_whole(self):
-        results = valence("run", "bench/everyday/static-fields.cfg", self.folder, "mesh.box.cells=[28,28,28]")["results"]
+        report = valence("run", "bench/everyday/static-fields.cfg", self.folder, "mesh.box.cells=[28,28,28]")
+        results = report["results"]
         grid, fields = read(self.folder / "result.vtu")
         self.assertEqual(grid.GetNumberOfCells(), 28**3)
         self.assertAlmostEqual(fields["Volume"].sum(), 1e-3, places=9)
