@@ -3,6 +3,8 @@
 #include "output/comparison.h"
 #include "output/folder.h"
 
+#include <string.h>
+
 static Status save_page(valence *session, Folder *folder, Error *err)
 {
     SCOPED(gallery_release) Gallery gallery = {0};
@@ -34,7 +36,7 @@ static Status compare_model(valence *session, json_t **report, Error *err)
 static Status compare_size(valence *session, const Problem *problem, int64_t bytes_before, json_t *sizes, Error *err)
 {
     Comparison comparison;
-    TRY(compare(problem, (Contenders){chosen_strategy(session), NO_PARTITIONER}, &comparison, err));
+    TRY(compare(problem, (Contenders){chosen_strategy(session), problem->layout->partitioner}, &comparison, err));
     for (int k = 0; k < comparison.count; k++)
         comparison.measurements[k].bytes -= bytes_before;
     return json_array_insert_new(sizes, 0, comparison_size_report(problem->layout, &comparison))
@@ -60,10 +62,10 @@ static Status compare_coarser_sizes(valence *session, json_t *sizes, Error *err)
         APPEND(&scratch, overrides, *word);
     for (CoarserMesh next = session->job.coarser; *next.override;) {
         SCOPED(job_release) Job job = {0};
-        CoarserMesh *kept = NULL;
-        ALLOCATE(&scratch, kept, 1);
-        *kept = next;
-        APPEND(&scratch, overrides, kept->override);
+        const char *word = pool_copy_text(&scratch, next.override, strlen(next.override), err);
+        if (!word)
+            return STATUS_MACHINE;
+        APPEND(&scratch, overrides, word);
         const JobSource source = {session->config_path.text, overrides.items, (int)overrides.count,
                                   .text = session->job.text};
         const Status status = job_load(&source, &(Log){0}, &job, err);

@@ -197,20 +197,28 @@ static Status measure_strategies(const Bench *common, Strategy only, Comparison 
     return STATUS_OK;
 }
 
-static Status measure_partitioner(const Bench *common, PartitionMeasurement *partition, Error *err)
+/* The problem's own layout has been measured among the strategies. */
+static Status measure_partitioner(const Bench *common, const Comparison *comparison, PartitionMeasurement *partition,
+                                  Error *err)
 {
     const Problem *problem = &common->problem;
+    const Strategy strategy = problem->settings.assembly.strategy;
     SCOPED(simulation_release) Simulation other = {0};
     Bench bench = *common;
-    if (partition->partitioner != problem->layout->partitioner) {
+    if (partition->partitioner == problem->layout->partitioner) {
+        for (int k = 0; k < comparison->count; k++)
+            if (comparison->measurements[k].strategy == strategy)
+                partition->measurement = comparison->measurements[k];
+    } else {
         Settings settings = problem->settings;
         settings.assembly.partitioner = partition->partitioner;
         TRY(simulation_open(problem->model, problem->backend, problem->log, &settings, &other, err));
         bench.problem = other.problem;
+        TRY(measure_strategy(&bench, strategy, &partition->measurement, err));
     }
     partition->seconds = bench.problem.discretization->seconds;
     partition->cut = layout_cut(bench.problem.layout);
-    return measure_strategy(&bench, problem->settings.assembly.strategy, &partition->measurement, err);
+    return STATUS_OK;
 }
 
 static Status measure_partitioners(const Bench *common, Partitioner only, Comparison *comparison, Error *err)
@@ -222,7 +230,8 @@ static Status measure_partitioners(const Bench *common, Partitioner only, Compar
         partition->partitioner = partitioner;
         TRY(log_progress(common->problem.log, (Progress){"partitioner", comparison->partition_count, 0}, err,
                          "measuring %s", partitioner_names[partitioner]));
-        TRY(error_locate(err, measure_partitioner(common, partition, err), "%s", partitioner_names[partitioner]));
+        TRY(error_locate(err, measure_partitioner(common, comparison, partition, err), "%s",
+                         partitioner_names[partitioner]));
     }
     return STATUS_OK;
 }

@@ -31,13 +31,11 @@ typedef struct {
     double reference_seconds; /* for one serial evaluation of the forces */
 } Comparison;
 
-/* Each is the only one to measure, or `auto` for all that apply. */
+/* Each is the problem's own, to measure only that, or `auto` for all that apply. */
 typedef struct {
     Strategy strategy;
     Partitioner partitioner;
 } Contenders;
-
-#define NO_PARTITIONER PARTITIONER_COUNT
 
 /* The strategies run on the problem's own layout. */
 Status compare(const Problem *problem, Contenders contenders, Comparison *comparison, Error *err);
