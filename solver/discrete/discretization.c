@@ -73,7 +73,7 @@ static Status form_blocks(Discretization *own, Error *err)
         Block *block = &own->blocks[g];
         own->linearized_blocks[g].material = material_in_use(given, group->kind, true);
         block->material = material_in_use(given, group->kind, !remembers);
-        if (group->kind == ELEMENT_TET4 && given->behaviour.formulation == FORMULATION_MIXED)
+        if (formulation_has_nodal_pressure(given->behaviour.formulation, group->kind))
             block->nodal_bulk = given->parameters[PARAMETER_BULK];
         block->history_stride = material_element_history_size(&block->material);
         block->history_origin = own->history_count - (int64_t)group->first_element * block->history_stride;

@@ -172,7 +172,7 @@ Material material_in_use(const Material *given, ElementKind kind, bool linearize
         parameters[PARAMETER_BULK_APART] = parameters[PARAMETER_BULK];
         parameters[PARAMETER_BULK] = 0;
     }
-    if (kind == ELEMENT_TET4 && behaviour->formulation == FORMULATION_MIXED) {
+    if (formulation_has_nodal_pressure(behaviour->formulation, kind)) {
         /* The averaged nodal pressure is added apart. */
         behaviour->formulation = FORMULATION_STANDARD;
         parameters[PARAMETER_BULK_APART] = 0;

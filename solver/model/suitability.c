@@ -30,7 +30,7 @@ Status material_check_elements(const Material *material, AnalysisType analysis, 
         if (!formulation_suits(formulation, kind))
             return FAIL(err, STATUS_BAD_INPUT, "the %s formulation is for hex8, and this region has %s",
                         formulation_names[formulation], type->name);
-        if (formulation == FORMULATION_MIXED && kind == ELEMENT_TET4 && analysis != ANALYSIS_EXPLICIT)
+        if (formulation_has_nodal_pressure(formulation, kind) && analysis != ANALYSIS_EXPLICIT)
             return FAIL(err, STATUS_BAD_INPUT,
                         "the mixed formulation of tet4 is not supported in the %s analysis; set mesh.order = 2",
                         analysis_names[analysis]);

@@ -1,5 +1,6 @@
 #include "solver/results/results.h"
 
+#include "mesh/elements/point_volumes.h"
 #include "solver/physics/formulations/tetrahedron.h"
 
 #include <string.h>
@@ -78,7 +79,7 @@ static void add_to_pressure_cells(void *context, const ElementView *view)
 {
     const Recovery *work = context;
     const Tetrahedron edges = edges_of(work, view);
-    const double volume = triple_product(edges.x[0], edges.x[1], edges.x[2]) / 6;
+    const double volume = tet4_volume(view->coords);
     const double growth = tetrahedron_growth(&edges, law_is_finite_strain(work->block->material.behaviour.law));
     for (int a = 0; a < 4; a++) {
         work->sums[view->layout_nodes[a]].cell_volume += volume;
