@@ -97,8 +97,7 @@ static Status add_patches(const Mesh *mesh, Marker *markers, const int32_t *cuts
     return STATUS_OK;
 }
 
-/* Has METIS cut each part, and gives the starts of all the pieces. Its calls cannot overlap, since they share rand().
- */
+/* Gives the starts of all the pieces. The parts take turns, since calls of METIS share rand(). */
 static Status cut_by_metis(const Mesh *mesh, Marker *markers, const Lists *parts, int32_t patch_size, Pool *pool,
                            IndexList *starts, Error *err)
 {

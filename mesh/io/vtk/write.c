@@ -29,7 +29,7 @@ static uint64_t deflate_bytes(const Bytef *bytes, int64_t size, int level, int s
     return done ? stream.total_out : 0;
 }
 
-/* Compressing takes longer than writing, so a block is only stored unless a sample of it shrinks by a quarter.
+/* Compressing takes longer than writing, so a block is stored as it is unless a sample shrinks by a quarter.
  * Reals seldom repeat but for zeros, and looking only for runs is several times faster. */
 static uint64_t pack_bytes(const Bytef *bytes, int64_t size, bool reals, Bytef *packed)
 {
