@@ -33,6 +33,28 @@ TEST(a_following_pressure_converges_quickly)
     expect_valid(cantilever, WORDS("loads=({on=\"zmax\";pressure=0.5;})"));
 }
 
+/* Without a guess each increment would take three iterations or more. */
+TEST(a_smooth_path_is_extrapolated_and_a_turn_is_not)
+{
+    static const char *const drives[] = {
+        "loads=({on=\"xmax\";traction=[1,0,0];curve=\"c\";})",
+        "constraints[3]={on=\"xmax\";displacement={x=0.4;};curve=\"c\";}",
+    };
+    const char *steps = "analysis={type=\"nonlinear_static\";increments=20;}";
+    for (int k = 0; k < COUNT_OF(drives); k++) {
+        RUN_MODEL(half, cube_on_rollers, steps, "loads=()", drives[k], "curves=({name=\"c\";points=([0,0],[1,0.5]);})");
+        RUN_MODEL(back, cube_on_rollers, steps, "loads=()", drives[k],
+                  "curves=({name=\"c\";points=([0,0],[0.5,1],[0.75,1],[1,0.5]);})");
+        OK(half.status);
+        OK(back.status);
+        assert_true(half.solution.newton_iterations <= 30);
+        assert_int_equal(back.solution.schedule.steps, 20);
+        assert_true(fabs(half.results.probes[0].displacement[0]) > 0.1);
+        for (int i = 0; i < 3; i++)
+            EXPECT_NEAR(back.results.probes[0].displacement[i], half.results.probes[0].displacement[i], 1e-7);
+    }
+}
+
 TEST(every_strategy_gives_the_same_balance)
 {
     for (Strategy strategy = 0; strategy < STRATEGY_AUTO; strategy++) {
@@ -161,6 +183,7 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cantilever_bends_like_the_elastica_in_one_increment_or_many),
         cmocka_unit_test(a_following_pressure_converges_quickly),
+        cmocka_unit_test(a_smooth_path_is_extrapolated_and_a_turn_is_not),
         cmocka_unit_test(every_strategy_gives_the_same_balance),
         cmocka_unit_test(a_limit_load_stops_the_run_with_the_last_balance_kept),
         cmocka_unit_test(a_column_buckles_and_finds_its_bent_state),

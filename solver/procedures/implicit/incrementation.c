@@ -5,6 +5,7 @@
 #include "solver/procedures/analyses.h"
 #include "solver/procedures/cutback.h"
 #include "solver/procedures/equilibrium.h"
+#include "solver/procedures/implicit/extrapolation.h"
 #include "solver/procedures/implicit/hht.h"
 #include "solver/procedures/implicit/load_path.h"
 
@@ -21,6 +22,7 @@ typedef struct {
     Newton newton;
     Hht hht;       /* without equations in a static analysis */
     LoadPath path; /* of a static one */
+    Extrapolation extrapolation;
     Schedule schedule;
     int64_t step, parts; /* the whole steps taken, and the parts that they were taken in */
     Cutback cutback;     /* a part is halved where it fails, and doubled where the ticks allow */
@@ -74,9 +76,11 @@ static Status try_increment(Incrementation *own, Increment increment, Error *err
     equations_set_time(equations, increment.time, increment.duration);
     if (own->hht.equations)
         hht_start_step(&own->hht, increment.time, increment.duration, increment.next_step);
+    own->newton.has_guess = extrapolation_guess(&own->extrapolation, increment.duration, own->newton.correction);
     TRY(newton_solve(&own->newton, err));
     TRY(own->hht.equations ? hht_end_step(&own->hht, err) : path_judge(&own->path, &own->newton, &step, err));
     newton_accept(&own->newton);
+    extrapolation_record(&own->extrapolation, step.start, increment.duration);
     solids_commit(equations->stiffness.solids);
     if (contact)
         augmented_commit(contact);
@@ -309,6 +313,8 @@ Status incrementation_open(const Problem *problem, Procedure **procedure, Error 
     if (dynamic) {
         TRY(hht_open(&own->equations, &own->hht, err));
         hht_start_step(&own->hht, 0, own->schedule.time_step, 0);
+    } else {
+        extrapolation_open(&own->equations, &own->extrapolation);
     }
     own->procedure.seconds.prepare = clock_lap(&since);
     TRY(newton_open(&own->equations, &own->procedure.seconds, &own->newton, err));

@@ -268,6 +268,30 @@ static Status judge_lag(Newton *newton, Attempt *attempt, Error *err)
     return STATUS_OK;
 }
 
+/* A guess is taken if it brings the constrained unknowns to their places, or else lessens the residual's part along
+ * itself. So one that runs on where the loads turn back is not. */
+static Status try_guess(Newton *newton, Attempt *attempt, Error *err)
+{
+    Equations *equations = newton->equations;
+    const double way = equations_find_prescribed_increment(equations, newton->prescribed_increment);
+    const double slope = dot_product(equations, newton->correction, equations->residual);
+    COPY_VECTOR(equations, newton->load, equations->displacement);
+    COMBINE(equations, 1, newton->correction, 1, equations->displacement);
+    const double miss = equations_find_prescribed_increment(equations, newton->prescribed_increment);
+    COMBINE(equations, 1, newton->prescribed_increment, 1, equations->displacement);
+    const Status status = equations_find_residual(equations, err);
+    if (status != STATUS_OK && status != STATUS_FAILED)
+        return status;
+    const double slope_left = dot_product(equations, newton->correction, equations->residual);
+    if (status == STATUS_OK && (way > 0 ? miss <= 1e-9 * way : fabs(slope_left) < 0.5 * slope)) {
+        attempt->prescribes_motion = false;
+        return STATUS_OK;
+    }
+    COPY_VECTOR(equations, equations->displacement, newton->load);
+    equations_find_prescribed_increment(equations, newton->prescribed_increment);
+    return equations_find_residual(equations, err);
+}
+
 static Status start_attempt(Newton *newton, Attempt *attempt, Error *err)
 {
     Equations *equations = newton->equations;
@@ -289,7 +313,7 @@ static Status start_attempt(Newton *newton, Attempt *attempt, Error *err)
         newton->largest_scale = fmax(newton->largest_scale, equations->norm);
     newton->load_step = loads_alone ? equations->norm : 0;
     if (!equations->stiffness.contact)
-        return STATUS_OK;
+        return newton->has_guess ? try_guess(newton, attempt, err) : STATUS_OK;
     /* The levels follow the closed points, and depend on nothing that a checkpoint lacks. */
     linear_solver_forget_levels(newton->solver);
     attempt->contact = contact_control_open(equations, newton->correction);

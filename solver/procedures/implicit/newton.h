@@ -11,6 +11,7 @@ typedef struct {
     LinearSolver *solver; /* theirs */
     Seconds *seconds;
     double *correction, *prescribed_increment, *load;
+    bool has_guess;                      /* the caller has put one at the whole increment into `correction` */
     bool linear;                         /* the matrix depends on nothing but the inertia's factor */
     double matrix_factor;                /* with which it was last made; NaN before that */
     int32_t last_effort;                 /* the iterations of the last solve */
