@@ -34,7 +34,7 @@ static void list_columns(Backend *backend, const MarkedProduct *work)
 
 Pattern pattern_product(Arena *arena, Pattern left, Pattern right, int32_t column_count)
 {
-    enum { MOST_WORDS_FOR_ENTRY = 4 };
+    enum { MOST_WORDS_FOR_ENTRY = 8 };
     Backend *backend = arena->backend;
     ARENA(scratch, backend);
     MarkedProduct work = {{.left = left, .right = right}, .row_words = DIVIDE_UP(column_count, 32)};
