@@ -21,6 +21,7 @@ __device__ unsigned __match_any_sync(unsigned lanes, unsigned value);
 __device__ int __popc(unsigned bits);
 __device__ int __ffs(int bits);
 __device__ float fabsf(float x);
+__device__ long lrintf(float x);
 __device__ float expm1f(float x);
 __device__ float log1pf(float x);
 __device__ float rsqrtf(float x);

@@ -74,6 +74,13 @@ TEST(hard_models_converge)
     expect_convergence(25, WORDS("constraints=({on=\"all\";fix=\"xy\";},{on=\"zmin\";fix=\"z\";})"));
 }
 
+/* In tiles of 16 bits this beam would take 40 iterations. */
+TEST(a_slender_beam_gets_wide_tiles)
+{
+    expect_convergence(
+        28, WORDS("mesh.box={size=[1,0.01,0.01];cells=[300,2,2];element=\"tet10\";}", "solver.tolerance=1e-6"));
+}
+
 TEST(units_do_not_matter)
 {
     const int32_t usual = expect_convergence(20, WORDS("mesh.scale=1")).iterations;
@@ -254,6 +261,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(every_element_converges_to_the_reference),
         cmocka_unit_test(iterations_hardly_grow_with_the_mesh),
         cmocka_unit_test(hard_models_converge),
+        cmocka_unit_test(a_slender_beam_gets_wide_tiles),
         cmocka_unit_test(units_do_not_matter),
         cmocka_unit_test(odd_meshes_converge),
         cmocka_unit_test(bits_repeat_on_any_number_of_threads),

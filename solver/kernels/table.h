@@ -89,6 +89,7 @@
 #define EACH_ITERATION_MAP(ROW)             \
     ROW(constrain_row, ConstrainedMatrix)   \
     ROW(invert_diagonal, DiagonalInversion) \
+    ROW(flag_long_row, Slicing)             \
     ROW(rank_row, Slicing)                  \
     ROW(measure_slice, Slicing)             \
     ROW(fill_lane, Slicing)                 \

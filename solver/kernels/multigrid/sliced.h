@@ -1,69 +1,93 @@
-/* The matrices of the cycle: single-precision tiles of 3 x 3, stored so that neighbouring lanes read neighbouring
- * words. A slice is the rows of one warp, padded to the longest. Where rows are few, a team of lanes shares each. */
+/* The matrices of the cycle, in tiles. A slice is the rows of one warp, padded to the longest. Where rows are few, a
+ * team of lanes shares each. A row far longer than the rest, as a coupling makes, has a whole warp. */
 #ifndef SOLVER_KERNELS_MULTIGRID_SLICED_H
 #define SOLVER_KERNELS_MULTIGRID_SLICED_H
 
 #include "solver/kernels/multigrid/nodal_matrix.h"
-
-typedef struct __attribute__((aligned(16))) {
-    float axes[4]; /* the last is 0 */
-} Triple;
-
-/* A CPU takes a row of a tile as a vector of four, which ends in the next tile's column. The tag keeps those bits
- * from reading as a denormal, which would be slow. */
-enum { TRIPLE_SPAN = WARP_LANES > 1 ? 3 : 4, COLUMN_TAG = 1 << 30 };
-
-/* One tile for each lane of a slice. */
-typedef struct {
-    int32_t columns[WARP_LANES];
-    float values[9][WARP_LANES];
-} Tiles;
+#include "solver/kernels/multigrid/tiles.h"
 
 typedef struct {
-    int32_t row_count, lane_count;
+    int32_t row_count, long_count, lane_count;
     int team_bits;
-    int32_t *rows;        /* [row_count], sorted by length within windows, so that a slice needs little padding */
+    /* The long rows, and then a place for every row, which a long one leaves empty. These are sorted by length within
+     * windows, so that a slice needs little padding. */
+    int32_t *rows;
     int32_t *slice_start; /* into `tiles` */
+    bool is_narrow;
     void *tiles;
 } SlicedMatrix;
+
+/* What one lane has of a row. */
+typedef struct {
+    int32_t row; /* may be NO_ENTRY */
+    int team, member;
+} RowShare;
+
+PORTABLE RowShare find_row_share(const SlicedMatrix *matrix, int32_t lane)
+{
+    const int32_t past_long = lane - matrix->long_count * WARP_LANES;
+    const int32_t place = past_long < 0 ? lane / WARP_LANES : matrix->long_count + (past_long >> matrix->team_bits);
+    const int team = past_long < 0 ? WARP_LANES : 1 << matrix->team_bits;
+    const RowShare share = {place < matrix->long_count + matrix->row_count ? matrix->rows[place] : NO_ENTRY, team,
+                            lane & (team - 1)};
+    return share;
+}
 
 enum { SORTING_WINDOW = WARP_LANES > 1 ? 8 * WARP_LANES : 1 };
 
 typedef struct {
     ScaledMatrix source;
     SlicedMatrix sliced;
+    int32_t most_tiles;   /* of a row that is not long */
+    int32_t *long_before; /* [row_count + 1] */
 } Slicing;
+
+PORTABLE void flag_long_row(Slicing of, int64_t row)
+{
+    of.long_before[row] = tile_row_length(&of.source.matrix, (int32_t)row) > of.most_tiles;
+}
+
+/* A long row counts as the shortest. */
+PORTABLE int32_t sorting_length(const Slicing *of, int32_t row)
+{
+    const int32_t length = tile_row_length(&of->source.matrix, row);
+    return length > of->most_tiles ? -1 : length;
+}
 
 PORTABLE void rank_row(Slicing of, int64_t row)
 {
     const int32_t first = (int32_t)(row - row % SORTING_WINDOW);
-    const int32_t length = tile_row_length(&of.source.matrix, (int32_t)row);
+    const int32_t length = sorting_length(&of, (int32_t)row);
     int32_t rank = first;
     for (int32_t other = first; other < MIN(first + SORTING_WINDOW, of.sliced.row_count); other++)
-        rank += tile_row_length(&of.source.matrix, other) + (other < row) > length;
-    of.sliced.rows[rank] = (int32_t)row;
+        rank += sorting_length(&of, other) + (other < row) > length;
+    of.sliced.rows[of.sliced.long_count + rank] = length < 0 ? NO_ENTRY : (int32_t)row;
+    if (length < 0)
+        of.sliced.rows[of.long_before[row]] = (int32_t)row;
 }
 
 PORTABLE void measure_slice(Slicing of, int64_t slice)
 {
-    const int32_t longest = of.sliced.rows[slice * WARP_LANES >> of.sliced.team_bits];
-    of.sliced.slice_start[slice] = DIVIDE_UP(tile_row_length(&of.source.matrix, longest), 1 << of.sliced.team_bits);
+    const RowShare longest = find_row_share(&of.sliced, (int32_t)slice * WARP_LANES);
+    if (longest.row != NO_ENTRY)
+        of.sliced.slice_start[slice] = DIVIDE_UP(tile_row_length(&of.source.matrix, longest.row), longest.team);
 }
 
 PORTABLE void fill_tiles(Slicing of, int64_t lane)
 {
-    const int team = 1 << of.sliced.team_bits;
-    if (lane >> of.sliced.team_bits >= of.sliced.row_count)
+    const RowShare share = find_row_share(&of.sliced, (int32_t)lane);
+    if (share.row == NO_ENTRY)
         return;
     TileRow row;
-    tile_row_open(&of.source, of.sliced.rows[lane >> of.sliced.team_bits], &row);
-    Tiles *tiles = (Tiles *)of.sliced.tiles + of.sliced.slice_start[lane / WARP_LANES];
-    for (int32_t index = (int32_t)lane & (team - 1); index < row.tile_count; index += team, tiles++) {
+    tile_row_open(&of.source, share.row, &row);
+    int32_t k = of.sliced.slice_start[lane / WARP_LANES];
+    for (int32_t index = share.member; index < row.tile_count; index += share.team, k++) {
         double tile[9];
-        tiles->columns[lane % WARP_LANES] = COLUMN_TAG | tile_row_read(&of.source, &row, index, tile);
-        UNROLL
-        for (int k = 0; k < 9; k++)
-            tiles->values[k][lane % WARP_LANES] = (float)tile[k];
+        const int32_t column = tile_row_read(&of.source, &row, index, tile);
+        if (of.sliced.is_narrow)
+            store_narrow_tile((NarrowTiles *)of.sliced.tiles + k, (int)(lane % WARP_LANES), column, tile);
+        else
+            store_wide_tile((WideTiles *)of.sliced.tiles + k, (int)(lane % WARP_LANES), column, tile);
     }
 }
 
@@ -94,34 +118,28 @@ typedef struct {
     Share shares[2];
 } SlicedProduct;
 
-PORTABLE void add_tile(const Tiles *tiles, int lane, const Triple *x, float sums[3][TRIPLE_SPAN])
-{
-    READ_SOON(tiles);
-    const float *values = (const float *)tiles + WARP_LANES + lane;
-    const Triple value = x[READ_ONCE(&tiles->columns[lane]) & (COLUMN_TAG - 1)];
-    UNROLL
-    for (int64_t i = 0; i < 3; i++) {
-        SIDE_BY_SIDE
-        for (int j = 0; j < TRIPLE_SPAN; j++)
-            sums[i][j] += READ_ONCE(values + (3 * i + j) * WARP_LANES) * value.axes[j];
-    }
-}
-
 PORTABLE void multiply_lane(SlicedProduct of, int64_t index)
 {
     const uint32_t lane = (uint32_t)index;
-    const int32_t place = (int32_t)(lane >> of.matrix.team_bits);
+    const int32_t first = of.matrix.slice_start[lane / WARP_LANES];
     const int32_t end = of.matrix.slice_start[lane / WARP_LANES + 1];
-    const int32_t row = place < of.matrix.row_count ? of.matrix.rows[place] : NO_ENTRY;
+    const RowShare share = find_row_share(&of.matrix, (int32_t)lane);
+    const int32_t row = share.row;
     float sums[3][TRIPLE_SPAN] = {{0}};
-    UNROLL_BY_3
-    for (int32_t k = of.matrix.slice_start[lane / WARP_LANES]; k < end; k++)
-        add_tile((const Tiles *)of.matrix.tiles + k, (int)(lane % WARP_LANES), of.x, sums);
+    if (of.matrix.is_narrow) {
+        UNROLL_BY_3
+        for (int32_t k = first; k < end; k++)
+            add_narrow_tile((const NarrowTiles *)of.matrix.tiles + k, (int)(lane % WARP_LANES), of.x, sums);
+    } else {
+        UNROLL_BY_3
+        for (int32_t k = first; k < end; k++)
+            add_wide_tile((const WideTiles *)of.matrix.tiles + k, (int)(lane % WARP_LANES), of.x, sums);
+    }
     Triple result = {{0}};
     UNROLL
     for (int i = 0; i < 3; i++)
-        result.axes[i] = of.factor * sum_over_team(sums[i][0] + sums[i][1] + sums[i][2], 1 << of.matrix.team_bits);
-    if (row == NO_ENTRY || lane != (uint32_t)place << of.matrix.team_bits)
+        result.axes[i] = of.factor * sum_over_team(sums[i][0] + sums[i][1] + sums[i][2], share.team);
+    if (row == NO_ENTRY || share.member)
         return;
     UNROLL
     for (int s = 0; s < 2; s++) {

@@ -99,3 +99,14 @@ void cycle_run(Backend *backend, Level *levels, int count)
     }
     smooth(backend, level, 0);
 }
+
+/* The Rayleigh quotient of the coarse levels' answer to noise. */
+double cycle_estimate_softness(Backend *backend, Level *levels, int count)
+{
+    Level *coarse = levels + 1;
+    RUN(backend, draw_triples, level_triples(coarse), .y = coarse->load);
+    cycle_run(backend, coarse, count - 1);
+    MULTIPLY(backend, levels->up, levels->solution, 1, coarse->solution, {{0, NULL}});
+    return RUN(backend, dot_triples, level_triples(levels), levels->solution, .x = levels->solution) /
+           RUN(backend, dot_triples, level_triples(coarse), coarse->solution, .x = coarse->load);
+}

@@ -46,12 +46,14 @@ void coarsening_plan_aggregates(Arena *arena, Level *level);
 void coarsening_fill(Arena *scratch, Arena *lasting, Level *level, Level *coarse);
 
 /* slices.c. The first call for a matrix lays it out. */
-void sliced_fill(Arena *arena, ScaledMatrix source, SlicedMatrix *sliced);
+void sliced_fill(Arena *arena, ScaledMatrix source, bool is_narrow, SlicedMatrix *sliced);
 
 /* cycle.c */
 void level_prepare_smoother(Backend *backend, int depth, Level *level);
 void level_invert(Arena *arena, Level *level);
 /* From the first level's load to its solution. */
 void cycle_run(Backend *backend, Level *levels, int count);
+/* About the inverse of the least eigenvalue of the first level's scaled matrix. There must be a second level. */
+double cycle_estimate_softness(Backend *backend, Level *levels, int count);
 
 #endif

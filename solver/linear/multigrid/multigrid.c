@@ -8,7 +8,8 @@ enum { MOST_LEVELS = 48, MOST_INVERTED_UNKNOWNS = 400, PATIENCE = 500 };
 
 typedef struct {
     Preconditioner preconditioner;
-    Arena arena;
+    Arena arena, tiles; /* the second has the sliced matrices */
+    bool is_narrow;
     Space space;
     int level_count;
     Level levels[MOST_LEVELS];
@@ -45,15 +46,21 @@ static void plan_coarsening(Multigrid *multigrid, Level *level)
     multigrid->level_count += level->coarsening.coarse.pattern.row_count > 0;
 }
 
-/* `lasting` holds the coarse level's values until it has been made into the next. */
-static void fill_transfers(Arena *arena, Arena *lasting, Level *level)
+static void slice(Multigrid *multigrid, ScaledMatrix source, SlicedMatrix *sliced)
 {
+    sliced_fill(&multigrid->tiles, source, multigrid->is_narrow, sliced);
+}
+
+/* `lasting` holds the coarse level's values until it has been made into the next. */
+static void fill_transfers(Multigrid *multigrid, Arena *lasting, Level *level)
+{
+    Arena *arena = &multigrid->arena;
     ARENA(scratch, arena->backend);
     Level *coarse = level + 1;
     coarsening_fill(&scratch, lasting, level, coarse);
     scale_level(arena, lasting, coarse);
-    sliced_fill(arena, (ScaledMatrix){level->coarsening.prolongator, level->factors, coarse->scales}, &level->up);
-    sliced_fill(arena, (ScaledMatrix){level->coarsening.restrictor, coarse->scales, level->factors}, &level->down);
+    slice(multigrid, (ScaledMatrix){level->coarsening.prolongator, level->factors, coarse->scales}, &level->up);
+    slice(multigrid, (ScaledMatrix){level->coarsening.restrictor, coarse->scales, level->factors}, &level->down);
 }
 
 static Status fill_levels(Multigrid *multigrid, bool planning, Error *err)
@@ -68,13 +75,13 @@ static Status fill_levels(Multigrid *multigrid, bool planning, Error *err)
             level_invert(arena, level);
             break;
         }
-        sliced_fill(arena, (ScaledMatrix){level->matrix, level->scales, level->scales}, &level->scaled);
+        slice(multigrid, (ScaledMatrix){level->matrix, level->scales, level->scales}, &level->scaled);
         level_prepare_smoother(backend, depth, level);
         if (planning)
             plan_coarsening(multigrid, level);
         Arena next = {.backend = backend};
         if (depth + 1 < multigrid->level_count)
-            fill_transfers(arena, &next, level);
+            fill_transfers(multigrid, &next, level);
         arena_release(&current);
         current = next;
     }
@@ -94,15 +101,32 @@ static Status refresh(Preconditioner *preconditioner, Error *err)
 static void release(Preconditioner *preconditioner)
 {
     arena_release(&((Multigrid *)preconditioner)->arena);
+    arena_release(&((Multigrid *)preconditioner)->tiles);
     free(preconditioner);
+}
+
+/* Narrow tiles turn a smooth motion into noise of a few millionths of its size. The cycle suffers once that has the
+ * energy of the softest motion, as in slender parts. */
+static Status widen_if_soft(Multigrid *multigrid, Error *err)
+{
+    static const double most_softness = 3e8;
+    if (multigrid->level_count == 1 ||
+        cycle_estimate_softness(multigrid->arena.backend, multigrid->levels, multigrid->level_count) <= most_softness)
+        return backend_finish(multigrid->arena.backend, err);
+    arena_release(&multigrid->tiles);
+    multigrid->tiles = (Arena){.backend = multigrid->arena.backend};
+    multigrid->is_narrow = false;
+    for (Level *level = multigrid->levels; level < multigrid->levels + multigrid->level_count; level++)
+        level->scaled = level->up = level->down = (SlicedMatrix){0};
+    return fill_levels(multigrid, false, err);
 }
 
 Status multigrid_create(Backend *backend, const BlockMatrix *matrix, const Space *space,
                         Preconditioner **preconditioner, Error *err)
 {
     Multigrid *multigrid = NULL;
-    CREATE(multigrid, .preconditioner = {apply, refresh, release, PATIENCE}, .arena.backend = backend, .space = *space,
-           .level_count = 1);
+    CREATE(multigrid, .preconditioner = {apply, refresh, release, PATIENCE}, .arena.backend = backend,
+           .tiles.backend = backend, .is_narrow = true, .space = *space, .level_count = 1);
     *preconditioner = &multigrid->preconditioner;
     const Pattern pattern = {matrix->row_count, matrix->block_count, matrix->row_start, matrix->columns};
     multigrid->levels[0] = (Level){.matrix = {pattern, 3, 3, .values = matrix->values},
@@ -115,5 +139,5 @@ Status multigrid_create(Backend *backend, const BlockMatrix *matrix, const Space
         NEW_ARRAY(&multigrid->arena, level->solution, level_triples(level));
         NEW_ARRAY(&multigrid->arena, level->spare, level_triples(level));
     }
-    return backend_finish(backend, err);
+    return widen_if_soft(multigrid, err);
 }
