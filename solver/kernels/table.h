@@ -142,10 +142,13 @@
 #define EACH_PAIRING_MAP(ROW)                 \
     ROW(gather_surface_motion, SurfaceMotion) \
     ROW(fit_box, Pairing)                     \
-    ROW(find_points, Pairing)                 \
-    ROW(sum_point_chunk, Pairing)             \
-    ROW(start_point_chunks, Pairing)          \
+    ROW(find_candidates, Pairing)             \
+    ROW(clip_candidates, Pairing)             \
+    ROW(clip_triangles, Pairing)              \
     ROW(start_points, Pairing)                \
+    ROW(list_origins, Pairing)                \
+    ROW(make_points, Pairing)                 \
+    ROW(make_triangle_points, Pairing)        \
     ROW(sort_places, Pairing)                 \
     ROW(sum_contact_face, SurfaceContact)     \
     ROW(flag_drift, Impulses)                 \

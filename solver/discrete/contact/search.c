@@ -26,8 +26,8 @@ Status contact_search_open(const Problem *problem, ContactSearch *search, Error 
 {
     const ContactSurfaces *surfaces = &problem->discretization->contact;
     const Surfaces *host = &surfaces->host;
-    *search =
-        (ContactSearch){problem, surfaces, .arena.backend = problem->backend, .point_arena.backend = problem->backend};
+    *search = (ContactSearch){problem, surfaces, .arena.backend = problem->backend,
+                              .candidate_arena.backend = problem->backend, .point_arena.backend = problem->backend};
     Arena *arena = &search->arena;
     SurfaceContact *contact = &search->pairing.contact;
     *contact = (SurfaceContact){surfaces->device,
@@ -47,15 +47,20 @@ Status contact_search_open(const Problem *problem, ContactSearch *search, Error 
     NEW_ARRAY(arena, contact->extents, surfaces->box_count);
     NEW_ARRAY(arena, contact->frames, host->slave_count);
     NEW_ARRAY(arena, contact->starts, host->face_count + 1);
+    NEW_ARRAY(arena, contact->busy_faces, host->body_face_count);
+    NEW_ARRAY(arena, contact->busy_count, 1);
+    NEW_ARRAY(arena, search->pairing.candidate_count, 1);
+    NEW_ARRAY(arena, search->pairing.ranges, host->slave_count);
     NEW_ARRAY(arena, contact->sums, host->body_face_count);
     NEW_ARRAY(arena, search->pairing.counts, host->face_count);
-    NEW_ARRAY(arena, search->pairing.chunks, DIVIDE_UP(host->face_count, SCAN_CHUNK) + 1);
+    NEW_ARRAY(arena, search->pairing.chunks, DIVIDE_UP(host->face_count, SCAN_CHUNK));
     return backend_finish(problem->backend, err);
 }
 
 void contact_search_release(ContactSearch *search)
 {
     arena_release(&search->point_arena);
+    arena_release(&search->candidate_arena);
     arena_release(&search->arena);
     pool_release(&search->pool);
 }
@@ -85,41 +90,83 @@ void contact_search_copy(const ContactSearch *search, const Configuration *from,
     backend_copy(backend, to->placements, from->placements, sizeof(Placement) * host->obstacle_count, WITHIN_BACKEND);
 }
 
+/* Blocks that find no work take time too, so a device gets only enough to fill it. */
+int64_t contact_search_stride(const ContactSearch *search, int64_t most)
+{
+    enum { ENOUGH = 1 << 17 };
+    const Backend *backend = search->arena.backend;
+    return backend->on_host ? most : MIN(DIVIDE_UP(most, GPU_LANES) * GPU_LANES, ENOUGH);
+}
+
+static void run_strided(const ContactSearch *search, Kernel kernel, int64_t most)
+{
+    Pairing pairing = search->pairing;
+    pairing.stride = contact_search_stride(search, most);
+    backend_run(search->arena.backend, kernel, pairing.stride, &pairing);
+}
+
 void contact_search_queue(const ContactSearch *search)
 {
     const ContactSurfaces *surfaces = search->surfaces;
     const Surfaces *host = &surfaces->host;
-    const int64_t chunks = DIVIDE_UP(host->face_count, SCAN_CHUNK);
     Backend *backend = search->arena.backend;
+    const int64_t lanes = backend_lanes(backend);
     Pairing pairing = search->pairing;
     for (int32_t level = 0; level < surfaces->levels.count; level++) {
         pairing.level = surfaces->level_boxes + surfaces->levels.start[level];
         backend_run(backend, KERNEL_fit_box, lists_length(&surfaces->levels, level), &pairing);
     }
-    backend_run(backend, KERNEL_find_points, host->slave_count, &pairing);
-    backend_run(backend, KERNEL_sum_point_chunk, chunks, &pairing);
-    backend_run(backend, KERNEL_start_point_chunks, 1, &pairing);
-    backend_run(backend, KERNEL_start_points, chunks, &pairing);
-    pairing.makes = true;
-    backend_run(backend, KERNEL_find_points, host->slave_count, &pairing);
-    backend_run(backend, KERNEL_sort_places, host->body_face_count - host->slave_count, &pairing);
+    backend_run(backend, KERNEL_find_candidates, host->slave_count, &pairing);
+    run_strided(search, host->are_triangles ? KERNEL_clip_triangles : KERNEL_clip_candidates,
+                pairing.candidate_capacity);
+    backend_run(backend, KERNEL_start_points, DIVIDE_UP(host->face_count, SCAN_CHUNK) * lanes, &pairing);
+    backend_run(backend, KERNEL_list_origins, host->slave_count, &pairing);
+    run_strided(search, host->are_triangles ? KERNEL_make_triangle_points : KERNEL_make_points,
+                pairing.contact.capacity);
+    if (host->body_face_count > host->slave_count)
+        run_strided(search, KERNEL_sort_places, host->body_face_count * lanes);
 }
 
-Status contact_search_make_room(ContactSearch *search, double count, Error *err)
+bool contact_search_has_room(const ContactSearch *search, const PairingFlags *flags, double margin)
 {
-    enum { MOST_POINTS = INT32_MAX / 2 };
-    SurfaceContact *contact = &search->pairing.contact;
-    Backend *backend = search->arena.backend;
-    if (count > MOST_POINTS)
-        return FAIL(err, STATUS_BAD_INPUT, "the contacts need room for %.0f points; the limit is %d", count,
-                    MOST_POINTS);
-    arena_release(&search->point_arena);
-    search->point_arena = (Arena){.backend = backend};
-    TRY(backend->operations->require(backend, count * (sizeof(ContactPoint) + sizeof(PointResponse)), err));
-    contact->capacity = (int32_t)count;
-    NEW_ARRAY(&search->point_arena, contact->points, contact->capacity);
-    NEW_ARRAY(&search->point_arena, contact->responses, contact->capacity);
-    NEW_ARRAY(&search->point_arena, contact->places, contact->capacity);
+    return margin * flags->needed_candidates <= search->pairing.candidate_capacity &&
+           margin * flags->needed_points <= search->pairing.contact.capacity;
+}
+
+static Status renew_arena(Arena *arena, double bytes, Error *err)
+{
+    Backend *backend = arena->backend;
+    arena_release(arena);
+    *arena = (Arena){.backend = backend};
+    return backend->operations->require(backend, bytes, err);
+}
+
+Status contact_search_make_room(ContactSearch *search, const PairingFlags *flags, double margin, Error *err)
+{
+    /* A segment has up to 42 points, which count on both of its faces. */
+    enum { MOST_CANDIDATES = INT32_MAX / (2 * 42) };
+    static const double growth = 1.5;
+    Pairing *pairing = &search->pairing;
+    SurfaceContact *contact = &pairing->contact;
+    if (flags->needed_candidates > MOST_CANDIDATES / margin)
+        return FAIL(err, STATUS_BAD_INPUT, "the contacts have over %.0f pairs of faces that are near each other",
+                    MOST_CANDIDATES / margin);
+    if (margin * flags->needed_candidates > pairing->candidate_capacity) {
+        const double count = fmin(ceil(growth * margin * flags->needed_candidates), MOST_CANDIDATES);
+        TRY(renew_arena(&search->candidate_arena, count * sizeof(Candidate), err));
+        pairing->candidate_capacity = (int32_t)count;
+        NEW_ARRAY(&search->candidate_arena, pairing->candidates, pairing->candidate_capacity);
+        NEW_ARRAY(&search->candidate_arena, pairing->masters, pairing->candidate_capacity);
+    }
+    if (margin * flags->needed_points > contact->capacity) {
+        const double count = fmin(growth * margin * flags->needed_points, INT32_MAX);
+        TRY(renew_arena(&search->point_arena, count * (sizeof(ContactPoint) + sizeof(PointResponse)), err));
+        contact->capacity = (int32_t)count;
+        NEW_ARRAY(&search->point_arena, contact->points, contact->capacity);
+        NEW_ARRAY(&search->point_arena, contact->responses, contact->capacity);
+        NEW_ARRAY(&search->point_arena, contact->places, contact->capacity);
+        NEW_ARRAY(&search->point_arena, pairing->origins, contact->capacity);
+    }
     return STATUS_OK;
 }
 
@@ -133,10 +180,10 @@ Status contact_search_pair(ContactSearch *search, double margin, Error *err)
         contact_search_queue(search);
         backend_copy(backend, &flags, contact->flags, sizeof flags, TO_HOST);
         TRY(backend_finish(backend, err));
-        search->point_count = flags.needed;
-        if (margin * flags.needed <= contact->capacity)
+        search->point_count = flags.needed_points;
+        if (contact_search_has_room(search, &flags, margin))
             return STATUS_OK;
-        TRY(contact_search_make_room(search, 1.5 * margin * flags.needed, err));
+        TRY(contact_search_make_room(search, &flags, margin, err));
     }
 }
 

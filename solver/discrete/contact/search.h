@@ -8,7 +8,7 @@ typedef struct {
     const Problem *problem;
     const ContactSurfaces *surfaces;
     Pool pool;
-    Arena arena, point_arena;
+    Arena arena, candidate_arena, point_arena;
     Pairing pairing;       /* its `contact` is what the other kernels take */
     int32_t point_count;   /* as contact_search_pair last found it */
     Placement *placements; /* room on the host */
@@ -23,10 +23,14 @@ void contact_search_place(const ContactSearch *search, const Pose poses[], const
 void contact_search_gather(const ContactSearch *search);
 void contact_search_copy(const ContactSearch *search, const Configuration *from, const Configuration *to);
 
+/* How many indices to give a strided kernel that has at most this much work. */
+int64_t contact_search_stride(const ContactSearch *search, int64_t most);
 /* Queues a pairing in the `paired` configuration, which takes place if the flags say that it is due. */
 void contact_search_queue(const ContactSearch *search);
-/* The points are lost. */
-Status contact_search_make_room(ContactSearch *search, double count, Error *err);
+/* Whether there is room for `margin` times what the flags ask for. */
+bool contact_search_has_room(const ContactSearch *search, const PairingFlags *flags, double margin);
+/* Makes somewhat more than that. The points are lost. */
+Status contact_search_make_room(ContactSearch *search, const PairingFlags *flags, double margin, Error *err);
 /* Pairs there at once, and makes room for `margin` times the points. */
 Status contact_search_pair(ContactSearch *search, double margin, Error *err);
 

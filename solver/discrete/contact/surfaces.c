@@ -211,6 +211,16 @@ static bool nodes_suffice(const Model *model)
     return true;
 }
 
+static bool has_only_triangles(const Surfaces *host)
+{
+    bool only = true;
+    for (int32_t f = 0; f < host->face_count; f++)
+        only &= host->faces[f].node_count == 3;
+    for (int32_t p = 0; p < host->pair_count; p++)
+        only &= host->pairs[p].first_box < host->pairs[p].end_box;
+    return only;
+}
+
 static double obstacle_extent(const Model *model, int32_t index)
 {
     const Obstacle *obstacle = &model->obstacles.items[index];
@@ -257,6 +267,7 @@ Status contact_surfaces_build(const Model *model, const Layout *layout, Pool *po
     host->boxes = trees.boxes.items;
     surfaces->mesh_nodes = maker.mesh_nodes.items;
     surfaces->box_count = (int32_t)trees.boxes.count;
+    host->are_triangles = has_only_triangles(host);
     TRY(link_nodes(&maker, host, err));
     TRY(box_trees_find_levels(&trees, &surfaces->levels, err));
     upload(arena, surfaces);

@@ -9,11 +9,6 @@ PORTABLE const double *point_on(const ContactPoint *point, int32_t face)
     return face == point->slave ? point->on_slave : point->on_master;
 }
 
-PORTABLE bool face_has_points(const SurfaceContact *of, int32_t face)
-{
-    return of->starts[face] < of->starts[face + 1];
-}
-
 /* WARP_LANES indices share a face of a body. */
 PORTABLE void sum_contact_face(SurfaceContact of, int64_t index)
 {

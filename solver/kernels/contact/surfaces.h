@@ -50,6 +50,7 @@ typedef struct {
     int32_t slave_count, body_face_count, face_count;
     int32_t slave_node_count, body_node_count, node_count;
     int32_t pair_count, obstacle_count;
+    bool are_triangles; /* linear ones, all of them, and there is no smooth obstacle */
     const SurfaceNode *nodes;
     const SurfaceFace *faces;
     const SurfacePair *pairs;
@@ -110,10 +111,10 @@ typedef struct {
 } FaceSums;
 
 typedef struct {
-    int32_t is_due;             /* the kernels of a pairing do nothing unless it is */
-    int32_t needed;             /* the most points that there have been */
-    int32_t too_deep, too_fast; /* 1 more than a pair in which that has happened */
-    int32_t is_halted;          /* after either, since faces that have blown up would pair each with all */
+    int32_t is_due;                           /* the kernels of a pairing do nothing unless it is */
+    int32_t needed_candidates, needed_points; /* the most that there have been */
+    int32_t too_deep, too_fast;               /* 1 more than a pair in which that has happened */
+    int32_t is_halted; /* after either, since faces that have blown up would pair each with all */
 } PairingFlags;
 
 /* What every kernel of surface contact takes. */
@@ -126,9 +127,10 @@ typedef struct {
     bool is_explicit, is_nodal;
 
     PairingFlags *flags;
-    Extent *extents;   /* by box */
-    FaceFrame *frames; /* by slave */
-    int32_t *starts;   /* [face_count + 1]: of each slave's points, and then of each master's places */
+    Extent *extents;                  /* by box */
+    FaceFrame *frames;                /* by slave */
+    int32_t *starts;                  /* [face_count + 1]: of each slave's points, and then of each master's places */
+    int32_t *busy_faces, *busy_count; /* the faces of bodies that have points, in no order */
     int32_t capacity;
     ContactPoint *points;
     int32_t *places; /* the points in the order of their masters */
@@ -143,10 +145,19 @@ PORTABLE bool is_body_face(const Surfaces *surfaces, int32_t face)
     return face != NO_FACE && face < surfaces->body_face_count;
 }
 
+PORTABLE int32_t contact_point_count(const SurfaceContact *of)
+{
+    return of->starts[of->surfaces.slave_count];
+}
+
+PORTABLE bool face_has_points(const SurfaceContact *of, int32_t face)
+{
+    return of->starts[face] < of->starts[face + 1];
+}
+
 PORTABLE int32_t face_point_at(const SurfaceContact *of, int32_t face, int32_t place)
 {
-    const int32_t slaves = of->surfaces.slave_count;
-    return face < slaves ? place : of->places[place - of->starts[slaves]];
+    return face < of->surfaces.slave_count ? place : of->places[place - contact_point_count(of)];
 }
 
 /* With WARP_LANES indices for each face, goes through the share of one. */

@@ -121,11 +121,11 @@ Status impacts_confirm(Impacts *impacts, bool *must_repeat, Error *err)
 {
     PairingFlags flags = {0};
     TRY(read_flags(impacts, &flags, err));
-    *must_repeat = flags.needed > impacts->search.pairing.contact.capacity;
+    *must_repeat = !contact_search_has_room(&impacts->search, &flags, 1);
     if (!*must_repeat)
         return STATUS_OK;
     snapshot_restore(&impacts->before, impacts->search.problem->state);
-    return contact_search_make_room(&impacts->search, 2 * room_to_grow * flags.needed, err);
+    return contact_search_make_room(&impacts->search, &flags, 2, err);
 }
 
 Status impacts_check(const Impacts *impacts, Error *err)
