@@ -151,11 +151,16 @@
     ROW(make_triangle_points, Pairing)        \
     ROW(sort_places, Pairing)                 \
     ROW(sum_contact_face, SurfaceContact)     \
-    ROW(flag_drift, Impulses)                 \
+    ROW(follow_surface, Impulses)             \
+    ROW(find_overclosures, Impulses)          \
     ROW(move_pairing, Impulses)               \
-    ROW(weigh_contact_face, Impulses)         \
+    ROW(adopt_pairing, Impulses)              \
+    ROW(weigh_contact_faces, Impulses)        \
+    ROW(weigh_contact_triangles, Impulses)    \
     ROW(weigh_contact_node, Impulses)         \
     ROW(find_impulses, Impulses)              \
+    ROW(sum_face_impulses, Impulses)          \
+    ROW(sum_triangle_impulses, Impulses)      \
     ROW(push_contact_nodes, Impulses)
 
 #define EACH_PAIRING_REDUCTION(ROW) ROW(renew_allowance, Allowances, REDUCE_MAX)
@@ -195,7 +200,7 @@ typedef enum { EACH_GROUP(GROUP_ENUMERATOR, ) KERNEL_GROUP_COUNT } KernelGroup;
 /* Whether a GPU launches them while the kernel before ends. Only short kernels gain by that. */
 PORTABLE bool launches_overlap(KernelGroup group)
 {
-    return group == KERNELS_COMMON || group == KERNELS_ITERATION;
+    return group == KERNELS_COMMON || group == KERNELS_ITERATION || group == KERNELS_PAIRING;
 }
 
 #define MAPS_OF_GROUP(group, ROW) EACH_##group##_MAP(ROW)

@@ -164,6 +164,7 @@ Status contact_search_make_room(ContactSearch *search, const PairingFlags *flags
         contact->capacity = (int32_t)count;
         NEW_ARRAY(&search->point_arena, contact->points, contact->capacity);
         NEW_ARRAY(&search->point_arena, contact->responses, contact->capacity);
+        NEW_ARRAY(&search->point_arena, contact->overclosures, contact->is_explicit ? contact->capacity : 0);
         NEW_ARRAY(&search->point_arena, contact->places, contact->capacity);
         NEW_ARRAY(&search->point_arena, pairing->origins, contact->capacity);
     }

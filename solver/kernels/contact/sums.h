@@ -9,43 +9,55 @@ PORTABLE const double *point_on(const ContactPoint *point, int32_t face)
     return face == point->slave ? point->on_slave : point->on_master;
 }
 
-/* WARP_LANES indices share a face of a body. */
-PORTABLE void sum_contact_face(SurfaceContact of, int64_t index)
+/* Whole warps call it. The face has at most `most` nodes, which is a constant. Points whose `weights` are 0 are left
+ * out; those may be NULL. */
+PORTABLE void sum_over_face(const SurfaceContact *of, FaceTeam team, int most, const double *weights)
 {
-    const int32_t face = (int32_t)(index / WARP_LANES);
-    const int node_count = of.surfaces.faces[face].node_count;
-    const double sign = face < of.surfaces.slave_count ? 1 : -1;
+    const int node_count = most == 3 || team.face == NO_FACE ? 3 : of->surfaces.faces[team.face].node_count;
+    const bool is_slave = team.face < of->surfaces.slave_count;
+    const double sign = is_slave ? 1 : -1;
     FaceSums sums = {{{0}}, {{0}}};
-    if (!face_has_points(&of, face))
-        return;
-    FOR_LANE_POINTS(place, &of, index)
-    {
-        const ContactPoint *point = &of.points[face_point_at(&of, face, place)];
-        const PointResponse *response = &of.responses[point - of.points];
+    FOR_TEAM_POINTS (place, team) {
+        const int32_t p = face_point_at(of, team.face, place);
+        if (weights && weights[p] == 0)
+            continue;
+        const ContactPoint *point = &of->points[p];
+        const PointResponse *response = &of->responses[p];
+        const double *at = is_slave ? point->on_slave : point->on_master;
         const double means[MEAN_COUNT] = {point->area, point->true_area, point->area * response->pressure,
                                           point->true_area * response->gap,
                                           point->area * response->pressure * response->slip};
         double values[MAX_SIDE_NODES];
-        face_values(node_count, point_on(point, face), values);
+        face_values(node_count, at, values);
         UNROLL
-        for (int a = 0; a < MAX_SIDE_NODES; a++)
+        for (int a = 0; a < most; a++)
             for (int i = 0; i < 3; i++)
                 sums.forces[a][i] += sign * values[a] * response->force[i];
-        face_values(face_corner_count(node_count), point_on(point, face), values);
+        face_values(face_corner_count(node_count), at, values);
         UNROLL
-        for (int a = 0; a < MAX_FACE_CORNERS; a++)
+        for (int a = 0; a < face_corner_count(most); a++)
             for (int k = 0; k < MEAN_COUNT; k++)
                 sums.means[a][k] += fmax(values[a], 0) * means[k];
     }
     UNROLL
-    for (int a = 0; a < MAX_SIDE_NODES; a++) {
+    for (int a = 0; a < most; a++) {
         for (int i = 0; i < 3; i++)
-            sums.forces[a][i] = sum_over_team(sums.forces[a][i], WARP_LANES);
+            sums.forces[a][i] = sum_over_team(sums.forces[a][i], team.size);
         for (int k = 0; k < MEAN_COUNT && a < MAX_FACE_CORNERS; k++)
-            sums.means[a][k] = sum_over_team(sums.means[a][k], WARP_LANES);
+            sums.means[a][k] = sum_over_team(sums.means[a][k], team.size);
+        for (int i = 0; i < 3 && team.leads; i++)
+            of->sums[team.face].forces[a][i] = sums.forces[a][i];
+        for (int k = 0; k < MEAN_COUNT && a < MAX_FACE_CORNERS && team.leads; k++)
+            of->sums[team.face].means[a][k] = sums.means[a][k];
     }
-    if (index % WARP_LANES == 0)
-        of.sums[face] = sums;
+}
+
+/* WARP_LANES indices share a face of a body. */
+PORTABLE void sum_contact_face(SurfaceContact of, int64_t index)
+{
+    const int32_t face = (int32_t)(index / WARP_LANES);
+    if (face_has_points(&of, face))
+        sum_over_face(&of, face_team(&of, face, WARP_LANES, index), MAX_SIDE_NODES, 0);
 }
 
 /* A mid-edge node has the means of its two ends together. Where some of a node's faces are pressed, its true area and
@@ -62,7 +74,7 @@ BULKY void sum_surface_node(const SurfaceContact *of, int32_t node, double force
         if (!face_has_points(of, face))
             continue;
         const FaceSums *sums = &of->sums[face];
-        const int corners = face_corner_count(of->surfaces.faces[face].node_count);
+        const int corners = a < 3 ? 3 : face_corner_count(of->surfaces.faces[face].node_count);
         for (int i = 0; i < 3; i++)
             force[i] += sums->forces[a][i];
         double own[MEAN_COUNT];
@@ -87,8 +99,9 @@ PORTABLE void record_contact(const SurfaceContact *of, int64_t row, bool commits
     for (int32_t e = copies->row_start[row]; e < copies->row_start[row + 1]; e++) {
         const int32_t node = copies->columns[e];
         NodeRecord *record = &of->node_records[node];
+        double own[3];
         double means[MEAN_COUNT];
-        sum_surface_node(of, node, record->force, means);
+        sum_surface_node(of, node, own, means);
         const double reach = of->surfaces.pairs[of->surfaces.nodes[node].pair].reach;
         const bool is_paired = means[MEAN_TRUE_AREA] > 0;
         record->mean_pressure = means[MEAN_AREA] > 0 ? means[MEAN_PRESSURE] / means[MEAN_AREA] : 0;
@@ -96,7 +109,7 @@ PORTABLE void record_contact(const SurfaceContact *of, int64_t row, bool commits
         record->gap = is_paired ? fmin(means[MEAN_GAP] / means[MEAN_TRUE_AREA], reach) : reach;
         record->slip += commits && means[MEAN_PRESSURE] > 0 ? means[MEAN_SLIP] / means[MEAN_PRESSURE] : 0;
         for (int i = 0; i < 3; i++)
-            force[i] += record->force[i];
+            force[i] += record->force[i] = own[i];
     }
 }
 
@@ -115,49 +128,50 @@ typedef struct {
     double rows[MAX_FACE_CORNERS][MAX_FACE_CORNERS + 2]; /* the normal equations, with both right-hand sides */
 } FaceFit;
 
+/* `most` is a constant, 3 or 4, that the face's corners do not exceed. */
 PORTABLE void fit_add(const SurfaceContact *of, const ContactPoint *point, double factor, const double vector[3],
-                      FaceFit *fit)
+                      int most, FaceFit *fit)
 {
     const double lumped = 1e-3; /* a share that keeps the fit to a sliver or a single point regular */
-    const int corners = face_corner_count(of->surfaces.faces[point->slave].node_count);
+    const int corners = most == 3 ? 3 : face_corner_count(of->surfaces.faces[point->slave].node_count);
     double values[MAX_SIDE_NODES];
     face_values(corners, point->on_slave, values);
     values[3] *= corners == 4;
     UNROLL
-    for (int a = 0; a < MAX_FACE_CORNERS; a++) {
+    for (int a = 0; a < most; a++) {
         const double weight = point->area * fmax(values[a], 0);
-        for (int b = 0; b < MAX_FACE_CORNERS; b++)
+        for (int b = 0; b < most; b++)
             fit->rows[a][b] += weight * ((1 - lumped) * values[b] + (a == b ? lumped : 0));
         for (int k = 0; k < 2; k++)
-            fit->rows[a][MAX_FACE_CORNERS + k] +=
-                weight * factor * double_dot(of->frames[point->slave].axes[k], vector);
+            fit->rows[a][most + k] += weight * factor * double_dot(of->frames[point->slave].axes[k], vector);
     }
 }
 
-/* All the lanes of a face call it, and the first writes. */
-PORTABLE void fit_solve(FaceFit *fit, int64_t index, double field[MAX_FACE_CORNERS][2])
+/* Whole warps call it, and those that lead write. */
+PORTABLE void fit_solve(FaceFit *fit, FaceTeam team, int most, double field[MAX_FACE_CORNERS][2])
 {
-    enum { WIDTH = MAX_FACE_CORNERS + 2 };
     double total = 0;
     UNROLL
-    for (int a = 0; a < MAX_FACE_CORNERS; a++) {
-        for (int b = 0; b < WIDTH; b++)
-            fit->rows[a][b] = sum_over_team(fit->rows[a][b], WARP_LANES);
+    for (int a = 0; a < most; a++) {
+        for (int b = 0; b < most + 2; b++)
+            fit->rows[a][b] = sum_over_team(fit->rows[a][b], team.size);
         total += fit->rows[a][a];
     }
     UNROLL
-    for (int pivot = 0; pivot < MAX_FACE_CORNERS; pivot++) {
+    for (int pivot = 0; pivot < most; pivot++) {
         const double inverse = fit->rows[pivot][pivot] > 1e-12 * total ? 1 / fit->rows[pivot][pivot] : 0;
-        for (int b = 0; b < WIDTH; b++)
+        for (int b = 0; b < most + 2; b++)
             fit->rows[pivot][b] *= inverse;
-        for (int a = 0; a < MAX_FACE_CORNERS; a++) {
+        for (int a = 0; a < most; a++) {
             const double factor = a == pivot ? 0 : fit->rows[a][pivot];
-            for (int b = 0; b < WIDTH; b++)
+            for (int b = 0; b < most + 2; b++)
                 fit->rows[a][b] -= factor * fit->rows[pivot][b];
         }
     }
-    for (int k = 0; k < 2 * MAX_FACE_CORNERS && index % WARP_LANES == 0; k++)
-        field[k / 2][k % 2] = fit->rows[k / 2][MAX_FACE_CORNERS + k % 2];
+    UNROLL
+    for (int k = 0; k < 2 * MAX_FACE_CORNERS; k++)
+        if (team.leads)
+            field[k / 2][k % 2] = fit->rows[k / 2][most + k % 2];
 }
 
 PORTABLE void fitted_vector(const SurfaceContact *of, const ContactPoint *point,
@@ -167,8 +181,9 @@ PORTABLE void fitted_vector(const SurfaceContact *of, const ContactPoint *point,
     double values[MAX_SIDE_NODES];
     double along[2] = {0, 0};
     face_values(corners, point->on_slave, values);
-    for (int k = 0; k < 2 * corners; k++)
-        along[k % 2] += values[k / 2] * field[k / 2][k % 2];
+    UNROLL
+    for (int k = 0; k < 2 * MAX_FACE_CORNERS; k++)
+        along[k % 2] += k < 2 * corners ? values[k / 2] * field[k / 2][k % 2] : 0;
     for (int i = 0; i < 3; i++)
         vector[i] = along[0] * of->frames[point->slave].axes[0][i] + along[1] * of->frames[point->slave].axes[1][i];
 }

@@ -135,6 +135,7 @@ typedef struct {
     ContactPoint *points;
     int32_t *places; /* the points in the order of their masters */
     PointResponse *responses;
+    double *overclosures; /* by point, in explicit steps; 0 where it is open */
     FaceSums *sums;
     NodeRecord *node_records;
     FaceRecord *face_records;
@@ -160,11 +161,24 @@ PORTABLE int32_t face_point_at(const SurfaceContact *of, int32_t face, int32_t p
     return face < of->surfaces.slave_count ? place : of->places[place - contact_point_count(of)];
 }
 
-/* With WARP_LANES indices for each face, goes through the share of one. */
+/* The lanes that share the points of one face, as one of them sees it. */
+typedef struct {
+    int32_t face; /* NO_FACE for lanes that only keep their warp whole */
+    int32_t first, end;
+    int size;
+    bool leads;
+} FaceTeam;
+
+PORTABLE FaceTeam face_team(const SurfaceContact *of, int32_t face, int size, int64_t index)
+{
+    const int member = (int)index & (size - 1);
+    const FaceTeam team = {face, face == NO_FACE ? 0 : of->starts[face] + member,
+                           face == NO_FACE ? 0 : of->starts[face + 1], size, face != NO_FACE && !member};
+    return team;
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares the place
-#define FOR_LANE_POINTS(place, of, index)                                                      \
-    for (int32_t place = (of)->starts[(index) / WARP_LANES] + (int32_t)((index) % WARP_LANES); \
-         place < (of)->starts[(index) / WARP_LANES + 1]; place += WARP_LANES)
+#define FOR_TEAM_POINTS(place, team) for (int32_t place = (team).first; place < (team).end; place += (team).size)
 // NOLINTEND(bugprone-macro-parentheses)
 
 PORTABLE const Interaction *point_interaction(const SurfaceContact *of, const ContactPoint *point)

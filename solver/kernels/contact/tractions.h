@@ -107,16 +107,16 @@ PORTABLE double update_multiplier(Tractions of, int64_t index)
 PORTABLE void keep_friction(Tractions of, int64_t index)
 {
     const SurfaceContact *contact = &of.contact;
+    const FaceTeam team = face_team(contact, (int32_t)(index / WARP_LANES), WARP_LANES, index);
     FaceFit fit = {{{0}}};
-    FOR_LANE_POINTS(p, contact, index)
-    {
+    FOR_TEAM_POINTS (p, team) {
         const PointResponse *response = &contact->responses[p];
         if (response->is_closed)
             fit_add(contact, &contact->points[p], of.commits ? share_within(response->trial, response->bound) : 1,
-                    of.commits ? response->trial : response->direction, &fit);
+                    of.commits ? response->trial : response->direction, MAX_FACE_CORNERS, &fit);
     }
-    const int64_t slave = index / WARP_LANES;
-    fit_solve(&fit, index, of.commits ? contact->face_records[slave].tractions : of.directions[slave].corners);
+    fit_solve(&fit, team, MAX_FACE_CORNERS,
+              of.commits ? contact->face_records[team.face].tractions : of.directions[team.face].corners);
 }
 
 PORTABLE void set_direction(const double vector[3], double bound, PointResponse *response)

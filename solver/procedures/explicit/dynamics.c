@@ -202,7 +202,8 @@ static void queue_steps(Dynamics *dynamics, int64_t count)
                                    schedule_time(&dynamics->schedule, dynamics->step - 1));
         dynamics->assembly->advance(dynamics->assembly, dynamics->batch, size);
         if (dynamics->impacts)
-            impacts_follow_step(dynamics->impacts, dynamics->batch, schedule_time(&dynamics->schedule, dynamics->step));
+            impacts_follow_step(dynamics->impacts, dynamics->batch, schedule_time(&dynamics->schedule, dynamics->step),
+                                count == 1);
         if (!dynamics->impacts || dynamics->step % contact->slot_count == 0 || count == 1)
             backend_run(backend, KERNEL_raise_contact_peak, peak_count(contact) * backend_lanes(backend), contact);
     }

@@ -22,15 +22,15 @@ Status impacts_open(const Problem *problem, const KinematicContact *bodies, Impa
     NEW_ARRAY(arena, own->has_begun, 1);
     NEW_ARRAY(arena, own->kernel.weights, host->body_face_count);
     NEW_ARRAY(arena, own->kernel.mobilities, host->body_node_count);
+    NEW_ARRAY(arena, own->kernel.idle_steps, host->copies.row_count);
     NEW_ARRAY(arena, own->kernel.slips, host->slave_count);
     NEW_ARRAY(arena, own->kernel.bodies.contacts.forces, 3 * (int64_t)host->copies.row_count * host->obstacle_count);
     state_attach_records(state, "contact has begun", own->has_begun, 1, sizeof(double));
     state_attach_records(state, "paired surfaces", contact->paired.displacement, host->node_count, sizeof(double[3]));
     state_attach_records(state, "paired obstacles", contact->paired.placements, host->obstacle_count,
                          sizeof(Placement));
-    state_attach_records(state, "stepped surfaces", contact->start.displacement, host->node_count, sizeof(double[3]));
-    state_attach_records(state, "stepped obstacles", contact->start.placements, host->obstacle_count,
-                         sizeof(Placement));
+    state_attach_records(state, "stepped surfaces", contact->now.displacement, host->node_count, sizeof(double[3]));
+    state_attach_records(state, "stepped obstacles", contact->now.placements, host->obstacle_count, sizeof(Placement));
     state_attach_records(state, "elastic slips", own->kernel.slips, host->slave_count, sizeof(FaceField));
     return backend_finish(problem->backend, err);
 }
@@ -45,12 +45,11 @@ void impacts_release(Impacts **impacts)
     *impacts = NULL;
 }
 
-static void find_now(const Impacts *impacts, double time)
+static void place_obstacles(const Impacts *impacts, double time)
 {
     const ContactSearch *search = &impacts->search;
     load_step_find_poses(search->problem->load_step, time, impacts->poses);
     contact_search_place(search, impacts->poses, &search->pairing.contact.now);
-    contact_search_gather(search);
 }
 
 static Status pair(Impacts *impacts, double time, Error *err)
@@ -60,13 +59,14 @@ static Status pair(Impacts *impacts, double time, Error *err)
     Backend *backend = search->arena.backend;
     if (RUN(backend, add_up, 1, .x = impacts->has_begun) == 0) {
         TRY(contact_records_take_nodal_forces(search->problem, err));
-        find_now(impacts, time);
+        place_obstacles(impacts, time);
+        contact_search_gather(search);
         contact_search_copy(search, &contact->now, &contact->paired);
-        contact_search_copy(search, &contact->now, &contact->start);
         backend_copy(backend, impacts->has_begun, &(double){1}, sizeof(double), TO_BACKEND);
     }
     TRY(contact_search_pair(search, room_to_grow, err));
     backend_clear(backend, contact->flags, sizeof *contact->flags);
+    backend_clear(backend, impacts->kernel.idle_steps, (size_t)search->surfaces->host.copies.row_count);
     impacts->is_paired = true;
     return STATUS_OK;
 }
@@ -87,27 +87,42 @@ Status impacts_prepare(Impacts *impacts, double time, Error *err)
     return STATUS_OK;
 }
 
-void impacts_follow_step(const Impacts *impacts, const TimeStep *step, double time)
+static void run_strided(const ContactSearch *search, Kernel name, int64_t most, Impulses *kernel)
+{
+    kernel->stride = contact_search_stride(search, MAX(most, 1));
+    backend_run(search->arena.backend, name, kernel->stride, kernel);
+}
+
+void impacts_follow_step(const Impacts *impacts, const TimeStep *step, double time, bool is_last)
 {
     const ContactSearch *search = &impacts->search;
+    const SurfaceContact *contact = &search->pairing.contact;
     const Surfaces *host = &search->surfaces->host;
     Backend *backend = search->arena.backend;
     const int64_t lanes = backend_lanes(backend);
+    const int64_t face_lanes = host->body_face_count * lanes;
     Impulses kernel = impacts->kernel;
-    kernel.contact = search->pairing.contact;
+    kernel.contact = *contact;
     kernel.step = *step;
-    find_now(impacts, time);
-    if (step->index % STEPS_BETWEEN_LOOKS == 0) {
-        backend_run(backend, KERNEL_flag_drift, host->node_count, &kernel);
+    kernel.looks = step->index % STEPS_BETWEEN_LOOKS == 0;
+    kernel.records = is_last;
+    backend_copy(backend, contact->start.placements, contact->now.placements, sizeof(Placement) * host->obstacle_count,
+                 WITHIN_BACKEND);
+    place_obstacles(impacts, time);
+    backend_run(backend, KERNEL_follow_surface, host->node_count, &kernel);
+    run_strided(search, KERNEL_find_overclosures, contact->capacity, &kernel);
+    if (kernel.looks) {
         backend_run(backend, KERNEL_move_pairing, host->node_count, &kernel);
         contact_search_queue(search);
+        run_strided(search, KERNEL_adopt_pairing, MAX(contact->capacity, host->slave_count), &kernel);
     }
-    backend_run(backend, KERNEL_weigh_contact_face, host->body_face_count * lanes, &kernel);
+    run_strided(search, host->are_triangles ? KERNEL_weigh_contact_triangles : KERNEL_weigh_contact_faces, face_lanes,
+                &kernel);
     backend_run(backend, KERNEL_weigh_contact_node, host->copies.row_count, &kernel);
-    backend_run(backend, KERNEL_find_impulses, host->slave_count * lanes, &kernel);
-    backend_run(backend, KERNEL_sum_contact_face, host->body_face_count * lanes, &kernel.contact);
+    run_strided(search, KERNEL_find_impulses, contact->capacity, &kernel);
+    run_strided(search, host->are_triangles ? KERNEL_sum_triangle_impulses : KERNEL_sum_face_impulses, face_lanes,
+                &kernel);
     backend_run(backend, KERNEL_push_contact_nodes, DIVIDE_UP(host->copies.row_count, lanes) * lanes, &kernel);
-    contact_search_copy(search, &kernel.contact.now, &kernel.contact.start);
 }
 
 static Status read_flags(const Impacts *impacts, PairingFlags *flags, Error *err)

@@ -23,8 +23,8 @@ Status impacts_start(Impacts *impacts, Error *err);
 
 /* Before some steps, from this time. */
 Status impacts_prepare(Impacts *impacts, double time, Error *err);
-/* Queues the contact after a step, which has ended at `time`. */
-void impacts_follow_step(const Impacts *impacts, const TimeStep *step, double time);
+/* Queues the contact after a step, which has ended at `time`. Only after the last are the records complete. */
+void impacts_follow_step(const Impacts *impacts, const TimeStep *step, double time, bool is_last);
 /* After the steps. If their points did not fit, it makes room and restores the state, and they must be taken again. */
 Status impacts_confirm(Impacts *impacts, bool *must_repeat, Error *err);
 
