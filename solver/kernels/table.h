@@ -72,16 +72,17 @@
     ROW(sum_chunk, Scan, REDUCE_SUM) \
     ROW(elect_root, Aggregation, REDUCE_SUM)
 
-#define EACH_COARSENING_MAP(ROW)            \
-    ROW(scale_node, Scaling)                \
-    ROW(interpolate_edges, Prolongation)    \
-    ROW(smooth_aggregate, Prolongation)     \
-    ROW(multiply_image, Galerkin)           \
-    ROW(multiply_coarse, Galerkin)          \
-    ROW(multiply_by_map, MatrixReduction)   \
-    ROW(add_slave_rows, MatrixReduction)    \
-    ROW(mirror_slave_rows, MatrixReduction) \
-    ROW(fill_diagonal, MatrixDiagonal)      \
+#define EACH_COARSENING_MAP(ROW)                 \
+    ROW(scale_node, Scaling)                     \
+    ROW(interpolate_edges, Prolongation)         \
+    ROW(smooth_aggregate, Prolongation)          \
+    ROW(smooth_aggregate_of_nodes, Prolongation) \
+    ROW(multiply_image, Galerkin)                \
+    ROW(multiply_coarse, Galerkin)               \
+    ROW(multiply_by_map, MatrixReduction)        \
+    ROW(add_slave_rows, MatrixReduction)         \
+    ROW(mirror_slave_rows, MatrixReduction)      \
+    ROW(fill_diagonal, MatrixDiagonal)           \
     ROW(mirror_block, NodalMatrix)
 
 #define EACH_COARSENING_REDUCTION(ROW) ROW(stiffen_diagonal, MatrixDiagonal, REDUCE_SUM)

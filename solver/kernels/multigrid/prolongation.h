@@ -143,17 +143,18 @@ PORTABLE void divide_by_diagonal(const double *scale, int size, double forces[MO
 }
 
 /* One block of (I - damping D^-1 A) T, where T moves each aggregate rigidly. */
-PORTABLE void smooth_aggregate(Prolongation of, int64_t entry)
+PORTABLE void smooth_block(Prolongation of, int size, int64_t entry)
 {
-    const int size = of.matrix.width;
     const int32_t node = pattern_row_of(&of.prolongator.pattern, (int32_t)entry);
     const int32_t aggregate = of.prolongator.pattern.columns[entry];
     double forces[MOST_UNKNOWNS][MOST_UNKNOWNS] = {{0}};
     double arm[3];
     const int64_t end = is_solitary(of.solitary, node) ? 0 : of.matrix.pattern.row_start[node + 1];
     for (int64_t e = of.matrix.pattern.row_start[node]; e < end; e++) {
-        if (of.targets[e] != aggregate)
-            continue;
+        while (e < end && of.targets[e] != aggregate) /* so that a warp's lanes do the rest together */
+            e++;
+        if (e == end)
+            break;
         find_arm(&of, of.matrix.pattern.columns[e], aggregate, arm);
         FOR_UNKNOWNS (r, size)
             add_rigid_motions((const double *)of.matrix.values + (e * size + r) * size, size, arm, forces[r]);
@@ -170,6 +171,17 @@ PORTABLE void smooth_aggregate(Prolongation of, int64_t entry)
             values[mode] =
                 is_constrained(of.constrained, node, r) ? 0 : (float)(rigid[mode] - of.damping * forces[r][mode]);
     }
+}
+
+/* The size is a constant in each, which leaves the kernel for nodes of three unknowns half the registers. */
+PORTABLE void smooth_aggregate(Prolongation of, int64_t entry)
+{
+    smooth_block(of, MOST_UNKNOWNS, entry);
+}
+
+PORTABLE void smooth_aggregate_of_nodes(Prolongation of, int64_t entry)
+{
+    smooth_block(of, 3, entry);
 }
 
 #endif

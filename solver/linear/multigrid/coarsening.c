@@ -101,9 +101,18 @@ static void fill_prolongator(Backend *backend, const Level *level, const double 
         return;
     }
     ARENA(scratch, backend);
-    RUN(backend, smooth_aggregate, plan->prolongator.pattern.entry_count, plan->prolongator, level->constrained,
-        level->matrix, plan->aggregates, find_all_targets(&scratch, level).targets, level->positions, centres,
-        level->scales, 4.0 / 3 / level->spectral_radius, level->solitary);
+    const Prolongation work = {plan->prolongator,
+                               level->constrained,
+                               level->matrix,
+                               plan->aggregates,
+                               find_all_targets(&scratch, level).targets,
+                               level->positions,
+                               centres,
+                               level->scales,
+                               4.0 / 3 / level->spectral_radius,
+                               level->solitary};
+    backend_run(backend, level->matrix.width > 3 ? KERNEL_smooth_aggregate : KERNEL_smooth_aggregate_of_nodes,
+                plan->prolongator.pattern.entry_count, &work);
 }
 
 /* With one block more, for SPARE_COLUMNS. */
@@ -115,7 +124,7 @@ static void *allocate_values(Arena *arena, const NodalMatrix *matrix, int32_t en
 
 static void multiply_galerkin(Backend *backend, const Level *level, NodalMatrix coarse)
 {
-    enum { WINDOWS = 6, LEAST_WINDOW = 1 << 17 };
+    enum { WINDOWS = 4, LEAST_WINDOW = 1 << 17 };
     const Coarsening *plan = &level->coarsening;
     const int32_t total = plan->image.pattern.entry_count;
     const int32_t window = MIN(total, MAX(LEAST_WINDOW, DIVIDE_UP(total, WINDOWS)));
