@@ -23,7 +23,7 @@ typedef struct {
     CUstream stream;
     CUmemoryPool memory_pool; /* NULL where the device has none */
     LIST(Program) programs;
-    CUfunction table[BEHAVIOUR_COUNT][KERNEL_COUNT]; /* only the kernels of blocks use more than the first row */
+    CUfunction table[BEHAVIOUR_COUNT][KERNEL_COUNT]; /* a row for each variant */
     double *partial_results;                         /* of a reduction: host memory that the device can write */
 } Gpu;
 
@@ -65,7 +65,7 @@ typedef struct {
 /* Ahead of their use, so that those which must be compiled are compiled side by side. */
 void gpu_load_programs(Gpu *gpu, const Recipe recipes[], int count);
 /* Finds the kernels of a group of the table. */
-void gpu_bind_group(Gpu *gpu, KernelGroup group, Behaviour behaviour);
+void gpu_bind_group(Gpu *gpu, KernelGroup group, TableVariant variant);
 
 /* Finds the launcher's kernel, and allows it the device's shared memory. */
 void gpu_bind(Gpu *gpu, const Recipe *recipe, const char *name, Launcher *launcher);

@@ -93,10 +93,24 @@ static KernelGroup group_of(Kernel kernel)
     __builtin_unreachable();
 }
 
-void gpu_bind_group(Gpu *gpu, KernelGroup group, Behaviour behaviour)
+/* The arguments of the kernels of one group start alike. */
+static TableVariant variant_of(KernelGroup group, const void *arguments)
 {
-    const Recipe recipe = table_recipe(group, behaviour);
-    CUfunction *table = gpu->table[behaviour_index(behaviour)];
+    if (group == KERNELS_BLOCK)
+        return (TableVariant){.behaviour = ((const SolidBlock *)arguments)->behaviour};
+    return (TableVariant){.only_triangles =
+                              group == KERNELS_PAIRING && ((const SurfaceContact *)arguments)->surfaces.are_triangles};
+}
+
+static CUfunction *table_of(Gpu *gpu, TableVariant variant)
+{
+    return gpu->table[variant.only_triangles ? 1 : behaviour_index(variant.behaviour)];
+}
+
+void gpu_bind_group(Gpu *gpu, KernelGroup group, TableVariant variant)
+{
+    const Recipe recipe = table_recipe(group, variant);
+    CUfunction *table = table_of(gpu, variant);
     for (Kernel kernel = 0; kernel < KERNEL_COUNT; kernel++) {
         if (group_of(kernel) != group || table[kernel])
             continue;
@@ -112,13 +126,14 @@ static void load_kernels(Backend *backend, const Behaviour behaviours[], int cou
     const int together = MIN(KERNELS_PAIRING + count, MOST_AT_ONCE);
     Recipe recipes[MOST_AT_ONCE];
     for (int k = 0; k < together; k++)
-        recipes[k] = k < KERNELS_PAIRING ? table_recipe(k, (Behaviour){0})
-                                         : table_recipe(KERNELS_BLOCK, behaviours[k - KERNELS_PAIRING]);
+        recipes[k] = k < KERNELS_PAIRING
+                         ? table_recipe(k, (TableVariant){0})
+                         : table_recipe(KERNELS_BLOCK, (TableVariant){.behaviour = behaviours[k - KERNELS_PAIRING]});
     gpu_load_programs(gpu_of(backend), recipes, together);
     for (KernelGroup group = 0; group < KERNELS_PAIRING; group++)
-        gpu_bind_group(gpu_of(backend), group, (Behaviour){0});
+        gpu_bind_group(gpu_of(backend), group, (TableVariant){0});
     for (int k = 0; k < count; k++)
-        gpu_bind_group(gpu_of(backend), KERNELS_BLOCK, behaviours[k]);
+        gpu_bind_group(gpu_of(backend), KERNELS_BLOCK, (TableVariant){.behaviour = behaviours[k]});
 }
 
 static double run(Backend *backend, Kernel kernel, int64_t count, const void *arguments)
@@ -128,10 +143,10 @@ static double run(Backend *backend, Kernel kernel, int64_t count, const void *ar
     const unsigned blocks = (unsigned)(rows[kernel].reduces ? MIN(needed, REDUCTION_BLOCKS) : needed);
     void *parameters[] = {(void *)arguments, &count, &gpu->partial_results};
     const KernelGroup group = group_of(kernel);
-    const Behaviour behaviour = group == KERNELS_BLOCK ? ((const SolidBlock *)arguments)->behaviour : (Behaviour){0};
-    const CUfunction *function = &gpu->table[behaviour_index(behaviour)][kernel];
+    const TableVariant variant = variant_of(group, arguments);
+    const CUfunction *function = &table_of(gpu, variant)[kernel];
     if (!*function)
-        gpu_bind_group(gpu, group, behaviour);
+        gpu_bind_group(gpu, group, variant);
     gpu_launch_with(gpu, &(Launcher){*function, TABLE_BLOCK_SIZE, .overlaps = launches_overlap(group)}, blocks,
                     parameters);
     if (!rows[kernel].reduces)

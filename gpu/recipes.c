@@ -10,13 +10,15 @@ static void add_behaviour(Recipe *recipe, Behaviour behaviour)
                behaviour.formulation, behaviour.viscous, behaviour.varying, law_names[behaviour.law]);
 }
 
-Recipe table_recipe(KernelGroup group, Behaviour behaviour)
+Recipe table_recipe(KernelGroup group, TableVariant variant)
 {
 #define GROUP_NAME(name, ROW) #name,
     static const char *const names[KERNEL_GROUP_COUNT] = {EACH_GROUP(GROUP_NAME, )};
     Recipe recipe = {0};
     if (group == KERNELS_BLOCK)
-        add_behaviour(&recipe, behaviour);
+        add_behaviour(&recipe, variant.behaviour);
+    if (variant.only_triangles)
+        recipe_add(&recipe, "#define ONLY_TRIANGLES 1\n");
     recipe_add(&recipe, "#define GROUP %s\n#include \"gpu/kernels/table.cu\"\n", names[group]);
     return recipe;
 }

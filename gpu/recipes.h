@@ -9,7 +9,13 @@
 #include "solver/settings.h"
 
 /* A group of the kernels of solver/kernels/table.h. Only those of a block heed the behaviour. */
-Recipe table_recipe(KernelGroup group, Behaviour behaviour);
+/* What the kernels of blocks, and those of the pairing, are compiled for. */
+typedef struct {
+    bool only_triangles;
+    Behaviour behaviour;
+} TableVariant;
+
+Recipe table_recipe(KernelGroup group, TableVariant variant);
 
 /* How a kind of element is spread over threads. An item is what a few neighbouring lanes work on. */
 typedef struct {

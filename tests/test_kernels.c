@@ -77,11 +77,13 @@ TEST(other_kernels_compile)
     expect_clean_compile(node_recipe(PRECISION_DOUBLE), HOPPER);
     expect_clean_compile(node_recipe(PRECISION_SINGLE), TURING);
     for (KernelGroup group = 0; group < KERNELS_BLOCK; group++)
-        expect_clean_compile(table_recipe(group, (Behaviour){0}), HOPPER);
+        expect_clean_compile(table_recipe(group, (TableVariant){0}), HOPPER);
+    expect_clean_compile(table_recipe(KERNELS_PAIRING, (TableVariant){.only_triangles = true}), TURING);
     for (Law law = 0; law <= LAW_J2_PLASTICITY; law++)
-        expect_clean_compile(table_recipe(KERNELS_BLOCK, (Behaviour){law, (law + 1) % (FORMULATION_REDUCED + 1),
-                                                                     .viscous = law == LAW_NEO_HOOKEAN}),
-                             HOPPER);
+        expect_clean_compile(
+            table_recipe(KERNELS_BLOCK, (TableVariant){.behaviour = {law, (law + 1) % (FORMULATION_REDUCED + 1),
+                                                                     .viscous = law == LAW_NEO_HOOKEAN}}),
+            HOPPER);
 }
 
 /* Every kernel has the text of all of these, so one of each sort is enough. */
@@ -91,7 +93,7 @@ TEST(kernels_of_rare_behaviours_compile)
     const Behaviour heated = {LAW_FINITE_TABULATED_PLASTICITY, FORMULATION_STANDARD, .varying = true};
     const AssemblySettings settings = {STRATEGY_PARTITION, .precision = PRECISION_SINGLE};
     expect_clean_compile(force_recipe(ELEMENT_HEX8, block_of(ELEMENT_HEX8, enhanced), &settings), HOPPER);
-    expect_clean_compile(table_recipe(KERNELS_BLOCK, heated), HOPPER);
+    expect_clean_compile(table_recipe(KERNELS_BLOCK, (TableVariant){.behaviour = heated}), HOPPER);
 }
 
 TEST(resident_kernels_compile)

@@ -190,9 +190,9 @@ Status gpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssem
     SCRATCH(scratch);
     Deposits deposits = {0};
     const bool flat = request->settings.layout == LAYOUT_FLAT;
-    const Recipe common[] = {table_recipe(KERNELS_COMMON, (Behaviour){0}), node_recipe(request->settings.precision)};
+    const Recipe common[] = {table_recipe(KERNELS_COMMON, (TableVariant){0}), node_recipe(request->settings.precision)};
     gpu_load_programs(gpu_of(backend), common, COUNT_OF(common));
-    gpu_bind_group(gpu_of(backend), KERNELS_COMMON, (Behaviour){0});
+    gpu_bind_group(gpu_of(backend), KERNELS_COMMON, (TableVariant){0});
     NEW_ARRAY(&plan->arena, plan->faults, 1);
     TRY((flat ? plan_flat_waves : plan_patch_waves)(plan, &scratch, &deposits, err));
     plan_nodes(work, &deposits);

@@ -145,23 +145,18 @@
     ROW(fit_box, Pairing)                     \
     ROW(find_candidates, Pairing)             \
     ROW(clip_candidates, Pairing)             \
-    ROW(clip_triangles, Pairing)              \
     ROW(start_points, Pairing)                \
     ROW(list_origins, Pairing)                \
     ROW(make_points, Pairing)                 \
-    ROW(make_triangle_points, Pairing)        \
     ROW(sort_places, Pairing)                 \
     ROW(sum_contact_face, SurfaceContact)     \
     ROW(follow_surface, Impulses)             \
     ROW(find_overclosures, Impulses)          \
     ROW(move_pairing, Impulses)               \
-    ROW(adopt_pairing, Impulses)              \
     ROW(weigh_contact_faces, Impulses)        \
-    ROW(weigh_contact_triangles, Impulses)    \
     ROW(weigh_contact_node, Impulses)         \
     ROW(find_impulses, Impulses)              \
     ROW(sum_face_impulses, Impulses)          \
-    ROW(sum_triangle_impulses, Impulses)      \
     ROW(push_contact_nodes, Impulses)
 
 #define EACH_PAIRING_REDUCTION(ROW) ROW(renew_allowance, Allowances, REDUCE_MAX)

@@ -10,6 +10,15 @@ PORTABLE double load_real(const void *array, bool single, int64_t i)
     return single ? (double)((const float *)array)[i] : ((const double *)array)[i];
 }
 
+/* A node's three values, whose loads need not wait for each other. */
+PORTABLE void load_vector(const void *array, bool single, int64_t node, double vector[3])
+{
+    for (int i = 0; i < 3 && single; i++)
+        vector[i] = (double)((const float *)array)[3 * node + i];
+    for (int i = 0; i < 3 && !single; i++)
+        vector[i] = ((const double *)array)[3 * node + i];
+}
+
 PORTABLE void store_real(void *array, bool single, int64_t i, double value)
 {
     if (single)

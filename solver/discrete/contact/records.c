@@ -84,7 +84,7 @@ static double node_area(const Surfaces *host, int32_t node)
     double area = 0;
     for (int32_t e = host->faces_of_nodes.row_start[node]; e < host->faces_of_nodes.row_start[node + 1]; e++) {
         const SurfaceFace *face = &host->faces[host->faces_of_nodes.columns[e] / MAX_SIDE_NODES];
-        const FaceShape shape = surface_shape(&(SurfaceContact){.surfaces = *host}, face, face->node_count, NULL);
+        const FaceShape shape = surface_shape(&(SurfaceContact){.surfaces = *host}, face, NULL);
         const int corners = face_corner_count(face->node_count);
         double at[2];
         double normal[3];

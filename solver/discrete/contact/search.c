@@ -51,7 +51,7 @@ Status contact_search_open(const Problem *problem, ContactSearch *search, Error 
     NEW_ARRAY(arena, contact->busy_count, 1);
     NEW_ARRAY(arena, search->pairing.candidate_count, 1);
     NEW_ARRAY(arena, search->pairing.ranges, host->slave_count);
-    NEW_ARRAY(arena, contact->sums, host->body_face_count);
+    NEW_ARRAY(arena, contact->sums, MAX_SIDE_NODES * (int64_t)host->body_face_count);
     NEW_ARRAY(arena, search->pairing.counts, host->face_count);
     NEW_ARRAY(arena, search->pairing.chunks, DIVIDE_UP(host->face_count, SCAN_CHUNK));
     return backend_finish(problem->backend, err);
@@ -117,12 +117,10 @@ void contact_search_queue(const ContactSearch *search)
         backend_run(backend, KERNEL_fit_box, lists_length(&surfaces->levels, level), &pairing);
     }
     backend_run(backend, KERNEL_find_candidates, host->slave_count, &pairing);
-    run_strided(search, host->are_triangles ? KERNEL_clip_triangles : KERNEL_clip_candidates,
-                pairing.candidate_capacity);
+    run_strided(search, KERNEL_clip_candidates, pairing.candidate_capacity);
     backend_run(backend, KERNEL_start_points, DIVIDE_UP(host->face_count, SCAN_CHUNK) * lanes, &pairing);
     backend_run(backend, KERNEL_list_origins, host->slave_count, &pairing);
-    run_strided(search, host->are_triangles ? KERNEL_make_triangle_points : KERNEL_make_points,
-                pairing.contact.capacity);
+    run_strided(search, KERNEL_make_points, pairing.contact.capacity);
     if (host->body_face_count > host->slave_count)
         run_strided(search, KERNEL_sort_places, host->body_face_count * lanes);
 }

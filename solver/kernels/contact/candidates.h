@@ -32,10 +32,9 @@ typedef struct {
     PointOrigin *origins;
 } Pairing;
 
-/* The face's count of nodes is given apart, so that a caller can make it a constant. */
-PORTABLE FaceShape surface_shape(const SurfaceContact *of, const SurfaceFace *face, int node_count,
-                                 const double *displacement)
+PORTABLE FaceShape surface_shape(const SurfaceContact *of, const SurfaceFace *face, const double *displacement)
 {
+    const int node_count = face_node_count(face);
     FaceShape shape;
     shape.node_count = node_count;
     UNROLL
@@ -67,17 +66,19 @@ PORTABLE void fit_box(Pairing of, int64_t index)
         return;
     if (boxes[box].face != NO_FACE) {
         const SurfaceFace *face = &contact->surfaces.faces[boxes[box].face];
-        const FaceShape shape = surface_shape(contact, face, face->node_count, contact->paired.displacement);
+        const FaceShape shape = surface_shape(contact, face, contact->paired.displacement);
         contact->extents[box] = shape_extent(&shape);
         of.counts[boxes[box].face] = 0;
         return;
     }
     Extent extent = contact->extents[box + 1];
-    for (int32_t child = box + 1; child < boxes[box].after; child = boxes[child].after)
+    for (int32_t child = box + 1, end = boxes[box].after; child < end; child = boxes[child].after) {
+        const Extent own = contact->extents[child];
         for (int i = 0; i < 3; i++) {
-            extent.low[i] = MIN(extent.low[i], contact->extents[child].low[i]);
-            extent.high[i] = MAX(extent.high[i], contact->extents[child].high[i]);
+            extent.low[i] = MIN(extent.low[i], own.low[i]);
+            extent.high[i] = MAX(extent.high[i], own.high[i]);
         }
+    }
     contact->extents[box] = extent;
 }
 
@@ -137,13 +138,13 @@ PORTABLE void find_candidates(Pairing of, int64_t slave)
         return;
     const SurfaceFace *face = &contact->surfaces.faces[slave];
     const SurfacePair *pair = &contact->surfaces.pairs[face->pair];
-    const bool is_smooth = pair->first_box == pair->end_box;
+    const bool is_smooth = !ONLY_TRIANGLES && pair->first_box == pair->end_box;
     for (int64_t k = slave; k * SCAN_CHUNK < contact->surfaces.face_count; k += contact->surfaces.slave_count)
         of.chunks[k] = 0;
     of.counts[slave] = 0;
     if (!slave)
         *contact->busy_count = 0;
-    const FaceShape shape = surface_shape(contact, face, face->node_count, contact->paired.displacement);
+    const FaceShape shape = surface_shape(contact, face, contact->paired.displacement);
     const FaceFrame frame = contact->frames[slave] = face_frame(&shape);
     Extent swept = shape_extent(&shape);
     for (int i = 0; i < 3 && !is_smooth; i++) {

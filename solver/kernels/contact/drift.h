@@ -26,12 +26,12 @@ PORTABLE double obstacle_way(const SurfaceContact *of, const SurfacePair *pair)
     return sqrt(square_distance(from->shift, to->shift)) + sqrt(turn / 2) * pair->extent;
 }
 
-PORTABLE void flag_node_drift(const SurfaceContact *of, int64_t index)
+PORTABLE void flag_node_drift(const SurfaceContact *of, int64_t index, const double displacement[3])
 {
     const SurfaceNode *node = &of->surfaces.nodes[index];
     const SurfacePair *pair = &of->surfaces.pairs[node->pair];
-    const double own = sqrt(square_distance(of->now.displacement + 3 * index, of->paired.displacement + 3 * index));
-    const double way = fmax(own, pair->first_box == pair->end_box ? obstacle_way(of, pair) : 0);
+    const double own = sqrt(square_distance(displacement, of->paired.displacement + 3 * index));
+    const double way = fmax(own, !ONLY_TRIANGLES && pair->first_box == pair->end_box ? obstacle_way(of, pair) : 0);
     if (way > MOST_TRAVEL * node->size)
         ask_for_pairing(of);
     if (way > pair->reach && !of->interactions[node->pair].is_removed)
@@ -45,8 +45,8 @@ PORTABLE bool face_has_turned(const SurfaceContact *of, const SurfaceFace *face,
     double ways[MAX_FACE_CORNERS][3];
     bool turned = false;
     UNROLL
-    for (int a = 0; a < MAX_FACE_CORNERS; a++) {
-        const int64_t node = face->nodes[a < face_corner_count(face->node_count) ? a : 0];
+    for (int a = 0; a < MOST_CORNERS; a++) {
+        const int64_t node = face->nodes[a < face_corner_count(face_node_count(face)) ? a : 0];
         for (int i = 0; i < 3; i++)
             ways[a][i] = of->now.displacement[3 * node + i] - of->paired.displacement[3 * node + i];
         turned |= square_distance(ways[a], ways[0]) > allowed * allowed;
@@ -58,7 +58,7 @@ PORTABLE bool face_has_turned(const SurfaceContact *of, const SurfaceFace *face,
 PORTABLE void flag_point_drift(const SurfaceContact *of, const ContactPoint *point, double gap, const double motion[3])
 {
     const SurfaceFace *slave = &of->surfaces.faces[point->slave];
-    const SurfaceFace *master = point->master == NO_FACE ? slave : &of->surfaces.faces[point->master];
+    const SurfaceFace *master = is_smooth_master(point->master) ? slave : &of->surfaces.faces[point->master];
     const double size = is_body_face(&of->surfaces, point->master) ? fmin(slave->size, master->size) : slave->size;
     const double clearance = fmax(gap, 0);
     double sliding[3];
@@ -69,8 +69,8 @@ PORTABLE void flag_point_drift(const SurfaceContact *of, const ContactPoint *poi
         sliding[i] -= motion[i];
     const double allowed = MOST_SLIDING * size + clearance;
     const double along = double_dot(sliding, point->normal);
-    if (double_dot(sliding, sliding) - along * along > allowed * allowed || face_has_turned(of, slave, clearance) ||
-        face_has_turned(of, master, clearance))
+    const int turned = face_has_turned(of, slave, clearance) + face_has_turned(of, master, clearance);
+    if (turned || double_dot(sliding, sliding) - along * along > allowed * allowed)
         ask_for_pairing(of);
 }
 

@@ -14,20 +14,16 @@
 #include "solver/kernels/contact/sums.h"
 
 typedef struct {
-    double nodes[MAX_SIDE_NODES];
-} FaceWeights;
-
-typedef struct {
     SurfaceContact contact;  /* its `start` is where the step before had the surfaces, before they were pushed */
     KinematicContact bodies; /* by row of `copies` */
     TimeStep step;
-    bool looks;           /* whether to pair anew */
-    bool records;         /* the open points too, for the gaps in the results */
-    int64_t stride;       /* as in Pairing */
-    FaceWeights *weights; /* by face of the bodies */
-    double *mobilities;   /* W / m, by node of the bodies */
-    FaceField *slips;     /* by slave: the way back to where it sticks */
-    uint8_t *idle_steps;  /* by row of `copies`: for how many it has had no points, up to 2 */
+    bool looks;          /* whether to pair anew */
+    bool records;        /* the open points too, for the gaps in the results */
+    int64_t stride;      /* as in Pairing */
+    double *weights;     /* as the `sums` are */
+    double *mobilities;  /* W / m, by node of the bodies */
+    FaceField *slips;    /* by slave: the way back to where it sticks */
+    uint8_t *idle_steps; /* by row of `copies`: for how many it has had no points, up to 2 */
 } Impulses;
 
 /* By surface node, once the obstacles are placed. */
@@ -35,11 +31,16 @@ PORTABLE void follow_surface(Impulses of, int64_t index)
 {
     const SurfaceContact *contact = &of.contact;
     const SurfaceMotion motion = {of.contact, of.bodies.single, of.bodies.displacement};
-    for (int i = 0; i < 3; i++)
-        contact->start.displacement[3 * index + i] = contact->now.displacement[3 * index + i];
-    gather_surface_motion(motion, index);
+    double before[3];
+    double now[3] = {0, 0, 0};
+    load_vector(contact->now.displacement, false, index, before);
+    find_surface_motion(&motion, index, now);
     if (of.looks)
-        flag_node_drift(contact, index);
+        flag_node_drift(contact, index, now);
+    for (int i = 0; i < 3; i++) {
+        contact->start.displacement[3 * index + i] = before[i];
+        contact->now.displacement[3 * index + i] = now[i];
+    }
 }
 
 /* Strided, by point. */
@@ -50,10 +51,10 @@ PORTABLE void find_overclosures(Impulses of, int64_t index)
         const ContactPoint *point = &contact->points[p];
         double motion[3];
         relative_motion(contact, point, &contact->now, motion);
-        const double gap = point_gap(contact, point, motion);
+        const double overclosure = point_overclosure(contact, point, motion);
         if (of.looks && point->area > 0)
-            flag_point_drift(contact, point, gap, motion);
-        of.contact.overclosures[p] = point->area > 0 && gap < 0 ? -gap : 0;
+            flag_point_drift(contact, point, point_gap(contact, point, motion), motion);
+        contact->overclosures[p] = overclosure;
     }
 }
 
@@ -69,77 +70,53 @@ PORTABLE void move_pairing(Impulses of, int64_t index)
         contact->paired.placements[index] = contact->now.placements[index];
 }
 
-/* Strided, by point and by slave. */
-PORTABLE void adopt_pairing(Impulses of, int64_t index)
-{
-    const FaceField none = {{{0}}};
-    if (!of.contact.flags->is_due)
-        return;
-    for (int64_t slave = index; slave < of.contact.surfaces.slave_count; slave += of.stride)
-        if (!face_has_points(&of.contact, (int32_t)slave))
-            of.slips[slave] = none;
-    of.looks = false;
-    find_overclosures(of, index);
-}
-
-/* Here and below, `most` is 3 for surfaces of linear triangles, which have few points and need far fewer registers. */
-PORTABLE int team_size_for(int most)
-{
-    return most == 3 ? MIN(8, WARP_LANES) : WARP_LANES;
-}
+/* The lanes that share a face. A linear triangle has few points. */
+enum { IMPULSE_TEAM = ONLY_TRIANGLES ? 8 : WARP_LANES };
 
 /* Goes through a strided index's share of the busy faces. Whole warps stay together. */
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares the lane
-#define FOR_BUSY_LANES(lane, of, size, index)                                                             \
-    for (int64_t lane = (index); lane - lane % WARP_LANES < (int64_t) * (of).contact.busy_count * (size); \
-         lane += (of).stride)
+#define FOR_BUSY_LANES(lane, of, index)                                                    \
+    for (int64_t lane = (index), end = IMPULSE_TEAM * (int64_t)(of).contact.busy_count[0]; \
+         lane - lane % WARP_LANES < end; lane += (of).stride)
 // NOLINTEND(bugprone-macro-parentheses)
 
-PORTABLE FaceTeam busy_team(const SurfaceContact *of, int size, int64_t lane)
+PORTABLE FaceTeam busy_team(const SurfaceContact *of, int64_t lane)
 {
-    return face_team(of, lane / size < *of->busy_count ? of->busy_faces[lane / size] : NO_FACE, size, lane);
+    const int64_t place = lane / IMPULSE_TEAM;
+    return face_team(of, place < *of->busy_count ? of->busy_faces[place] : NO_FACE, IMPULSE_TEAM, lane);
 }
 
-PORTABLE void weigh_faces(const Impulses *of, int most, int64_t index)
+/* Strided. After a pairing, a slave that has lost its points also loses its slip. */
+PORTABLE void weigh_contact_faces(Impulses of, int64_t index)
 {
-    const SurfaceContact *contact = &of->contact;
-    const int size = team_size_for(most);
-    if (!index) {
-        contact->flags->is_due = 0;
-        contact->flags->is_halted = contact->flags->too_fast || contact->flags->too_deep;
-    }
-    FOR_BUSY_LANES (lane, *of, size, index) {
-        const FaceTeam team = busy_team(contact, size, lane);
-        FaceWeights weights = {{0}};
+    const SurfaceContact *contact = &of.contact;
+    const FaceField none = {{{0}}};
+    const int32_t renewed_count = contact->flags->is_due ? contact->surfaces.slave_count : 0;
+    FOR_BUSY_LANES (lane, of, index) {
+        const FaceTeam team = busy_team(contact, lane);
+        const int node_count = face_node_count(&contact->surfaces.faces[MAX(team.face, 0)]);
+        double weights[MOST_FACE_NODES] = {0};
+        UNROLL_BY_3
         FOR_TEAM_POINTS (place, team) {
             const int32_t p = face_point_at(contact, team.face, place);
             const ContactPoint *point = &contact->points[p];
-            const double area = contact->overclosures[p] > 0 ? point->area : 0;
+            const double area = point->area * (contact->overclosures[p] > 0);
             double values[MAX_SIDE_NODES];
-            face_values(most == 3 ? 3 : contact->surfaces.faces[team.face].node_count,
-                        team.face < contact->surfaces.slave_count ? point->on_slave : point->on_master, values);
+            face_values(node_count, point_on(contact, point, team.face), values);
             UNROLL
-            for (int a = 0; a < most; a++)
-                weights.nodes[a] += area * fabs(values[a]);
+            for (int a = 0; a < MOST_FACE_NODES; a++)
+                weights[a] += area * fabs(values[a]);
         }
         UNROLL
-        for (int a = 0; a < most; a++) {
-            const double sum = sum_over_team(weights.nodes[a], size);
+        for (int a = 0; a < MOST_FACE_NODES; a++) {
+            const double sum = sum_over_team(weights[a], IMPULSE_TEAM);
             if (team.leads)
-                of->weights[team.face].nodes[a] = sum;
+                of.weights[MAX_SIDE_NODES * (int64_t)team.face + a] = sum;
         }
     }
-}
-
-/* Strided. */
-PORTABLE void weigh_contact_faces(Impulses of, int64_t index)
-{
-    weigh_faces(&of, MAX_SIDE_NODES, index);
-}
-
-PORTABLE void weigh_contact_triangles(Impulses of, int64_t index)
-{
-    weigh_faces(&of, 3, index);
+    for (int64_t slave = index; slave < renewed_count; slave += of.stride)
+        if (!face_has_points(contact, (int32_t)slave))
+            of.slips[slave] = none;
 }
 
 /* By row of `copies`. */
@@ -147,21 +124,33 @@ PORTABLE void weigh_contact_node(Impulses of, int64_t row)
 {
     const Pattern *copies = &of.contact.surfaces.copies;
     const Pattern *faces = &of.contact.surfaces.faces_of_nodes;
+    const int32_t first_copy = copies->row_start[row];
+    const int32_t end_copy = copies->row_start[row + 1];
+    const double mass = of.bodies.contacts.nodes[row].mass;
+    const int idle_steps = of.idle_steps[row];
     double weight = 0;
     bool is_idle = true;
-    for (int32_t e = copies->row_start[row]; e < copies->row_start[row + 1]; e++) {
+    for (int32_t e = first_copy; e < end_copy; e++) {
         const int32_t end = faces->row_start[copies->columns[e] + 1];
-        UNROLL_BY_3
-        for (int32_t k = faces->row_start[copies->columns[e]]; k < end; k++) {
-            const int32_t face = faces->columns[k] / MAX_SIDE_NODES;
-            const bool is_busy = face_has_points(&of.contact, face);
-            weight += is_busy ? of.weights[face].nodes[faces->columns[k] % MAX_SIDE_NODES] : 0;
-            is_idle &= !is_busy;
+        for (int32_t first = faces->row_start[copies->columns[e]]; first < end; first += FACE_BATCH) {
+            UNROLL
+            for (int b = 0; b < FACE_BATCH; b++) {
+                const int32_t entry = faces->columns[MIN(first + b, end - 1)];
+                const bool counts = (first + b < end) & face_has_points(&of.contact, entry / MAX_SIDE_NODES);
+                const double own = of.weights[entry];
+                weight += counts ? own : 0;
+                is_idle &= !counts;
+            }
         }
     }
-    of.idle_steps[row] = (uint8_t)(is_idle ? MIN(of.idle_steps[row] + 1, 2) : 0);
-    for (int32_t e = copies->row_start[row]; e < copies->row_start[row + 1] && !is_idle; e++)
-        of.mobilities[copies->columns[e]] = weight / of.bodies.contacts.nodes[row].mass;
+    for (int32_t e = first_copy; e < end_copy && !is_idle; e++)
+        of.mobilities[copies->columns[e]] = weight / mass;
+    of.idle_steps[row] = (uint8_t)(is_idle ? MIN(idle_steps + 1, 2) : 0);
+    if (!row) {
+        PairingFlags *flags = of.contact.flags;
+        flags->is_halted = flags->too_fast || flags->too_deep;
+        flags->is_due = 0;
+    }
 }
 
 /* Along the normal, and across it. */
@@ -169,20 +158,20 @@ PORTABLE void add_face_compliance(const Impulses *of, int32_t index, const doubl
                                   double compliances[2])
 {
     double values[MAX_SIDE_NODES];
-    if (!is_body_face(&of->contact.surfaces, index))
-        return;
-    const SurfaceFace *face = &of->contact.surfaces.faces[index];
-    face_values(face->node_count, at, values);
+    const bool moves = is_body_face(&of->contact.surfaces, index);
+    const SurfaceFace *face = &of->contact.surfaces.faces[moves ? index : 0];
+    const double factor = moves ? of->step.duration * of->step.kick : 0;
+    face_values(face_node_count(face), at, values);
     UNROLL
-    for (int a = 0; a < MAX_SIDE_NODES; a++) {
-        if (a >= face->node_count)
+    for (int a = 0; a < MOST_FACE_NODES; a++) {
+        if (a >= face_node_count(face))
             continue;
         const int held = of->contact.held[face->nodes[a]];
-        const double own = of->step.duration * of->step.kick * fabs(values[a]) * of->mobilities[face->nodes[a]];
+        const double own = factor * fabs(values[a]) * of->mobilities[face->nodes[a]];
         double square = 0;
         for (int i = 0; i < 3; i++)
             square += held >> i & 1 ? 0 : normal[i] * normal[i];
-        compliances[0] += held ? own * sqrt(square) : own;
+        compliances[0] += own * (held ? sqrt(square) : 1);
         compliances[1] += own;
     }
 }
@@ -196,15 +185,13 @@ BULKY void find_impulse(const Impulses *of, const ContactPoint *point, double ov
     double compliances[2] = {is_linear ? 1 / interaction->stiffness : 0,
                              interaction->stick_stiffness > 0 ? 1 / interaction->stick_stiffness : 0};
     double motion[3];
-    double trial[3] = {0, 0, 0};
+    double trial[3];
     double pressure = 0;
     double share = 0;
     relative_motion(contact, point, &contact->now, motion);
-    if (overclosure > 0) {
-        add_face_compliance(of, point->slave, point->on_slave, point->normal, compliances);
-        add_face_compliance(of, point->master, point->on_master, point->normal, compliances);
-        find_trial(contact, point, of->slips[point->slave].corners, 1, motion, trial);
-    }
+    find_trial(contact, point, of->slips[point->slave].corners, 1, motion, trial);
+    add_face_compliance(of, point->slave, point->on_slave, point->normal, compliances);
+    add_face_compliance(of, point->master, point->on_master, point->normal, compliances);
     const bool is_closed = overclosure > 0 && compliances[0] > 0 && compliances[1] > 0;
     if (is_closed) {
         pressure = overclosure / compliances[0];
@@ -220,7 +207,7 @@ BULKY void find_impulse(const Impulses *of, const ContactPoint *point, double ov
         raise_to(&contact->flags->too_deep, contact->surfaces.faces[point->slave].pair + 1);
     response->gap = gap;
     response->pressure = pressure;
-    response->slip = (1 - share) * sqrt(double_dot(trial, trial));
+    response->slip = is_closed ? (1 - share) * sqrt(double_dot(trial, trial)) : 0;
     for (int i = 0; i < 3; i++) {
         response->force[i] = force[i];
         response->trial[i] = share * trial[i];
@@ -236,70 +223,72 @@ PORTABLE void find_impulses(Impulses of, int64_t index)
             find_impulse(&of, &contact->points[p], of.contact.overclosures[p], &contact->responses[p]);
 }
 
-PORTABLE void sum_faces(const Impulses *of, int most, int64_t index)
+/* Strided. It keeps the elastic slips too. */
+PORTABLE void sum_face_impulses(Impulses of, int64_t index)
 {
-    const SurfaceContact *contact = &of->contact;
-    const int size = team_size_for(most);
-    FOR_BUSY_LANES (lane, *of, size, index) {
-        FaceTeam team = busy_team(contact, size, lane);
-        sum_over_face(contact, team, most, of->records ? 0 : contact->overclosures);
+    const SurfaceContact *contact = &of.contact;
+    FOR_BUSY_LANES (lane, of, index) {
+        FaceTeam team = busy_team(contact, lane);
+        const double *weights = of.weights + MAX_SIDE_NODES * (int64_t)MAX(team.face, 0);
+        double closed = 0;
+        for (int a = 0; a < MOST_FACE_NODES; a++)
+            closed += weights[a];
+        team.end = closed > 0 || of.records ? team.end : team.first;
+        sum_over_face(contact, team, of.records ? 0 : contact->overclosures);
         if (team.face >= contact->surfaces.slave_count)
-            team = face_team(contact, NO_FACE, size, lane);
+            team = face_team(contact, NO_FACE, IMPULSE_TEAM, lane);
         FaceFit fit = {{{0}}};
         FOR_TEAM_POINTS (p, team)
             if (contact->overclosures[p] > 0)
-                fit_add(contact, &contact->points[p], 1, contact->responses[p].trial, face_corner_count(most), &fit);
-        fit_solve(&fit, team, face_corner_count(most), of->slips[MAX(team.face, 0)].corners);
+                fit_add(contact, &contact->points[p], 1, contact->responses[p].trial, &fit);
+        fit_solve(&fit, team, of.slips[MAX(team.face, 0)].corners);
     }
 }
 
-/* Strided. They keep the elastic slips too. */
-PORTABLE void sum_face_impulses(Impulses of, int64_t index)
-{
-    sum_faces(&of, MAX_SIDE_NODES, index);
-}
-
-PORTABLE void sum_triangle_impulses(Impulses of, int64_t index)
-{
-    sum_faces(&of, 3, index);
-}
-
-PORTABLE void push_contact_node(const Impulses *of, int64_t row)
+/* `moved` comes with the velocities. */
+PORTABLE void push_contact_node(const Impulses *of, int64_t row, SteppedNode *moved)
 {
     const KinematicContact *bodies = &of->bodies;
     const Surfaces *surfaces = &of->contact.surfaces;
-    const ContactNode *node = &bodies->contacts.nodes[row];
-    const int64_t first = 3 * (int64_t)node->node;
+    const ContactNode node = bodies->contacts.nodes[row];
     double force[3];
-    SteppedNode moved;
+    load_vector(bodies->displacement, bodies->single, node.node, moved->displacement);
+    load_vector(bodies->velocities_before, false, row, moved->velocity_before);
     record_contact(&of->contact, row, true, force);
-    for (int32_t e = surfaces->copies.row_start[row]; e < surfaces->copies.row_start[row + 1]; e++) {
+    for (int i = 0; i < 3; i++) {
+        if (force[i] == 0 || node.constrained >> i & 1)
+            continue;
+        const int64_t unknown = 3 * (int64_t)node.node + i;
+        const double gained = of->step.kick * force[i] / node.mass;
+        moved->velocity[i] += gained;
+        store_real(bodies->velocity, bodies->single, unknown, moved->velocity[i]);
+        store_real(bodies->displacement, bodies->single, unknown, moved->displacement[i] + of->step.duration * gained);
+        add_contact_work(bodies, &of->step, row, i, gained, force[i], moved);
+    }
+    for (int32_t e = surfaces->copies.row_start[row];
+         surfaces->obstacle_count && e < surfaces->copies.row_start[row + 1]; e++) {
         const int32_t copy = surfaces->copies.columns[e];
         const int32_t obstacle = surfaces->pairs[surfaces->nodes[copy].pair].obstacle;
         for (int i = 0; i < 3 && obstacle != NO_OBSTACLE; i++)
             bodies->contacts.forces[3 * (row * surfaces->obstacle_count + obstacle) + i] =
                 of->contact.node_records[copy].force[i];
     }
-    for (int i = 0; i < 3; i++) {
-        if (force[i] == 0 || node->constrained >> i & 1)
-            continue;
-        const double gained = of->step.kick * force[i] / node->mass;
-        moved.velocity_before[i] = bodies->velocities_before[3 * row + i];
-        moved.velocity[i] = load_real(bodies->velocity, bodies->single, first + i) + gained;
-        store_real(bodies->velocity, bodies->single, first + i, moved.velocity[i]);
-        store_real(bodies->displacement, bodies->single, first + i,
-                   load_real(bodies->displacement, bodies->single, first + i) + of->step.duration * gained);
-        add_contact_work(bodies, &of->step, row, i, gained, force[i], &moved);
-    }
 }
 
 /* By row of `copies`, which are whole warps. A node that has been idle for a step has its records cleared. */
 PORTABLE void push_contact_nodes(Impulses of, int64_t row)
 {
-    if (row < of.bodies.contacts.count && of.idle_steps[row] < 2)
-        push_contact_node(&of, row);
-    if (row < of.bodies.contacts.count)
-        note_contact_velocity(of.bodies, row);
+    const KinematicContact *bodies = &of.bodies;
+    if (row < bodies->contacts.count) {
+        SteppedNode moved;
+        const bool is_idle = of.idle_steps[row] == 2;
+        load_vector(bodies->velocity, bodies->single, bodies->contacts.nodes[row].node, moved.velocity);
+        if (!is_idle)
+            push_contact_node(&of, row, &moved);
+        for (int i = 0; i < 3; i++)
+            bodies->velocities_before[3 * row + i] =
+                bodies->single ? (double)(float)moved.velocity[i] : moved.velocity[i];
+    }
     sum_warp_forces(&of.bodies, &of.step, of.bodies.contacts.forces, row);
 }
 

@@ -90,9 +90,10 @@ PORTABLE void push_back(const KinematicContact *of, const TimeStep *step, int64_
 
 PORTABLE void note_contact_velocity(KinematicContact of, int64_t index)
 {
+    double velocity[3];
+    load_vector(of.velocity, of.single, of.contacts.nodes[index].node, velocity);
     for (int i = 0; i < 3; i++)
-        of.velocities_before[3 * index + i] =
-            load_real(of.velocity, of.single, 3 * (int64_t)of.contacts.nodes[index].node + i);
+        of.velocities_before[3 * index + i] = velocity[i];
 }
 
 PORTABLE void collide_node(KinematicContact of, int64_t index)

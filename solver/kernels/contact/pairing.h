@@ -11,37 +11,24 @@ PORTABLE void count_points_of_face(const Pairing *of, int32_t face, int32_t coun
     add_to_counter(&of->chunks[face / SCAN_CHUNK], count);
 }
 
-PORTABLE void clip_each(const Pairing *of, bool are_triangles, int64_t index)
-{
-    const SurfaceContact *contact = &of->contact;
-    const SurfaceFace *faces = contact->surfaces.faces;
-    if (!contact->flags->is_due || contact->flags->needed_candidates > of->candidate_capacity)
-        return;
-    for (int64_t c = index; c < *of->candidate_count; c += of->stride) {
-        Candidate *candidate = &of->candidates[c];
-        const int32_t slave = candidate->slave;
-        const int32_t master = candidate->master = of->masters[c];
-        const int32_t count = are_triangles ? clip_faces(contact, 3, 3, candidate)
-                              : master == NO_FACE
-                                  ? count_smooth_points(contact, slave)
-                                  : clip_faces(contact, faces[slave].node_count, faces[master].node_count, candidate);
-        candidate->point_count = count;
-        if (count)
-            count_points_of_face(of, slave, count);
-        if (count && master != NO_FACE)
-            count_points_of_face(of, master, count);
-    }
-}
-
-/* Strided. The kernels for surfaces of linear triangles alone need far fewer registers. */
+/* Strided, by candidate. */
 PORTABLE void clip_candidates(Pairing of, int64_t index)
 {
-    clip_each(&of, false, index);
-}
-
-PORTABLE void clip_triangles(Pairing of, int64_t index)
-{
-    clip_each(&of, true, index);
+    const SurfaceContact *contact = &of.contact;
+    if (!contact->flags->is_due || contact->flags->needed_candidates > of.candidate_capacity)
+        return;
+    for (int64_t c = index, total = *of.candidate_count; c < total; c += of.stride) {
+        Candidate *candidate = &of.candidates[c];
+        const int32_t slave = candidate->slave;
+        const int32_t master = candidate->master = of.masters[c];
+        const int32_t count =
+            is_smooth_master(master) ? count_smooth_points(contact, slave) : clip_faces(contact, candidate);
+        candidate->point_count = count;
+        if (count)
+            count_points_of_face(&of, slave, count);
+        if (count && master != NO_FACE)
+            count_points_of_face(&of, master, count);
+    }
 }
 
 /* The count of the points of the faces before `end`. A whole warp calls it, with ends in one chunk. */
@@ -95,40 +82,30 @@ PORTABLE void list_origins(Pairing of, int64_t slave)
         }
 }
 
-/* Each master's count falls again, and hands out its places. */
-PORTABLE void make_each(const Pairing *of, bool are_triangles, int64_t index)
+/* Strided, by point. Each master's count falls again, and hands out its places. */
+PORTABLE void make_points(Pairing of, int64_t index)
 {
-    const SurfaceContact *contact = &of->contact;
-    const SurfaceFace *faces = contact->surfaces.faces;
+    const SurfaceContact *contact = &of.contact;
     if (!contact->flags->is_due)
         return;
-    const int32_t total = contact_point_count(contact);
-    for (int64_t p = index; p < total; p += of->stride) {
-        const PointOrigin origin = of->origins[p];
-        const Candidate *candidate = &of->candidates[origin.candidate];
-        const int32_t slave = candidate->slave;
+    for (int64_t p = index, total = contact_point_count(contact); p < total; p += of.stride) {
+        const PointOrigin origin = of.origins[p];
+        const Candidate *candidate = &of.candidates[origin.candidate];
         const int32_t master = candidate->master;
         const bool is_placed = is_body_face(&contact->surfaces, master);
-        const int32_t place =
-            is_placed ? contact->starts[master] - total + add_to_counter(&of->counts[master], -1) - 1 : 0;
-        contact->points[p] = are_triangles       ? make_face_point(contact, 3, 3, candidate, origin.index)
-                             : master == NO_FACE ? make_smooth_point(contact, slave, origin.index)
-                                                 : make_face_point(contact, faces[slave].node_count,
-                                                                   faces[master].node_count, candidate, origin.index);
+        const int64_t place =
+            is_placed ? contact->starts[master] - total + add_to_counter(&of.counts[master], -1) - 1 : 0;
+        const ContactPoint point = is_smooth_master(master) ? make_smooth_point(contact, candidate->slave, origin.index)
+                                                            : make_face_point(contact, candidate, origin.index);
+        if (contact->is_explicit) {
+            double motion[3];
+            relative_motion(contact, &point, &contact->paired, motion);
+            contact->overclosures[p] = point_overclosure(contact, &point, motion);
+        }
+        contact->points[p] = point;
         if (is_placed)
             contact->places[place] = (int32_t)p;
     }
-}
-
-/* Strided. */
-PORTABLE void make_points(Pairing of, int64_t index)
-{
-    make_each(&of, false, index);
-}
-
-PORTABLE void make_triangle_points(Pairing of, int64_t index)
-{
-    make_each(&of, true, index);
 }
 
 /* Batcher's merge exchange (Knuth, volume 3, algorithm 5.2.2 M), by a whole warp. */

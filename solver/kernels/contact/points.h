@@ -11,10 +11,10 @@ PORTABLE double face_mobility(const SurfaceContact *of, int32_t index, const dou
     if (!is_body_face(&of->surfaces, index))
         return 0;
     const SurfaceFace *face = &of->surfaces.faces[index];
-    face_values(face->node_count, at, values);
+    face_values(face_node_count(face), at, values);
     UNROLL
     for (int a = 0; a < MAX_SIDE_NODES; a++)
-        for (int i = 0; i < 3 && a < face->node_count; i++)
+        for (int i = 0; i < 3 && a < face_node_count(face); i++)
             mobility += of->held[face->nodes[a]] >> i & 1 ? 0 : values[a] * values[a] * normal[i] * normal[i];
     return mobility;
 }
@@ -47,8 +47,8 @@ BULKY ContactPoint make_smooth_point(const SurfaceContact *of, int32_t slave, in
     const Obstacle *obstacle = &pair->shape;
     const Placement *placement = &of->paired.placements[pair->obstacle];
     const int fixed = lobatto_point_count(face->node_count);
-    const FaceShape at_rest = surface_shape(of, face, face->node_count, 0);
-    FaceShape shape = surface_shape(of, face, face->node_count, of->paired.displacement);
+    const FaceShape at_rest = surface_shape(of, face, 0);
+    FaceShape shape = surface_shape(of, face, of->paired.displacement);
     for (int a = 0; a < shape.node_count; a++)
         obstacle_see_at_rest(obstacle, placement->shift, placement->turn, shape.positions[a]);
     ContactPoint point;
@@ -84,53 +84,53 @@ PORTABLE double pairing_depth(const SurfacePair *pair, const SurfaceFace *slave,
     return share * (slave->thickness + master->thickness);
 }
 
-PORTABLE bool faces_share_a_node(const Surfaces *surfaces, const SurfaceFace *slave, int slave_nodes,
-                                 const SurfaceFace *master, int master_nodes)
+PORTABLE bool faces_share_a_node(const Surfaces *surfaces, const SurfaceFace *slave, const SurfaceFace *master)
 {
     bool shares = false;
-    for (int a = 0; a < face_corner_count(slave_nodes); a++)
-        for (int b = 0; b < face_corner_count(master_nodes); b++)
+    for (int a = 0; a < face_corner_count(face_node_count(slave)); a++)
+        for (int b = 0; b < face_corner_count(face_node_count(master)); b++)
             shares |= surfaces->nodes[slave->nodes[a]].node == surfaces->nodes[master->nodes[b]].node;
     return shares;
 }
 
-PORTABLE FaceShape shape_in_frame(const SurfaceContact *of, int32_t face, int node_count, const FaceFrame *frame)
+PORTABLE FaceShape shape_in_frame(const SurfaceContact *of, int32_t face, const FaceFrame *frame)
 {
-    FaceShape shape = surface_shape(of, &of->surfaces.faces[face], node_count, of->paired.displacement);
+    FaceShape shape = surface_shape(of, &of->surfaces.faces[face], of->paired.displacement);
     face_move_into(frame, &shape);
     return shape;
 }
 
-/* Gives it its segment, and returns the count of its points. Here and below the counts of nodes may be constants. */
-PORTABLE int32_t clip_faces(const SurfaceContact *of, int slave_nodes, int master_nodes, Candidate *candidate)
+/* Gives it its segment, and returns the count of its points. */
+PORTABLE int32_t clip_faces(const SurfaceContact *of, Candidate *candidate)
 {
     const SurfaceFace *own = &of->surfaces.faces[candidate->slave];
     const SurfaceFace *other = &of->surfaces.faces[candidate->master];
     const SurfacePair *pair = &of->surfaces.pairs[own->pair];
     const FaceFrame frame = of->frames[candidate->slave];
     const bool is_rigid = pair->obstacle != NO_OBSTACLE;
-    const int most_nodes = MAX(slave_nodes, master_nodes);
+    const int most_nodes = MAX(face_node_count(own), face_node_count(other));
     const bool is_linear = most_nodes <= (of->is_explicit || is_rigid ? 4 : 3);
-    const FaceShape slave = shape_in_frame(of, candidate->slave, slave_nodes, &frame);
-    const FaceShape master = shape_in_frame(of, candidate->master, master_nodes, &frame);
-    if (!is_rigid && faces_share_a_node(&of->surfaces, own, slave_nodes, other, master_nodes))
+    const FaceShape slave = shape_in_frame(of, candidate->slave, &frame);
+    const FaceShape master = shape_in_frame(of, candidate->master, &frame);
+    if (!is_rigid && faces_share_a_node(&of->surfaces, own, other))
         return 0;
-    ContactSegment segment = segment_of(&slave, &master, -pairing_depth(pair, own, other), pair->reach);
+    ContactSegment segment;
+    segment_find(&slave, &master, -pairing_depth(pair, own, other), pair->reach, &segment);
     if (!segment.count)
         return 0;
     const bool is_lumped = of->is_explicit && most_nodes == 3 && segment_lump(&segment, &slave);
     candidate->degree = is_lumped ? 1 : is_linear ? 2 : is_rigid ? 3 : 5;
     candidate->segment.count = segment.count;
-    for (int k = 0; k < 2 * segment.count; k++)
-        candidate->segment.corners[k / 2][k % 2] = segment.corners[k / 2][k % 2];
+    for (int k = 0; k < segment.count; k++)
+        for (int i = 0; i < 2; i++)
+            candidate->segment.corners[k][i] = segment.corners[k][i];
     const TriangleRule rule = triangle_rule(candidate->degree);
     return segment_point_count(&segment, &rule);
 }
 
 /* Self-contact finds every segment from both sides, so each counts half. A tool with small facets presses on a small
  * area, so its penalty is stiffer. */
-PORTABLE ContactPoint make_face_point(const SurfaceContact *of, int slave_nodes, int master_nodes,
-                                      const Candidate *candidate, int q)
+PORTABLE ContactPoint make_face_point(const SurfaceContact *of, const Candidate *candidate, int q)
 {
     const SurfaceFace *own = &of->surfaces.faces[candidate->slave];
     const SurfaceFace *other = &of->surfaces.faces[candidate->master];
@@ -138,8 +138,8 @@ PORTABLE ContactPoint make_face_point(const SurfaceContact *of, int slave_nodes,
     const FaceFrame frame = of->frames[candidate->slave];
     const double depth = pairing_depth(pair, own, other);
     const double fineness = pair->obstacle != NO_OBSTACLE ? fmin(fmax(other->size / own->size, 0.05), 1) : 1;
-    const FaceShape slave = shape_in_frame(of, candidate->slave, slave_nodes, &frame);
-    const FaceShape master = shape_in_frame(of, candidate->master, master_nodes, &frame);
+    const FaceShape slave = shape_in_frame(of, candidate->slave, &frame);
+    const FaceShape master = shape_in_frame(of, candidate->master, &frame);
     const TriangleRule rule = triangle_rule(candidate->degree);
     const FacingPoints facing = segment_point(&candidate->segment, &rule, q, &slave, &master);
     const double area = facing.gap < -depth ? 0 : pair->is_self ? facing.area / 2 : facing.area;

@@ -4,51 +4,59 @@
 
 #include "solver/kernels/contact/surfaces.h"
 
-PORTABLE const double *point_on(const ContactPoint *point, int32_t face)
+PORTABLE const double *point_on(const SurfaceContact *of, const ContactPoint *point, int32_t face)
 {
-    return face == point->slave ? point->on_slave : point->on_master;
+    return face < of->surfaces.slave_count && face != NO_FACE ? point->on_slave : point->on_master;
 }
 
-/* Whole warps call it. The face has at most `most` nodes, which is a constant. Points whose `weights` are 0 are left
- * out; those may be NULL. */
-PORTABLE void sum_over_face(const SurfaceContact *of, FaceTeam team, int most, const double *weights)
+/* Whole warps call it. Points whose `weights` are 0 are left out; those may be NULL. */
+PORTABLE void sum_over_face(const SurfaceContact *of, FaceTeam team, const double *weights)
 {
-    const int node_count = most == 3 || team.face == NO_FACE ? 3 : of->surfaces.faces[team.face].node_count;
-    const bool is_slave = team.face < of->surfaces.slave_count;
-    const double sign = is_slave ? 1 : -1;
-    FaceSums sums = {{{0}}, {{0}}};
+    const int node_count = face_node_count(&of->surfaces.faces[MAX(team.face, 0)]);
+    const double rounding = 1e-10; /* a point on an edge does not press the node across from it */
+    const int corners = face_corner_count(node_count);
+    const double sign = team.face < of->surfaces.slave_count ? 1 : -1;
+    double forces[MOST_FACE_NODES][3] = {{0}};
+    double means[MOST_CORNERS][MEAN_COUNT] = {{0}};
     FOR_TEAM_POINTS (place, team) {
         const int32_t p = face_point_at(of, team.face, place);
-        if (weights && weights[p] == 0)
-            continue;
+        const bool counts = !weights || weights[p] != 0;
         const ContactPoint *point = &of->points[p];
         const PointResponse *response = &of->responses[p];
-        const double *at = is_slave ? point->on_slave : point->on_master;
-        const double means[MEAN_COUNT] = {point->area, point->true_area, point->area * response->pressure,
-                                          point->true_area * response->gap,
-                                          point->area * response->pressure * response->slip};
+        const double terms[3 + MEAN_COUNT] = {response->force[0],
+                                              response->force[1],
+                                              response->force[2],
+                                              point->area,
+                                              point->true_area,
+                                              point->area * response->pressure,
+                                              point->true_area * response->gap,
+                                              point->area * response->pressure * response->slip};
         double values[MAX_SIDE_NODES];
-        face_values(node_count, at, values);
+        face_values(node_count, point_on(of, point, team.face), values);
         UNROLL
-        for (int a = 0; a < most; a++)
+        for (int a = 0; a < MOST_FACE_NODES; a++)
             for (int i = 0; i < 3; i++)
-                sums.forces[a][i] += sign * values[a] * response->force[i];
-        face_values(face_corner_count(node_count), at, values);
+                forces[a][i] += sign * values[a] * (counts ? terms[i] : 0);
+        face_values(corners, point_on(of, point, team.face), values);
         UNROLL
-        for (int a = 0; a < face_corner_count(most); a++)
+        for (int a = 0; a < MOST_CORNERS; a++)
             for (int k = 0; k < MEAN_COUNT; k++)
-                sums.means[a][k] += fmax(values[a], 0) * means[k];
+                means[a][k] += counts && values[a] > rounding ? values[a] * terms[3 + k] : 0;
     }
     UNROLL
-    for (int a = 0; a < most; a++) {
+    for (int k = 0; k < MOST_CORNERS * MEAN_COUNT; k++)
+        means[k / MEAN_COUNT][k % MEAN_COUNT] = sum_over_team(means[k / MEAN_COUNT][k % MEAN_COUNT], team.size);
+    UNROLL
+    for (int a = 0; a < MOST_FACE_NODES; a++) {
+        NodeSums own;
         for (int i = 0; i < 3; i++)
-            sums.forces[a][i] = sum_over_team(sums.forces[a][i], team.size);
-        for (int k = 0; k < MEAN_COUNT && a < MAX_FACE_CORNERS; k++)
-            sums.means[a][k] = sum_over_team(sums.means[a][k], team.size);
-        for (int i = 0; i < 3 && team.leads; i++)
-            of->sums[team.face].forces[a][i] = sums.forces[a][i];
-        for (int k = 0; k < MEAN_COUNT && a < MAX_FACE_CORNERS && team.leads; k++)
-            of->sums[team.face].means[a][k] = sums.means[a][k];
+            own.force[i] = sum_over_team(forces[a][i], team.size);
+        for (int k = 0; k < MEAN_COUNT; k++)
+            own.means[k] = corners == 3
+                               ? means[a % 3][k] + (a < 3 ? 0 : means[(a + 1) % 3][k])
+                               : means[a % MOST_CORNERS][k] + (a < MOST_CORNERS ? 0 : means[(a + 1) % MOST_CORNERS][k]);
+        if (team.leads && a < node_count)
+            of->sums[MAX_SIDE_NODES * (int64_t)team.face + a] = own;
     }
 }
 
@@ -57,33 +65,36 @@ PORTABLE void sum_contact_face(SurfaceContact of, int64_t index)
 {
     const int32_t face = (int32_t)(index / WARP_LANES);
     if (face_has_points(&of, face))
-        sum_over_face(&of, face_team(&of, face, WARP_LANES, index), MAX_SIDE_NODES, 0);
+        sum_over_face(&of, face_team(&of, face, WARP_LANES, index), 0);
 }
 
-/* A mid-edge node has the means of its two ends together. Where some of a node's faces are pressed, its true area and
- * its gap are theirs alone, since the others may lie round an edge. */
+/* A GPU takes a node's faces this many at a time and without a branch, so that their loads overlap. */
+enum { FACE_BATCH = WARP_LANES > 1 ? 6 : 1 };
+
+/* Where some of a node's faces are pressed, its true area and its gap are theirs alone, since the others may lie round
+ * an edge. */
 BULKY void sum_surface_node(const SurfaceContact *of, int32_t node, double force[3], double means[MEAN_COUNT])
 {
     const Pattern *faces = &of->surfaces.faces_of_nodes;
     double pressed[2] = {0, 0};
     for (int k = 0; k < MEAN_COUNT; k++)
         means[k] = force[k % 3] = 0;
-    for (int32_t e = faces->row_start[node]; e < faces->row_start[node + 1]; e++) {
-        const int32_t face = faces->columns[e] / MAX_SIDE_NODES;
-        const int a = faces->columns[e] % MAX_SIDE_NODES;
-        if (!face_has_points(of, face))
-            continue;
-        const FaceSums *sums = &of->sums[face];
-        const int corners = a < 3 ? 3 : face_corner_count(of->surfaces.faces[face].node_count);
-        for (int i = 0; i < 3; i++)
-            force[i] += sums->forces[a][i];
-        double own[MEAN_COUNT];
-        for (int k = 0; k < MEAN_COUNT; k++) {
-            own[k] = sums->means[a % corners][k] + (a < corners ? 0 : sums->means[(a + 1) % corners][k]);
-            means[k] += own[k];
+    for (int32_t first = faces->row_start[node], end = faces->row_start[node + 1]; first < end; first += FACE_BATCH) {
+        UNROLL
+        for (int b = 0; b < FACE_BATCH; b++) {
+            const int32_t entry = faces->columns[MIN(first + b, end - 1)];
+            const bool counts = (first + b < end) & face_has_points(of, entry / MAX_SIDE_NODES);
+            if (FACE_BATCH == 1 && !counts)
+                continue;
+            const NodeSums own = of->sums[entry];
+            for (int i = 0; i < 3; i++)
+                force[i] += counts ? own.force[i] : 0;
+            for (int k = 0; k < MEAN_COUNT; k++)
+                means[k] += counts ? own.means[k] : 0;
+            const bool is_pressed = counts & (own.means[MEAN_PRESSURE] != 0);
+            pressed[0] += is_pressed ? own.means[MEAN_TRUE_AREA] : 0;
+            pressed[1] += is_pressed ? own.means[MEAN_GAP] : 0;
         }
-        pressed[0] += own[MEAN_PRESSURE] != 0 ? own[MEAN_TRUE_AREA] : 0;
-        pressed[1] += own[MEAN_PRESSURE] != 0 ? own[MEAN_GAP] : 0;
     }
     if (pressed[0] > 0) {
         means[MEAN_TRUE_AREA] = pressed[0];
@@ -96,18 +107,19 @@ PORTABLE void record_contact(const SurfaceContact *of, int64_t row, bool commits
 {
     const Pattern *copies = &of->surfaces.copies;
     force[0] = force[1] = force[2] = 0;
-    for (int32_t e = copies->row_start[row]; e < copies->row_start[row + 1]; e++) {
+    for (int32_t e = copies->row_start[row], end = copies->row_start[row + 1]; e < end; e++) {
         const int32_t node = copies->columns[e];
         NodeRecord *record = &of->node_records[node];
+        const double slip = record->slip;
+        const double reach = of->surfaces.pairs[of->surfaces.nodes[node].pair].reach;
         double own[3];
         double means[MEAN_COUNT];
         sum_surface_node(of, node, own, means);
-        const double reach = of->surfaces.pairs[of->surfaces.nodes[node].pair].reach;
         const bool is_paired = means[MEAN_TRUE_AREA] > 0;
         record->mean_pressure = means[MEAN_AREA] > 0 ? means[MEAN_PRESSURE] / means[MEAN_AREA] : 0;
         record->pressure = is_paired ? means[MEAN_PRESSURE] / means[MEAN_TRUE_AREA] : 0;
         record->gap = is_paired ? fmin(means[MEAN_GAP] / means[MEAN_TRUE_AREA], reach) : reach;
-        record->slip += commits && means[MEAN_PRESSURE] > 0 ? means[MEAN_SLIP] / means[MEAN_PRESSURE] : 0;
+        record->slip = slip + (commits && means[MEAN_PRESSURE] > 0 ? means[MEAN_SLIP] / means[MEAN_PRESSURE] : 0);
         for (int i = 0; i < 3; i++)
             force[i] += record->force[i] = own[i];
     }
@@ -128,56 +140,55 @@ typedef struct {
     double rows[MAX_FACE_CORNERS][MAX_FACE_CORNERS + 2]; /* the normal equations, with both right-hand sides */
 } FaceFit;
 
-/* `most` is a constant, 3 or 4, that the face's corners do not exceed. */
 PORTABLE void fit_add(const SurfaceContact *of, const ContactPoint *point, double factor, const double vector[3],
-                      int most, FaceFit *fit)
+                      FaceFit *fit)
 {
     const double lumped = 1e-3; /* a share that keeps the fit to a sliver or a single point regular */
-    const int corners = most == 3 ? 3 : face_corner_count(of->surfaces.faces[point->slave].node_count);
+    const int corners = face_corner_count(face_node_count(&of->surfaces.faces[point->slave]));
     double values[MAX_SIDE_NODES];
     face_values(corners, point->on_slave, values);
     values[3] *= corners == 4;
     UNROLL
-    for (int a = 0; a < most; a++) {
+    for (int a = 0; a < MOST_CORNERS; a++) {
         const double weight = point->area * fmax(values[a], 0);
-        for (int b = 0; b < most; b++)
+        for (int b = 0; b < MOST_CORNERS; b++)
             fit->rows[a][b] += weight * ((1 - lumped) * values[b] + (a == b ? lumped : 0));
         for (int k = 0; k < 2; k++)
-            fit->rows[a][most + k] += weight * factor * double_dot(of->frames[point->slave].axes[k], vector);
+            fit->rows[a][MOST_CORNERS + k] += weight * factor * double_dot(of->frames[point->slave].axes[k], vector);
     }
 }
 
 /* Whole warps call it, and those that lead write. */
-PORTABLE void fit_solve(FaceFit *fit, FaceTeam team, int most, double field[MAX_FACE_CORNERS][2])
+PORTABLE void fit_solve(FaceFit *fit, FaceTeam team, double field[MAX_FACE_CORNERS][2])
 {
     double total = 0;
     UNROLL
-    for (int a = 0; a < most; a++) {
-        for (int b = 0; b < most + 2; b++)
+    for (int a = 0; a < MOST_CORNERS; a++) {
+        for (int b = 0; b < MOST_CORNERS + 2; b++)
             fit->rows[a][b] = sum_over_team(fit->rows[a][b], team.size);
         total += fit->rows[a][a];
     }
     UNROLL
-    for (int pivot = 0; pivot < most; pivot++) {
+    for (int pivot = 0; pivot < MOST_CORNERS; pivot++) {
         const double inverse = fit->rows[pivot][pivot] > 1e-12 * total ? 1 / fit->rows[pivot][pivot] : 0;
-        for (int b = 0; b < most + 2; b++)
+        for (int b = 0; b < MOST_CORNERS + 2; b++)
             fit->rows[pivot][b] *= inverse;
-        for (int a = 0; a < most; a++) {
+        for (int a = 0; a < MOST_CORNERS; a++) {
             const double factor = a == pivot ? 0 : fit->rows[a][pivot];
-            for (int b = 0; b < most + 2; b++)
+            for (int b = 0; b < MOST_CORNERS + 2; b++)
                 fit->rows[a][b] -= factor * fit->rows[pivot][b];
         }
     }
     UNROLL
     for (int k = 0; k < 2 * MAX_FACE_CORNERS; k++)
         if (team.leads)
-            field[k / 2][k % 2] = fit->rows[k / 2][most + k % 2];
+            field[k / 2][k % 2] = fit->rows[k / 2][MOST_CORNERS + k % 2];
 }
 
 PORTABLE void fitted_vector(const SurfaceContact *of, const ContactPoint *point,
                             const double field[MAX_FACE_CORNERS][2], double vector[3])
 {
-    const int corners = face_corner_count(of->surfaces.faces[point->slave].node_count);
+    const int corners = face_corner_count(face_node_count(&of->surfaces.faces[point->slave]));
     double values[MAX_SIDE_NODES];
     double along[2] = {0, 0};
     face_values(corners, point->on_slave, values);

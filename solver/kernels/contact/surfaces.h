@@ -8,7 +8,14 @@
 #include "solver/physics/contact/interaction.h"
 #include "solver/physics/contact/smooth_obstacle.h"
 
+/* A GPU compiles the pairing's kernels apart for surfaces that `are_triangles`. Their loops and branches then fall
+ * away. */
+#ifndef ONLY_TRIANGLES
+#define ONLY_TRIANGLES 0
+#endif
+
 enum { NO_FACE = -1, NO_OBSTACLE = -1 };
+enum { MOST_FACE_NODES = ONLY_TRIANGLES ? 3 : MAX_SIDE_NODES, MOST_CORNERS = ONLY_TRIANGLES ? 3 : MAX_FACE_CORNERS };
 
 typedef struct {
     double coords[3];
@@ -104,11 +111,11 @@ typedef struct {
 
 typedef enum { MEAN_AREA, MEAN_TRUE_AREA, MEAN_PRESSURE, MEAN_GAP, MEAN_SLIP, MEAN_COUNT } Mean;
 
-/* Integrals over a face: of the traction times each shape function, and of the rest times each linear one. */
-typedef struct {
-    double forces[MAX_SIDE_NODES][3];
-    double means[MAX_FACE_CORNERS][MEAN_COUNT];
-} FaceSums;
+/* Integrals over a face for one of its nodes: of the traction times its shape function, and of the rest times the
+ * linear one. A mid-edge node has those of its two ends together. */
+typedef struct __attribute__((aligned(16))) {
+    double force[3], means[MEAN_COUNT];
+} NodeSums;
 
 typedef struct {
     int32_t is_due;                           /* the kernels of a pairing do nothing unless it is */
@@ -136,10 +143,20 @@ typedef struct {
     int32_t *places; /* the points in the order of their masters */
     PointResponse *responses;
     double *overclosures; /* by point, in explicit steps; 0 where it is open */
-    FaceSums *sums;
+    NodeSums *sums;       /* by entry of faces_of_nodes, as that numbers them */
     NodeRecord *node_records;
     FaceRecord *face_records;
 } SurfaceContact;
+
+PORTABLE int face_node_count(const SurfaceFace *face)
+{
+    return ONLY_TRIANGLES ? 3 : face->node_count;
+}
+
+PORTABLE bool is_smooth_master(int32_t master)
+{
+    return !ONLY_TRIANGLES && master == NO_FACE;
+}
 
 PORTABLE bool is_body_face(const Surfaces *surfaces, int32_t face)
 {
@@ -200,10 +217,10 @@ PORTABLE void add_face_motion(const SurfaceFace *face, const double at[2], const
                               double sum[3])
 {
     double values[MAX_SIDE_NODES];
-    face_values(face->node_count, at, values);
+    face_values(face_node_count(face), at, values);
     UNROLL
     for (int a = 0; a < MAX_SIDE_NODES; a++)
-        for (int i = 0; i < 3 && a < face->node_count; i++)
+        for (int i = 0; i < 3 && a < face_node_count(face); i++)
             sum[i] += sign * values[a] * displacement[3 * (int64_t)face->nodes[a] + i];
 }
 
@@ -213,7 +230,7 @@ BULKY void relative_motion(const SurfaceContact *of, const ContactPoint *point, 
 {
     const SurfaceFace *faces = of->surfaces.faces;
     motion[0] = motion[1] = motion[2] = 0;
-    if (point->master == NO_FACE)
+    if (is_smooth_master(point->master))
         place_point(&of->surfaces.pairs[faces[point->slave].pair], where, point->on_master, motion);
     else
         add_face_motion(&faces[point->master], point->on_master, where->displacement, 1, motion);
@@ -228,22 +245,33 @@ PORTABLE double point_gap(const SurfaceContact *of, const ContactPoint *point, c
            of->allowance_share * of->face_records[point->slave].allowance;
 }
 
+PORTABLE double point_overclosure(const SurfaceContact *of, const ContactPoint *point, const double motion[3])
+{
+    const double gap = point_gap(of, point, motion);
+    return point->area > 0 && gap < 0 ? -gap : 0;
+}
+
 typedef struct {
     SurfaceContact contact;
     bool single;
     const void *displacement; /* of the layout's nodes; NULL leaves the bodies as they are */
 } SurfaceMotion;
 
-/* By surface node. The placements must be there. */
+/* The placements must be there. */
+PORTABLE void find_surface_motion(const SurfaceMotion *of, int64_t index, double displacement[3])
+{
+    const Surfaces *surfaces = &of->contact.surfaces;
+    const SurfaceNode *node = &surfaces->nodes[index];
+    if (index >= surfaces->body_node_count)
+        place_point(&surfaces->pairs[node->pair], &of->contact.now, node->coords, displacement);
+    else if (of->displacement)
+        load_vector(of->displacement, of->single, node->node, displacement);
+}
+
+/* By surface node. */
 PORTABLE void gather_surface_motion(SurfaceMotion of, int64_t index)
 {
-    const Surfaces *surfaces = &of.contact.surfaces;
-    const SurfaceNode *node = &surfaces->nodes[index];
-    double *displacement = of.contact.now.displacement + 3 * index;
-    if (index >= surfaces->body_node_count)
-        place_point(&surfaces->pairs[node->pair], &of.contact.now, node->coords, displacement);
-    for (int i = 0; i < 3 && index < surfaces->body_node_count && of.displacement; i++)
-        displacement[i] = load_real(of.displacement, of.single, 3 * (int64_t)node->node + i);
+    find_surface_motion(&of, index, of.contact.now.displacement + 3 * index);
 }
 
 #endif

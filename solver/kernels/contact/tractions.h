@@ -113,10 +113,9 @@ PORTABLE void keep_friction(Tractions of, int64_t index)
         const PointResponse *response = &contact->responses[p];
         if (response->is_closed)
             fit_add(contact, &contact->points[p], of.commits ? share_within(response->trial, response->bound) : 1,
-                    of.commits ? response->trial : response->direction, MAX_FACE_CORNERS, &fit);
+                    of.commits ? response->trial : response->direction, &fit);
     }
-    fit_solve(&fit, team, MAX_FACE_CORNERS,
-              of.commits ? contact->face_records[team.face].tractions : of.directions[team.face].corners);
+    fit_solve(&fit, team, of.commits ? contact->face_records[team.face].tractions : of.directions[team.face].corners);
 }
 
 PORTABLE void set_direction(const double vector[3], double bound, PointResponse *response)
@@ -317,14 +316,14 @@ BULKY void add_face_stiffness(const Tractions *of, int32_t row, int32_t face, in
             continue;
         if (other != across.face)
             flush_blocks(of, row, other, &across);
-        face_values(contact->surfaces.faces[face].node_count, point_on(point, face), values);
+        face_values(contact->surfaces.faces[face].node_count, point_on(contact, point, face), values);
         if (!of->arrests)
             point_stiffness(of, point, &contact->responses[p], stiffness);
         for (int k = 0; k < 9 && of->arrests; k++)
             stiffness[k] =
                 arresting_mass(contact, point, &contact->responses[p]) * point->normal[k / 3] * point->normal[k % 3];
-        add_to_blocks(&contact->surfaces, point_on(point, face), values[a], stiffness, &own);
-        add_to_blocks(&contact->surfaces, point_on(point, other), -values[a], stiffness, &across);
+        add_to_blocks(&contact->surfaces, point_on(contact, point, face), values[a], stiffness, &own);
+        add_to_blocks(&contact->surfaces, point_on(contact, point, other), -values[a], stiffness, &across);
     }
     flush_blocks(of, row, NO_FACE, &across);
     flush_blocks(of, row, NO_FACE, &own);

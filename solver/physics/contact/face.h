@@ -84,8 +84,9 @@ BULKY FacePoint face_point(const FaceShape *shape, int node_count, const double 
     UNROLL
     for (int k = 0; k < 4; k++)
         face_values(node_count, around[k], values[k]);
-    for (int a = 0; a < node_count; a++)
-        for (int i = 0; i < 3; i++) {
+    UNROLL
+    for (int a = 0; a < MAX_SIDE_NODES; a++)
+        for (int i = 0; i < 3 && a < node_count; i++) {
             const double arm = shape->positions[a][i] - shape->positions[0][i];
             point.position[i] += values[4][a] * arm;
             point.tangents[0][i] += (values[0][a] - values[1][a]) * arm;
@@ -126,8 +127,11 @@ PORTABLE FaceFrame face_frame(const FaceShape *shape)
 
 PORTABLE void face_move_into(const FaceFrame *frame, FaceShape *shape)
 {
-    for (int a = 0; a < shape->node_count; a++) {
+    UNROLL
+    for (int a = 0; a < MAX_SIDE_NODES; a++) {
         double arm[3];
+        if (a >= shape->node_count)
+            continue;
         for (int i = 0; i < 3; i++)
             arm[i] = shape->positions[a][i] - frame->origin[i];
         for (int i = 0; i < 3; i++)
@@ -140,7 +144,7 @@ BULKY FacePoint face_point_over(const FaceShape *shape, int node_count, const do
 {
     enum { MOST_STEPS = 8 };
     FacePoint point = face_point(shape, node_count, at);
-    for (int step = 0; step < MOST_STEPS; step++) {
+    for (int step = 0; step < (node_count == 3 ? 1 : MOST_STEPS); step++) {
         const double(*t)[3] = point.tangents;
         const double miss[2] = {target[0] - point.position[0], target[1] - point.position[1]};
         const double determinant = t[0][0] * t[1][1] - t[0][1] * t[1][0];

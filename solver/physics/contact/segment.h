@@ -31,51 +31,56 @@ PORTABLE void segment_add_corner(ContactSegment *segment, const double from[2], 
 
 /* Keeps what is left of an edge (Sutherland and Hodgman, 1974). A corner within rounding of the edge is on it, so
  * meshes that match leave no slivers. */
-PORTABLE ContactSegment segment_clip(const ContactSegment *whole, const double from[2], const double to[2])
+PORTABLE void segment_clip(const ContactSegment *whole, const double from[2], const double to[2], ContactSegment *part)
 {
     const double rounding = 1e-10 * ((to[0] - from[0]) * (to[0] - from[0]) + (to[1] - from[1]) * (to[1] - from[1]));
-    ContactSegment part;
-    part.count = 0;
-    part.cosine = whole->cosine;
+    part->count = 0;
     for (int k = 0; k < whole->count; k++) {
         const double *corner = whole->corners[k];
-        const double *next = whole->corners[(k + 1) % whole->count];
+        const double *next = whole->corners[k + 1 < whole->count ? k + 1 : 0];
         const double sides[2] = {plane_area(from, to, corner), plane_area(from, to, next)};
         if (sides[0] >= -rounding)
-            segment_add_corner(&part, corner, corner, 0);
+            segment_add_corner(part, corner, corner, 0);
         if (fmin(sides[0], sides[1]) < -rounding && fmax(sides[0], sides[1]) > rounding)
-            segment_add_corner(&part, corner, next, sides[0] / (sides[0] - sides[1]));
+            segment_add_corner(part, corner, next, sides[0] / (sides[0] - sides[1]));
     }
-    return part;
 }
 
 /* It has no corners unless the master faces the slave, somewhere between these heights above it. */
-BULKY ContactSegment segment_of(const FaceShape *slave, const FaceShape *master, double lowest, double highest)
+BULKY void segment_find(const FaceShape *slave, const FaceShape *master, double lowest, double highest,
+                        ContactSegment *segment)
 {
     const double least_cosine = 0.05;
     const int slave_corners = face_corner_count(slave->node_count);
     const int master_corners = face_corner_count(master->node_count);
     const FaceFrame plane = face_frame(master);
     const double *normal = plane.axes[2];
-    ContactSegment segment;
-    segment.count = 0;
-    segment.cosine = -normal[2];
+    ContactSegment spare; /* the polygon changes sides with each edge */
+    segment->count = spare.count = 0;
+    segment->cosine = -normal[2];
     if (normal[2] > -least_cosine)
-        return segment;
-    for (int a = master_corners; a-- > 0;)
-        segment_add_corner(&segment, master->positions[a], master->positions[a], 0);
-    for (int a = 0; a < slave_corners && segment.count; a++)
-        segment = segment_clip(&segment, slave->positions[a], slave->positions[(a + 1) % slave_corners]);
+        return;
+    UNROLL
+    for (int a = MAX_FACE_CORNERS - 1; a >= 0; a--)
+        if (a < master_corners)
+            segment_add_corner(slave_corners % 2 ? &spare : segment, master->positions[a], master->positions[a], 0);
+    UNROLL
+    for (int a = 0; a < MAX_FACE_CORNERS; a++) {
+        const double to[2] = {a + 1 < slave_corners ? slave->positions[a + 1][0] : slave->positions[0][0],
+                              a + 1 < slave_corners ? slave->positions[a + 1][1] : slave->positions[0][1]};
+        const bool is_first = (slave_corners - a) % 2 == 0;
+        if (a < slave_corners)
+            segment_clip(is_first ? segment : &spare, slave->positions[a], to, is_first ? &spare : segment);
+    }
     bool is_low = false;
     bool is_high = false;
-    for (int k = 0; k < segment.count; k++) {
-        const double arm[2] = {segment.corners[k][0] - plane.origin[0], segment.corners[k][1] - plane.origin[1]};
+    for (int k = 0; k < segment->count; k++) {
+        const double arm[2] = {segment->corners[k][0] - plane.origin[0], segment->corners[k][1] - plane.origin[1]};
         const double height = plane.origin[2] - (normal[0] * arm[0] + normal[1] * arm[1]) / normal[2];
         is_low |= height <= highest;
         is_high |= height >= lowest;
     }
-    segment.count = is_low && is_high && segment.count >= 3 ? segment.count : 0;
-    return segment;
+    segment->count = is_low && is_high && segment->count >= 3 ? segment->count : 0;
 }
 
 /* Between linear triangles the centroid alone passes a uniform pressure. It serves where they are nearly parallel, so
@@ -122,10 +127,10 @@ PORTABLE TriangleRule triangle_rule(int degree)
 /* The area coordinates of a point. Returns its weight. */
 PORTABLE double triangle_rule_point(const TriangleRule *rule, int q, double shares[3])
 {
-    const int set = q > 3;
+    const double place = q > 3 ? rule->places[1] : rule->places[0];
     for (int k = 0; k < 3; k++)
-        shares[k] = !q ? 1.0 / 3 : k == q % 3 ? 1 - 2 * rule->places[set] : rule->places[set];
-    return q ? rule->weights[set] : rule->centre_weight;
+        shares[k] = !q ? 1.0 / 3 : k == q % 3 ? 1 - 2 * place : place;
+    return !q ? rule->centre_weight : q > 3 ? rule->weights[1] : rule->weights[0];
 }
 
 /* The segment is a fan of triangles. */

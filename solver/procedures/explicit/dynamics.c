@@ -211,6 +211,7 @@ static void queue_steps(Dynamics *dynamics, int64_t count)
 
 Status dynamics_advance(Dynamics *dynamics, int64_t count, Error *err)
 {
+    enum { STEPS_BETWEEN_CONFIRMATIONS = 32 };
     const int64_t first = dynamics->step;
     if (!dynamics->impacts) {
         queue_steps(dynamics, count);
@@ -219,8 +220,10 @@ Status dynamics_advance(Dynamics *dynamics, int64_t count, Error *err)
     for (;;) {
         bool must_repeat = false;
         TRY(impacts_prepare(dynamics->impacts, schedule_time(&dynamics->schedule, first), err));
-        queue_steps(dynamics, count);
-        TRY(impacts_confirm(dynamics->impacts, &must_repeat, err));
+        while (dynamics->step < first + count && !must_repeat) {
+            queue_steps(dynamics, MIN(first + count - dynamics->step, STEPS_BETWEEN_CONFIRMATIONS));
+            TRY(impacts_confirm(dynamics->impacts, &must_repeat, err));
+        }
         if (!must_repeat)
             return STATUS_OK;
         dynamics->assembly->take_faults(dynamics->assembly, &(Faults){0});

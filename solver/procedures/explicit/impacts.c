@@ -20,7 +20,7 @@ Status impacts_open(const Problem *problem, const KinematicContact *bodies, Impa
     Arena *arena = &own->search.arena;
     ALLOCATE(&own->search.pool, own->poses, host->obstacle_count);
     NEW_ARRAY(arena, own->has_begun, 1);
-    NEW_ARRAY(arena, own->kernel.weights, host->body_face_count);
+    NEW_ARRAY(arena, own->kernel.weights, MAX_SIDE_NODES * (int64_t)host->body_face_count);
     NEW_ARRAY(arena, own->kernel.mobilities, host->body_node_count);
     NEW_ARRAY(arena, own->kernel.idle_steps, host->copies.row_count);
     NEW_ARRAY(arena, own->kernel.slips, host->slave_count);
@@ -32,6 +32,9 @@ Status impacts_open(const Problem *problem, const KinematicContact *bodies, Impa
     state_attach_records(state, "stepped surfaces", contact->now.displacement, host->node_count, sizeof(double[3]));
     state_attach_records(state, "stepped obstacles", contact->now.placements, host->obstacle_count, sizeof(Placement));
     state_attach_records(state, "elastic slips", own->kernel.slips, host->slave_count, sizeof(FaceField));
+    /* Surfaces that start apart would otherwise outgrow their room as soon as they meet. */
+    const PairingFlags guess = {.needed_candidates = host->slave_count / 4, .needed_points = host->slave_count / 4};
+    TRY(contact_search_make_room(&own->search, &guess, 1, err));
     return backend_finish(problem->backend, err);
 }
 
@@ -114,14 +117,11 @@ void impacts_follow_step(const Impacts *impacts, const TimeStep *step, double ti
     if (kernel.looks) {
         backend_run(backend, KERNEL_move_pairing, host->node_count, &kernel);
         contact_search_queue(search);
-        run_strided(search, KERNEL_adopt_pairing, MAX(contact->capacity, host->slave_count), &kernel);
     }
-    run_strided(search, host->are_triangles ? KERNEL_weigh_contact_triangles : KERNEL_weigh_contact_faces, face_lanes,
-                &kernel);
+    run_strided(search, KERNEL_weigh_contact_faces, face_lanes, &kernel);
     backend_run(backend, KERNEL_weigh_contact_node, host->copies.row_count, &kernel);
     run_strided(search, KERNEL_find_impulses, contact->capacity, &kernel);
-    run_strided(search, host->are_triangles ? KERNEL_sum_triangle_impulses : KERNEL_sum_face_impulses, face_lanes,
-                &kernel);
+    run_strided(search, KERNEL_sum_face_impulses, face_lanes, &kernel);
     backend_run(backend, KERNEL_push_contact_nodes, DIVIDE_UP(host->copies.row_count, lanes) * lanes, &kernel);
 }
 
@@ -132,13 +132,28 @@ static Status read_flags(const Impacts *impacts, PairingFlags *flags, Error *err
     return backend_finish(backend, err);
 }
 
+/* The same points are made again in the new room. */
+static Status widen_room(Impacts *impacts, PairingFlags flags, Error *err)
+{
+    ContactSearch *search = &impacts->search;
+    PairingFlags *kept = search->pairing.contact.flags;
+    PairingFlags due = flags;
+    due.is_due = 1;
+    TRY(contact_search_make_room(search, &flags, room_to_grow, err));
+    backend_copy(search->arena.backend, kept, &due, sizeof due, TO_BACKEND);
+    contact_search_queue(search);
+    backend_copy(search->arena.backend, kept, &flags, sizeof flags, TO_BACKEND);
+    return STATUS_OK;
+}
+
 Status impacts_confirm(Impacts *impacts, bool *must_repeat, Error *err)
 {
     PairingFlags flags = {0};
     TRY(read_flags(impacts, &flags, err));
     *must_repeat = !contact_search_has_room(&impacts->search, &flags, 1);
     if (!*must_repeat)
-        return STATUS_OK;
+        return contact_search_has_room(&impacts->search, &flags, room_to_grow) ? STATUS_OK
+                                                                               : widen_room(impacts, flags, err);
     snapshot_restore(&impacts->before, impacts->search.problem->state);
     return contact_search_make_room(&impacts->search, &flags, 2, err);
 }

@@ -25,7 +25,8 @@ Status impacts_start(Impacts *impacts, Error *err);
 Status impacts_prepare(Impacts *impacts, double time, Error *err);
 /* Queues the contact after a step, which has ended at `time`. Only after the last are the records complete. */
 void impacts_follow_step(const Impacts *impacts, const TimeStep *step, double time, bool is_last);
-/* After the steps. If their points did not fit, it makes room and restores the state, and they must be taken again. */
+/* Now and then among the steps, and after them, it makes room for more points. If they have not fitted it also restores
+ * the state, and all the steps must be taken again. */
 Status impacts_confirm(Impacts *impacts, bool *must_repeat, Error *err);
 
 /* Fails where the surfaces could not be followed. */
