@@ -138,15 +138,15 @@ enum { SPOILED_STEP = 37, SPOILED_NODE = 120 };
 /* A back end that goes wrong at one node in one step. */
 static struct {
     const BackendOperations *sound;
-    void (*advance)(ForceAssembly *assembly, const void *steps, int count);
+    void (*advance)(ForceAssembly *assembly, StepSpan span);
     ForceRequest request;
 } spoiler;
 
-static void advance_wrongly(ForceAssembly *assembly, const void *steps, int count)
+static void advance_wrongly(ForceAssembly *assembly, StepSpan span)
 {
-    for (int s = 0; s < count; s++) {
-        const TimeStep *step = step_at(steps, spoiler.request.step_size, s);
-        spoiler.advance(assembly, step, 1);
+    for (int s = span.first; s < span.end; s++) {
+        const TimeStep *step = step_at(span.batch, spoiler.request.step_size, s);
+        spoiler.advance(assembly, (StepSpan){span.batch, span.batch_size, s, s + 1});
         if (step->index + 1 != SPOILED_STEP)
             continue;
         double *place =

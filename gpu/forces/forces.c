@@ -60,10 +60,10 @@ static void evaluate(ForceAssembly *assembly, const void *displacement, double e
                 (Pass){.displacement = displacement, .forces = forces, .elapsed = elapsed, .commits = commits});
 }
 
-static void launch_steps(const GpuForces *work, int count)
+static void launch_steps(const GpuForces *work, int first, int end)
 {
     const ForceRequest *request = &work->plan.request;
-    for (int s = 0; s < count; s++) {
+    for (int s = first; s < end; s++) {
         const TimeStep *step = step_at(work->steps, request->step_size, s);
         request_start_step(work->plan.arena.backend, request);
         launch_pass(work, (Pass){.displacement = request->motion.displacement, .step = step});
@@ -71,17 +71,19 @@ static void launch_steps(const GpuForces *work, int count)
     }
 }
 
-static void advance(ForceAssembly *assembly, const void *steps, int count)
+static void advance(ForceAssembly *assembly, StepSpan span)
 {
     const GpuForces *work = (GpuForces *)assembly;
+    const size_t step_size = work->plan.request.step_size;
     Gpu *gpu = gpu_of_work(work);
-    backend_copy(&gpu->backend, work->steps, steps, (size_t)count * work->plan.request.step_size, TO_BACKEND);
+    if (!span.first)
+        backend_copy(&gpu->backend, work->steps, span.batch, span.batch_size * step_size, TO_BACKEND);
     if (work->resident.patch_count)
-        resident_advance(gpu, &work->resident, work->steps, count);
-    else if (count == STEP_BATCH)
+        resident_advance(gpu, &work->resident, step_at(work->steps, step_size, span.first), span.end - span.first);
+    else if (span.end - span.first == STEP_BATCH)
         DRIVER(gpu, cuGraphLaunch, work->batch, gpu->stream);
     else
-        launch_steps(work, count);
+        launch_steps(work, span.first, span.end);
 }
 
 static void record_batch(GpuForces *work)
@@ -90,7 +92,7 @@ static void record_batch(GpuForces *work)
     CUgraph graph = NULL;
     if (!DRIVER(gpu, cuStreamBeginCapture, gpu->stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL))
         return;
-    launch_steps(work, STEP_BATCH);
+    launch_steps(work, 0, STEP_BATCH);
     DRIVER_ALWAYS(gpu, cuStreamEndCapture, gpu->stream, &graph);
     DRIVER(gpu, cuGraphInstantiateWithFlags, &work->batch, graph, 0);
     DRIVER(gpu, cuGraphUpload, work->batch, gpu->stream);

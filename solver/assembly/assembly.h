@@ -58,6 +58,12 @@ typedef struct {
 /* The most steps in one call of `advance`. */
 enum { STEP_BATCH = 128 };
 
+/* The steps from `first` to `end - 1` of a batch on the host. The spans of one batch come in order, from its start. */
+typedef struct {
+    const void *batch;
+    int batch_size, first, end;
+} StepSpan;
+
 /* Elements that turned inside out, in the first step where any did. */
 enum { MAX_LISTED_FAULTS = 4096 };
 typedef struct {
@@ -92,8 +98,8 @@ struct ForceAssembly {
     /* The internal forces of the elements, `elapsed` after their history was written, which moves on only if
      * `commits`. Both arrays are in the working precision. */
     void (*evaluate)(ForceAssembly *assembly, const void *displacement, double elapsed, bool commits, void *forces);
-    /* Moves the request's Motion on. `steps` is on the host. */
-    void (*advance)(ForceAssembly *assembly, const void *steps, int count);
+    /* Moves the request's Motion on. */
+    void (*advance)(ForceAssembly *assembly, StepSpan span);
     /* Gives, and forgets, the faults that `advance` has met. */
     void (*take_faults)(ForceAssembly *assembly, Faults *faults);
     void (*release)(ForceAssembly *assembly);

@@ -37,12 +37,12 @@ static void evaluate(ForceAssembly *assembly, const void *displacement, double e
              (ForcePass){.displacement = displacement, .forces = forces, .elapsed = elapsed, .commits = commits});
 }
 
-static void advance(ForceAssembly *assembly, const void *steps, int count)
+static void advance(ForceAssembly *assembly, StepSpan span)
 {
     CpuForces *work = (CpuForces *)assembly;
     const ForceRequest *request = &work->request;
-    for (int s = 0; s < count && !work->faults.count; s++) {
-        const TimeStep *step = step_at(steps, request->step_size, s);
+    for (int s = span.first; s < span.end && !work->faults.count; s++) {
+        const TimeStep *step = step_at(span.batch, request->step_size, s);
         request_start_step(work->arena.backend, request);
         run_pass(work, (ForcePass){request->motion.displacement, .step = step});
         request_end_step(work->arena.backend, request, step);

@@ -187,31 +187,40 @@ static void describe_step(const LoadStep *load_step, const Schedule *schedule, i
     time_step_set_loads(load_step, schedule_time(schedule, index), schedule_time(schedule, index + 1), step);
 }
 
+/* Added forces are found before each step, and contact between surfaces after it. */
+static void queue_batch(Dynamics *dynamics, int size, bool is_last)
+{
+    const Schedule *schedule = &dynamics->schedule;
+    const int64_t first = dynamics->step;
+    const int span = dynamics->impacts ? 1 : size;
+    for (int s = 0; s < size; s++)
+        describe_step(dynamics->problem->load_step, schedule, dynamics->step++,
+                      (TimeStep *)step_at(dynamics->batch, dynamics->request.step_size, s));
+    if (dynamics->added)
+        added_forces_lead_step(dynamics->added, dynamics->batch, schedule_time(schedule, first));
+    for (int s = 0; s < size; s += span) {
+        dynamics->assembly->advance(dynamics->assembly, (StepSpan){dynamics->batch, size, s, s + span});
+        if (dynamics->impacts)
+            impacts_follow_step(dynamics->impacts, step_at(dynamics->batch, dynamics->request.step_size, s),
+                                schedule_time(schedule, first + s + 1), is_last && s + 1 == size);
+    }
+}
+
+/* The peaks are raised before any slot is used again. */
 static void queue_steps(Dynamics *dynamics, int64_t count)
 {
     Backend *backend = dynamics->arena.backend;
     const KinematicContact *contact = &dynamics->contact;
-    const int batch = dynamics->added || dynamics->impacts ? 1 : contact->slot_count;
+    const int batch = dynamics->added ? 1 : contact->slot_count;
     for (; count > 0; count -= batch) {
-        const int size = (int)MIN(count, batch);
-        for (int s = 0; s < size; s++)
-            describe_step(dynamics->problem->load_step, &dynamics->schedule, dynamics->step++,
-                          (TimeStep *)step_at(dynamics->batch, dynamics->request.step_size, s));
-        if (dynamics->added)
-            added_forces_lead_step(dynamics->added, dynamics->batch,
-                                   schedule_time(&dynamics->schedule, dynamics->step - 1));
-        dynamics->assembly->advance(dynamics->assembly, dynamics->batch, size);
-        if (dynamics->impacts)
-            impacts_follow_step(dynamics->impacts, dynamics->batch, schedule_time(&dynamics->schedule, dynamics->step),
-                                count == 1);
-        if (!dynamics->impacts || dynamics->step % contact->slot_count == 0 || count == 1)
-            backend_run(backend, KERNEL_raise_contact_peak, peak_count(contact) * backend_lanes(backend), contact);
+        queue_batch(dynamics, (int)MIN(count, batch), count <= batch);
+        backend_run(backend, KERNEL_raise_contact_peak, peak_count(contact) * backend_lanes(backend), contact);
     }
 }
 
 Status dynamics_advance(Dynamics *dynamics, int64_t count, Error *err)
 {
-    enum { STEPS_BETWEEN_CONFIRMATIONS = 32 };
+    enum { STEPS_BETWEEN_CONFIRMATIONS = 64 };
     const int64_t first = dynamics->step;
     if (!dynamics->impacts) {
         queue_steps(dynamics, count);
