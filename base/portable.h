@@ -44,6 +44,9 @@ enum { WARP_LANES = GPU_LANES };
 enum { WARP_LANES = 1 };
 #endif
 
+/* For a struct whose neighbouring members a GPU should read with one instruction. */
+#define VECTOR_ALIGNED __attribute__((aligned(16)))
+
 #define JOIN_EXPANDED(a, b) a##b
 #define JOIN(a, b) JOIN_EXPANDED(a, b)
 

@@ -142,7 +142,7 @@
 /* Only a model that has surfaces in contact loads these. */
 #define EACH_PAIRING_MAP(ROW)                 \
     ROW(gather_surface_motion, SurfaceMotion) \
-    ROW(fit_box, Pairing)                     \
+    ROW(fit_branch, Pairing)                  \
     ROW(find_candidates, Pairing)             \
     ROW(clip_candidates, Pairing)             \
     ROW(start_points, Pairing)                \

@@ -44,7 +44,7 @@ Status contact_search_open(const Problem *problem, ContactSearch *search, Error 
         NEW_ARRAY(arena, configurations[k]->placements, host->obstacle_count);
     }
     NEW_ARRAY(arena, contact->flags, 1);
-    NEW_ARRAY(arena, contact->extents, surfaces->box_count);
+    NEW_ARRAY(arena, contact->extents, BRANCHES * (int64_t)surfaces->fork_count);
     NEW_ARRAY(arena, contact->frames, host->slave_count);
     NEW_ARRAY(arena, contact->starts, host->face_count + 1);
     NEW_ARRAY(arena, contact->busy_faces, host->body_face_count);
@@ -113,8 +113,8 @@ void contact_search_queue(const ContactSearch *search)
     const int64_t lanes = backend_lanes(backend);
     Pairing pairing = search->pairing;
     for (int32_t level = 0; level < surfaces->levels.count; level++) {
-        pairing.level = surfaces->level_boxes + surfaces->levels.start[level];
-        backend_run(backend, KERNEL_fit_box, lists_length(&surfaces->levels, level), &pairing);
+        pairing.level = surfaces->level_forks + surfaces->levels.start[level];
+        backend_run(backend, KERNEL_fit_branch, BRANCHES * (int64_t)lists_length(&surfaces->levels, level), &pairing);
     }
     backend_run(backend, KERNEL_find_candidates, host->slave_count, &pairing);
     run_strided(search, KERNEL_clip_candidates, pairing.candidate_capacity);

@@ -138,9 +138,8 @@ static Status add_masters(Maker *maker, SurfacePair pairs[], BoxTrees *trees, Su
         } else {
             TRY(add_facets(maker, &model->obstacle_facets.items[pairs[p].obstacle], p, pairs[p].reach, err));
         }
-        pairs[p].first_box = (int32_t)trees->boxes.count;
-        TRY(box_trees_add(trees, maker->nodes.items, maker->faces.items, first, (int32_t)maker->faces.count, err));
-        pairs[p].end_box = (int32_t)trees->boxes.count;
+        TRY(box_trees_add(trees, maker->nodes.items, maker->faces.items, first, (int32_t)maker->faces.count,
+                          &pairs[p].root, err));
     }
     return STATUS_OK;
 }
@@ -187,10 +186,10 @@ static void upload(Arena *arena, ContactSurfaces *surfaces)
     device->nodes = SHARE(arena, host->nodes, host->node_count);
     device->faces = SHARE(arena, host->faces, host->face_count);
     device->pairs = SHARE(arena, host->pairs, host->pair_count);
-    device->boxes = SHARE(arena, host->boxes, surfaces->box_count);
+    device->forks = SHARE(arena, host->forks, surfaces->fork_count);
     device->faces_of_nodes = upload_pattern(arena, host->faces_of_nodes);
     device->copies = upload_pattern(arena, host->copies);
-    surfaces->level_boxes = SHARE(arena, surfaces->levels.items, surfaces->box_count);
+    surfaces->level_forks = SHARE(arena, surfaces->levels.items, surfaces->fork_count);
 }
 
 static bool nodes_suffice(const Model *model)
@@ -217,7 +216,7 @@ static bool has_only_triangles(const Surfaces *host)
     for (int32_t f = 0; f < host->face_count; f++)
         only &= host->faces[f].node_count == 3;
     for (int32_t p = 0; p < host->pair_count; p++)
-        only &= host->pairs[p].first_box < host->pairs[p].end_box;
+        only &= host->pairs[p].root != NO_ENTRY;
     return only;
 }
 
@@ -264,9 +263,9 @@ Status contact_surfaces_build(const Model *model, const Layout *layout, Pool *po
     host->nodes = maker.nodes.items;
     host->faces = maker.faces.items;
     host->pairs = pairs;
-    host->boxes = trees.boxes.items;
+    host->forks = trees.forks.items;
     surfaces->mesh_nodes = maker.mesh_nodes.items;
-    surfaces->box_count = (int32_t)trees.boxes.count;
+    surfaces->fork_count = (int32_t)trees.forks.count;
     host->are_triangles = has_only_triangles(host);
     TRY(link_nodes(&maker, host, err));
     TRY(box_trees_find_levels(&trees, &surfaces->levels, err));

@@ -10,9 +10,9 @@ typedef struct {
     bool is_nodal;
     Surfaces host, device; /* without faces where no load step needs them */
     int32_t *mesh_nodes;   /* by node of the bodies */
-    int32_t box_count;
-    Lists levels;               /* of boxes, from the leaves up */
-    const int32_t *level_boxes; /* their items, in the back end */
+    int32_t fork_count;
+    Lists levels;               /* of forks, from the leaves up */
+    const int32_t *level_forks; /* their items, in the back end */
 } ContactSurfaces;
 
 Status contact_surfaces_build(const Model *model, const Layout *layout, Pool *pool, Arena *arena,

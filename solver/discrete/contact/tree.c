@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-/* A box has eight children, since each level takes a launch to fit. */
-enum { BISECTIONS = 3 };
-
 typedef struct {
     double centre[3], key;
     int32_t face;
@@ -33,28 +30,36 @@ static void sort_along_longest_side(Leaf leaves[], int32_t count)
     qsort(leaves, (size_t)count, sizeof *leaves, compare_leaves);
 }
 
-/* Adds the boxes of these leaves after so many more bisections, and raises their parent's height above theirs. */
-static Status add_boxes(BoxTrees *trees, Leaf leaves[], int32_t count, int bisections, int32_t *height, Error *err)
+static Status add_fork(BoxTrees *trees, Leaf leaves[], int32_t count, int32_t *index, Error *err);
+
+/* Shares the leaves out among `width` branches by bisection. */
+static Status fill_branches(BoxTrees *trees, Leaf leaves[], int32_t count, int32_t branches[], int width, Error *err)
 {
-    if (bisections && count > 1) {
+    if (width > 1 && count > 1) {
         sort_along_longest_side(leaves, count);
-        TRY(add_boxes(trees, leaves, count / 2, bisections - 1, height, err));
-        return add_boxes(trees, leaves + count / 2, count - count / 2, bisections - 1, height, err);
+        TRY(fill_branches(trees, leaves, count / 2, branches, width / 2, err));
+        return fill_branches(trees, leaves + count / 2, count - count / 2, branches + width / 2, width / 2, err);
     }
-    const int64_t box = trees->boxes.count;
-    int32_t own = 0;
-    APPEND(trees->pool, trees->boxes, (TreeBox){count > 1 ? NO_FACE : leaves->face, 0});
-    APPEND(trees->pool, trees->heights, 0);
-    if (count > 1)
-        TRY(add_boxes(trees, leaves, count, BISECTIONS, &own, err));
-    trees->boxes.items[box].after = (int32_t)trees->boxes.count;
-    trees->heights.items[box] = own;
-    *height = MAX(*height, own + 1);
+    for (int k = 0; k < width; k++)
+        branches[k] = k ? NO_ENTRY : FIRST_LEAF - leaves->face;
+    return count > 1 ? add_fork(trees, leaves, count, branches, err) : STATUS_OK;
+}
+
+static Status add_fork(BoxTrees *trees, Leaf leaves[], int32_t count, int32_t *index, Error *err)
+{
+    TreeFork fork;
+    int32_t height = 0;
+    TRY(fill_branches(trees, leaves, count, fork.branches, BRANCHES, err));
+    for (int k = 0; k < BRANCHES; k++)
+        height = fork.branches[k] < 0 ? height : MAX(height, trees->heights.items[fork.branches[k]] + 1);
+    *index = (int32_t)trees->forks.count;
+    APPEND(trees->pool, trees->forks, fork);
+    APPEND(trees->pool, trees->heights, height);
     return STATUS_OK;
 }
 
 Status box_trees_add(BoxTrees *trees, const SurfaceNode nodes[], const SurfaceFace faces[], int32_t first, int32_t end,
-                     Error *err)
+                     int32_t *root, Error *err)
 {
     SCRATCH(scratch);
     Leaf *leaves = NULL;
@@ -64,7 +69,8 @@ Status box_trees_add(BoxTrees *trees, const SurfaceNode nodes[], const SurfaceFa
         for (int k = 0; k < 3 * faces[f].node_count; k++)
             leaves[f - first].centre[k % 3] += nodes[faces[f].nodes[k / 3]].coords[k % 3] / faces[f].node_count;
     }
-    return first < end ? add_boxes(trees, leaves, end - first, 0, &(int32_t){0}, err) : STATUS_OK;
+    *root = NO_ENTRY;
+    return first < end ? add_fork(trees, leaves, end - first, root, err) : STATUS_OK;
 }
 
 Status box_trees_find_levels(const BoxTrees *trees, Lists *levels, Error *err)

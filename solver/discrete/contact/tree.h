@@ -7,13 +7,13 @@
 
 typedef struct {
     Pool *pool;
-    LIST(TreeBox) boxes;
-    LIST(int32_t) heights; /* of each box, above its deepest leaf */
+    LIST(TreeFork) forks;
+    LIST(int32_t) heights; /* of each fork, above its deepest leaf */
 } BoxTrees;
 
-/* Adds one over the faces from `first` to `end - 1`, unless there are none. */
+/* Adds one over the faces from `first` to `end - 1`. Where there are none, the root is NO_ENTRY. */
 Status box_trees_add(BoxTrees *trees, const SurfaceNode nodes[], const SurfaceFace faces[], int32_t first, int32_t end,
-                     Error *err);
+                     int32_t *root, Error *err);
 Status box_trees_find_levels(const BoxTrees *trees, Lists *levels, Error *err);
 
 #endif

@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     SurfaceContact contact;
-    const int32_t *level; /* the boxes to fit */
+    const int32_t *level; /* the forks to fit */
     int64_t stride;       /* the count of indices, where only the back end knows that of the work */
     int32_t candidate_capacity;
     Candidate *candidates; /* those of one slave lie together, in the order of the tree */
@@ -45,9 +45,15 @@ PORTABLE FaceShape surface_shape(const SurfaceContact *of, const SurfaceFace *fa
     return shape;
 }
 
+PORTABLE Extent empty_extent(void)
+{
+    const Extent extent = {{1e300, 1e300, 1e300}, {-1e300, -1e300, -1e300}};
+    return extent;
+}
+
 PORTABLE Extent shape_extent(const FaceShape *shape)
 {
-    Extent extent = {{1e300, 1e300, 1e300}, {-1e300, -1e300, -1e300}};
+    Extent extent = empty_extent();
     UNROLL
     for (int a = 0; a < MAX_SIDE_NODES; a++)
         for (int i = 0; i < 3 && a < shape->node_count; i++) {
@@ -57,29 +63,31 @@ PORTABLE Extent shape_extent(const FaceShape *shape)
     return extent;
 }
 
-PORTABLE void fit_box(Pairing of, int64_t index)
+/* BRANCHES indices share a fork. */
+PORTABLE void fit_branch(Pairing of, int64_t index)
 {
     const SurfaceContact *contact = &of.contact;
-    const TreeBox *boxes = contact->surfaces.boxes;
-    const int32_t box = of.level[index];
     if (!contact->flags->is_due)
         return;
-    if (boxes[box].face != NO_FACE) {
-        const SurfaceFace *face = &contact->surfaces.faces[boxes[box].face];
-        const FaceShape shape = surface_shape(contact, face, contact->paired.displacement);
-        contact->extents[box] = shape_extent(&shape);
-        of.counts[boxes[box].face] = 0;
-        return;
-    }
-    Extent extent = contact->extents[box + 1];
-    for (int32_t child = box + 1, end = boxes[box].after; child < end; child = boxes[child].after) {
-        const Extent own = contact->extents[child];
-        for (int i = 0; i < 3; i++) {
-            extent.low[i] = MIN(extent.low[i], own.low[i]);
-            extent.high[i] = MAX(extent.high[i], own.high[i]);
+    const int64_t fork = of.level[index / BRANCHES];
+    const int32_t branch = contact->surfaces.forks[fork].branches[index % BRANCHES];
+    Extent extent = empty_extent();
+    if (branch <= FIRST_LEAF) {
+        const FaceShape shape =
+            surface_shape(contact, &contact->surfaces.faces[FIRST_LEAF - branch], contact->paired.displacement);
+        extent = shape_extent(&shape);
+        of.counts[FIRST_LEAF - branch] = 0;
+    } else if (branch != NO_ENTRY) {
+        UNROLL
+        for (int k = 0; k < BRANCHES; k++) {
+            const Extent own = contact->extents[BRANCHES * (int64_t)branch + k];
+            for (int i = 0; i < 3; i++) {
+                extent.low[i] = MIN(extent.low[i], own.low[i]);
+                extent.high[i] = MAX(extent.high[i], own.high[i]);
+            }
         }
     }
-    contact->extents[box] = extent;
+    contact->extents[BRANCHES * fork + index % BRANCHES] = extent;
 }
 
 PORTABLE bool extents_meet(const Extent *a, const Extent *b)
@@ -95,15 +103,30 @@ PORTABLE bool extents_meet(const Extent *a, const Extent *b)
 PORTABLE int32_t search_tree(const SurfaceContact *of, const SurfacePair *pair, const Extent *swept, int32_t room,
                              int32_t *masters)
 {
-    const int32_t end = pair->end_box;
+    enum { MOST_LEVELS = 10 }; /* enough for the limit on faces */
+    int32_t pending[MOST_LEVELS * BRANCHES];
+    int depth = 0;
     int32_t count = 0;
-    for (int32_t index = pair->first_box; index < end;) {
-        const TreeBox box = of->surfaces.boxes[index];
-        const bool meets = extents_meet(swept, &of->extents[index]);
-        index = meets ? index + 1 : box.after;
-        if (meets && box.face != NO_FACE && count < room)
-            masters[count] = box.face;
-        count += meets && box.face != NO_FACE;
+    pending[depth++] = pair->root;
+    while (depth) {
+        const int64_t next = pending[--depth];
+        if (next <= FIRST_LEAF) {
+            if (count < room)
+                masters[count] = (int32_t)(FIRST_LEAF - next);
+            count++;
+            continue;
+        }
+        const TreeFork fork = of->surfaces.forks[next];
+        unsigned met = 0;
+        UNROLL
+        for (int k = 0; k < BRANCHES; k++) {
+            const Extent extent = of->extents[BRANCHES * next + k];
+            met |= (unsigned)extents_meet(swept, &extent) << k;
+        }
+        UNROLL
+        for (int k = BRANCHES - 1; k >= 0; k--)
+            if (met >> k & 1 && fork.branches[k] != NO_ENTRY)
+                pending[depth++] = fork.branches[k];
     }
     return count;
 }
@@ -138,7 +161,7 @@ PORTABLE void find_candidates(Pairing of, int64_t slave)
         return;
     const SurfaceFace *face = &contact->surfaces.faces[slave];
     const SurfacePair *pair = &contact->surfaces.pairs[face->pair];
-    const bool is_smooth = !ONLY_TRIANGLES && pair->first_box == pair->end_box;
+    const bool is_smooth = !ONLY_TRIANGLES && pair->root == NO_ENTRY;
     for (int64_t k = slave; k * SCAN_CHUNK < contact->surfaces.face_count; k += contact->surfaces.slave_count)
         of.chunks[k] = 0;
     of.counts[slave] = 0;

@@ -31,7 +31,7 @@ PORTABLE void flag_node_drift(const SurfaceContact *of, int64_t index, const dou
     const SurfaceNode *node = &of->surfaces.nodes[index];
     const SurfacePair *pair = &of->surfaces.pairs[node->pair];
     const double own = sqrt(square_distance(displacement, of->paired.displacement + 3 * index));
-    const double way = fmax(own, !ONLY_TRIANGLES && pair->first_box == pair->end_box ? obstacle_way(of, pair) : 0);
+    const double way = fmax(own, !ONLY_TRIANGLES && pair->root == NO_ENTRY ? obstacle_way(of, pair) : 0);
     if (way > MOST_TRAVEL * node->size)
         ask_for_pairing(of);
     if (way > pair->reach && !of->interactions[node->pair].is_removed)

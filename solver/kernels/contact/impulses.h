@@ -14,7 +14,7 @@
 #include "solver/kernels/contact/sums.h"
 
 typedef struct {
-    SurfaceContact contact;  /* its `start` is where the step before had the surfaces, before they were pushed */
+    SurfaceContact contact;  /* its `now` is where a step has left the surfaces, before they are pushed */
     KinematicContact bodies; /* by row of `copies` */
     TimeStep step;
     bool looks;          /* whether to pair anew */
@@ -26,7 +26,7 @@ typedef struct {
     uint8_t *idle_steps; /* by row of `copies`: for how many it has had no points, up to 2 */
 } Impulses;
 
-/* By surface node, once the obstacles are placed. */
+/* By surface node, and by obstacle. `start` comes with the placements before the step. */
 PORTABLE void follow_surface(Impulses of, int64_t index)
 {
     const SurfaceContact *contact = &of.contact;
@@ -38,9 +38,16 @@ PORTABLE void follow_surface(Impulses of, int64_t index)
     if (of.looks)
         flag_node_drift(contact, index, now);
     for (int i = 0; i < 3; i++) {
-        contact->start.displacement[3 * index + i] = before[i];
+        contact->start.displacement[3 * index + i] = now[i] - before[i];
         contact->now.displacement[3 * index + i] = now[i];
     }
+    if (index >= contact->surfaces.obstacle_count)
+        return;
+    Placement *change = &contact->start.placements[index];
+    for (int i = 0; i < 3; i++)
+        change->shift[i] = contact->now.placements[index].shift[i] - change->shift[i];
+    for (int k = 0; k < 9; k++)
+        change->turn[k] = contact->now.placements[index].turn[k] - change->turn[k];
 }
 
 /* Strided, by point. */
@@ -48,12 +55,12 @@ PORTABLE void find_overclosures(Impulses of, int64_t index)
 {
     const SurfaceContact *contact = &of.contact;
     for (int64_t p = index, count = contact_point_count(contact); p < count; p += of.stride) {
-        const ContactPoint *point = &contact->points[p];
+        const ContactPoint point = contact->points[p];
         double motion[3];
-        relative_motion(contact, point, &contact->now, motion);
-        const double overclosure = point_overclosure(contact, point, motion);
-        if (of.looks && point->area > 0)
-            flag_point_drift(contact, point, point_gap(contact, point, motion), motion);
+        relative_motion(contact, &point, &contact->now, motion);
+        const double overclosure = point_overclosure(contact, &point, motion);
+        if (of.looks && point.area > 0)
+            flag_point_drift(contact, &point, point_gap(contact, &point, motion), motion);
         contact->overclosures[p] = overclosure;
     }
 }
@@ -188,7 +195,7 @@ BULKY void find_impulse(const Impulses *of, const ContactPoint *point, double ov
     double trial[3];
     double pressure = 0;
     double share = 0;
-    relative_motion(contact, point, &contact->now, motion);
+    relative_motion(contact, point, &contact->start, motion);
     find_trial(contact, point, of->slips[point->slave].corners, 1, motion, trial);
     add_face_compliance(of, point->slave, point->on_slave, point->normal, compliances);
     add_face_compliance(of, point->master, point->on_master, point->normal, compliances);
@@ -196,6 +203,8 @@ BULKY void find_impulse(const Impulses *of, const ContactPoint *point, double ov
     if (is_closed) {
         pressure = overclosure / compliances[0];
         share = share_within(trial, interaction->friction * pressure * compliances[1]);
+    } else {
+        relative_motion(contact, point, &contact->now, motion);
     }
     const double gap = !is_closed  ? point_gap(contact, point, motion)
                        : is_linear ? -pressure / interaction->stiffness
@@ -218,9 +227,13 @@ BULKY void find_impulse(const Impulses *of, const ContactPoint *point, double ov
 PORTABLE void find_impulses(Impulses of, int64_t index)
 {
     const SurfaceContact *contact = &of.contact;
-    for (int64_t p = index, count = contact_point_count(contact); p < count; p += of.stride)
-        if (of.contact.overclosures[p] > 0 || of.records)
-            find_impulse(&of, &contact->points[p], of.contact.overclosures[p], &contact->responses[p]);
+    for (int64_t p = index, count = contact_point_count(contact); p < count; p += of.stride) {
+        const double overclosure = contact->overclosures[p];
+        if (overclosure == 0 && !of.records)
+            continue;
+        const ContactPoint point = contact->points[p];
+        find_impulse(&of, &point, overclosure, &contact->responses[p]);
+    }
 }
 
 /* Strided. It keeps the elastic slips too. */

@@ -145,10 +145,10 @@ PORTABLE ContactPoint make_face_point(const SurfaceContact *of, const Candidate 
     const double area = facing.gap < -depth ? 0 : pair->is_self ? facing.area / 2 : facing.area;
     ContactPoint point = {candidate->slave,
                           candidate->master,
+                          0,
                           {facing.on_slave[0], facing.on_slave[1]},
                           {facing.on_master[0], facing.on_master[1], 0},
                           {0, 0, 0},
-                          0,
                           area,
                           area,
                           1 / (fineness * (own->compliance + other->compliance)),

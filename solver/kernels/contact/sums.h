@@ -6,7 +6,7 @@
 
 PORTABLE const double *point_on(const SurfaceContact *of, const ContactPoint *point, int32_t face)
 {
-    return face < of->surfaces.slave_count && face != NO_FACE ? point->on_slave : point->on_master;
+    return face < of->surfaces.slave_count ? point->on_slave : point->on_master;
 }
 
 /* Whole warps call it. Points whose `weights` are 0 are left out; those may be NULL. */
@@ -23,6 +23,7 @@ PORTABLE void sum_over_face(const SurfaceContact *of, FaceTeam team, const doubl
         const bool counts = !weights || weights[p] != 0;
         const ContactPoint *point = &of->points[p];
         const PointResponse *response = &of->responses[p];
+        const double *at = point_on(of, point, team.face);
         const double terms[3 + MEAN_COUNT] = {response->force[0],
                                               response->force[1],
                                               response->force[2],
@@ -32,12 +33,12 @@ PORTABLE void sum_over_face(const SurfaceContact *of, FaceTeam team, const doubl
                                               point->true_area * response->gap,
                                               point->area * response->pressure * response->slip};
         double values[MAX_SIDE_NODES];
-        face_values(node_count, point_on(of, point, team.face), values);
+        face_values(node_count, at, values);
         UNROLL
         for (int a = 0; a < MOST_FACE_NODES; a++)
             for (int i = 0; i < 3; i++)
                 forces[a][i] += sign * values[a] * (counts ? terms[i] : 0);
-        face_values(corners, point_on(of, point, team.face), values);
+        face_values(corners, at, values);
         UNROLL
         for (int a = 0; a < MOST_CORNERS; a++)
             for (int k = 0; k < MEAN_COUNT; k++)
@@ -130,7 +131,7 @@ PORTABLE const SurfaceNode *first_copy(const Surfaces *surfaces, int64_t row)
     return &surfaces->nodes[surfaces->copies.columns[surfaces->copies.row_start[row]]];
 }
 
-typedef struct {
+typedef struct VECTOR_ALIGNED {
     double corners[MAX_FACE_CORNERS][2];
 } FaceField;
 
@@ -206,15 +207,13 @@ PORTABLE void drop_normal_part(const double normal[3], double vector[3])
         vector[i] -= along * normal[i];
 }
 
-/* The kept field less `stiffness` times the slip since the start. `motion` is the relative one now. */
+/* The kept field less `stiffness` times the slip. */
 PORTABLE void find_trial(const SurfaceContact *of, const ContactPoint *point, const double field[MAX_FACE_CORNERS][2],
-                         double stiffness, const double motion[3], double trial[3])
+                         double stiffness, const double slip[3], double trial[3])
 {
-    double before[3];
-    relative_motion(of, point, &of->start, before);
     fitted_vector(of, point, field, trial);
     for (int i = 0; i < 3; i++)
-        trial[i] -= stiffness * (motion[i] - before[i]);
+        trial[i] -= stiffness * slip[i];
     drop_normal_part(point->normal, trial);
 }
 

@@ -24,7 +24,7 @@ typedef struct {
     int32_t pair;
 } SurfaceNode;
 
-typedef struct {
+typedef struct VECTOR_ALIGNED {
     int32_t node_count, pair;
     int32_t nodes[MAX_SIDE_NODES];
     double size;       /* its diameter */
@@ -36,19 +36,20 @@ typedef struct {
 typedef struct {
     Obstacle shape; /* at rest */
     int32_t obstacle;
-    int32_t first_box, end_box;
+    int32_t root; /* of the tree over its masters; NO_ENTRY for a smooth obstacle */
     bool is_self;
     double reach;  /* how far apart its faces may be, and still be paired */
     double extent; /* how far a point of its obstacle that may touch can be from the pivot */
 } SurfacePair;
 
-/* The trees over the master faces lie in depth-first order, so that a search needs no stack. */
-typedef struct {
-    int32_t face;  /* NO_FACE where it has children, which follow it */
-    int32_t after; /* the first box that is not within it */
-} TreeBox;
+/* A fork of a tree over master faces. Each branch is another fork, a face as FIRST_LEAF less its number, or NO_ENTRY.
+ */
+enum { BRANCHES = 8, FIRST_LEAF = -2 };
+typedef struct VECTOR_ALIGNED {
+    int32_t branches[BRANCHES];
+} TreeFork;
 
-typedef struct {
+typedef struct VECTOR_ALIGNED {
     double low[3], high[3];
 } Extent;
 
@@ -61,7 +62,7 @@ typedef struct {
     const SurfaceNode *nodes;
     const SurfaceFace *faces;
     const SurfacePair *pairs;
-    const TreeBox *boxes;
+    const TreeFork *forks;
     Pattern faces_of_nodes; /* each entry is MAX_SIDE_NODES times a face, plus the node's place in it */
     Pattern copies;         /* a row for each node of the body, with its surface nodes */
 } Surfaces;
@@ -77,20 +78,21 @@ typedef struct {
 } Configuration;
 
 /* Until the next pairing its gap is linear: offset + normal . (u on the slave - u on the master). */
-typedef struct {
+typedef struct VECTOR_ALIGNED {
     int32_t slave, master;
+    double offset;
     double on_slave[2];
     double on_master[3]; /* where there is no master face: the obstacle's point, at rest */
-    double normal[3], offset;
+    double normal[3];
     double area, true_area; /* the first makes its pressure a force, and the second is what it stands for in results */
     double penalty;
     double depth; /* an overclosure past which it would be lost */
     double curvature;
 } ContactPoint;
 
-typedef struct {
-    double gap, pressure, slip; /* the last since the increment began, without its elastic part */
+typedef struct VECTOR_ALIGNED {
     double force[3];            /* on the slave */
+    double pressure, gap, slip; /* the last since the increment began, without its elastic part */
     double trial[3];            /* the traction of friction, were it to stick */
     double bound, slope;        /* Coulomb's limit, and the pressure's stiffness */
     double direction[3];        /* of the traction as Newton's method last foresaw it, over the bound */
@@ -113,7 +115,7 @@ typedef enum { MEAN_AREA, MEAN_TRUE_AREA, MEAN_PRESSURE, MEAN_GAP, MEAN_SLIP, ME
 
 /* Integrals over a face for one of its nodes: of the traction times its shape function, and of the rest times the
  * linear one. A mid-edge node has those of its two ends together. */
-typedef struct __attribute__((aligned(16))) {
+typedef struct VECTOR_ALIGNED {
     double force[3], means[MEAN_COUNT];
 } NodeSums;
 
@@ -127,14 +129,14 @@ typedef struct {
 /* What every kernel of surface contact takes. */
 typedef struct {
     Surfaces surfaces;
-    const Interaction *interactions; /* by pair */
-    const uint8_t *held;             /* by node of the bodies: a bit for each constrained axis */
-    Configuration paired, start, now;
+    const Interaction *interactions;  /* by pair */
+    const uint8_t *held;              /* by node of the bodies: a bit for each constrained axis */
+    Configuration paired, start, now; /* explicit steps keep their change in `start` */
     double allowance_share;
     bool is_explicit, is_nodal;
 
     PairingFlags *flags;
-    Extent *extents;                  /* by box */
+    Extent *extents;                  /* by branch of each fork */
     FaceFrame *frames;                /* by slave */
     int32_t *starts;                  /* [face_count + 1]: of each slave's points, and then of each master's places */
     int32_t *busy_faces, *busy_count; /* the faces of bodies that have points, in no order */

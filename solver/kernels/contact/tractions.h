@@ -34,6 +34,18 @@ PORTABLE double point_multiplier(const SurfaceContact *of, const ContactPoint *p
     return multiplier;
 }
 
+/* `motion` is the relative one now. */
+PORTABLE void find_trial_traction(const SurfaceContact *of, const ContactPoint *point, const double motion[3],
+                                  double trial[3])
+{
+    double slip[3];
+    relative_motion(of, point, &of->start, slip);
+    for (int i = 0; i < 3; i++)
+        slip[i] = motion[i] - slip[i];
+    find_trial(of, point, of->face_records[point->slave].tractions,
+               stick_stiffness(point_interaction(of, point), point), slip, trial);
+}
+
 /* Surfaces that touch to within rounding are closed, so that they hold a body from the start. */
 BULKY void respond(const Tractions *of, const ContactPoint *point, PointResponse *response)
 {
@@ -56,7 +68,7 @@ BULKY void respond(const Tractions *of, const ContactPoint *point, PointResponse
     response->trial[0] = response->trial[1] = response->trial[2] = 0;
     const double stiffness = stick_stiffness(interaction, point);
     if (response->is_closed)
-        find_trial(contact, point, contact->face_records[point->slave].tractions, stiffness, motion, response->trial);
+        find_trial_traction(contact, point, motion, response->trial);
     const double share = share_within(response->trial, response->bound);
     response->slip = (1 - share) * sqrt(double_dot(response->trial, response->trial)) / stiffness;
     for (int i = 0; i < 3; i++)
@@ -178,8 +190,7 @@ PORTABLE void foresee_direction(Tractions of, int64_t index)
     double traction[3] = {0, 0, 0};
     if (response->is_closed && has_friction(interaction)) {
         relative_motion(contact, point, &contact->now, motion);
-        find_trial(contact, point, contact->face_records[point->slave].tractions, stick_stiffness(interaction, point),
-                   motion, change);
+        find_trial_traction(contact, point, motion, change);
         friction_tangent(&of, point, response, tangent);
         for (int i = 0; i < 3; i++)
             change[i] -= response->trial[i];

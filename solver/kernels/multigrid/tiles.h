@@ -5,7 +5,7 @@
 
 #include "solver/kernels/lanes.h"
 
-typedef struct __attribute__((aligned(16))) {
+typedef struct VECTOR_ALIGNED {
     float axes[4]; /* the last is 0 */
 } Triple;
 

@@ -105,7 +105,7 @@ PORTABLE double face_point_normal(const FacePoint *point, double normal[3])
 }
 
 /* Two directions in a face at its centre, and its normal. They turn with it. */
-typedef struct {
+typedef struct VECTOR_ALIGNED {
     double origin[3], axes[3][3];
 } FaceFrame;
 
