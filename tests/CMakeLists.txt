@@ -48,7 +48,8 @@ foreach(name ${solving_tests})
   add_run(${name}_cpu test_${name} cpu)
   if(NOT name IN_LIST compiling_tests)
     add_run(${name}_gpu test_${name} gpu)
-    set_tests_properties(${name}_gpu PROPERTIES LABELS gpu)
+    # Processes take turns on a GPU, which makes every wait for a small kernel many times longer. So few run at once.
+    set_tests_properties(${name}_gpu PROPERTIES LABELS gpu PROCESSORS 3)
   endif()
 endforeach()
 
