@@ -13,6 +13,14 @@ static int64_t count_samples(const Problem *problem, const OutputSettings *outpu
     return output->samples ? output->samples : usual;
 }
 
+/* One linear solve is drawn only at its end, so its gallery can be made while the result file is written. */
+static bool opens_gallery_late(const Recorder *recorder)
+{
+    const Problem *problem = recorder->problem;
+    return recorder->worker_count && problem->model->load_steps.count == 1 &&
+           analysis_is_linear(problem->load_step->analysis.type);
+}
+
 Status recorder_open(const Simulation *simulation, const OutputSettings *output, Folder *folder,
                      Diagnostics *diagnostics, Recorder *recorder, Error *err)
 {
@@ -31,10 +39,10 @@ Status recorder_open(const Simulation *simulation, const OutputSettings *output,
     recorder->sample_count = recorder->samples_in_frame * output->frames;
     recorder->worker_threads = spare_threads ? spare_threads / recorder->worker_count : 0;
     TRY(series_open(model, &recorder->series, err));
-    if (output->fields) {
+    if (output->fields)
         TRY(fields_pack_grid(problem, output->partitions, &recorder->grid, err));
+    if (output->fields && !opens_gallery_late(recorder))
         TRY(gallery_open(problem, output->frames, &recorder->gallery, err));
-    }
     recorder->seconds = clock_lap(&start);
     return STATUS_OK;
 }
@@ -266,6 +274,37 @@ Status recorder_exchange(Recorder *recorder, Archive *archive, Error *err)
     return archive_status(archive, err);
 }
 
+typedef struct {
+    Recorder *recorder;
+    Status status;
+    Error failure;
+} LateGallery;
+
+static void *open_late_gallery(void *context)
+{
+    LateGallery *late = context;
+    Recorder *recorder = late->recorder;
+    uselocale(recorder->locale);
+    omp_set_num_threads(recorder->worker_count);
+    late->status = gallery_open(recorder->problem, recorder->output->frames, &recorder->gallery, &late->failure);
+    return NULL;
+}
+
+static Status stage_final_fields(Recorder *recorder, const char *name, const Solution *solution, const Results *results,
+                                 Staging *staging, Error *err)
+{
+    LateGallery late = {recorder, .status = STATUS_OK};
+    pthread_t thread = {0};
+    const bool is_late = opens_gallery_late(recorder);
+    if (is_late && pthread_create(&thread, NULL, open_late_gallery, &late) != 0)
+        return FAIL(err, STATUS_MACHINE, "cannot start a thread");
+    const Status status = stage_fields(recorder, name, solution, results, VTU_FLOAT64, staging, err);
+    if (is_late)
+        pthread_join(thread, NULL);
+    TRY(status);
+    return late.status == STATUS_OK ? STATUS_OK : FAIL(err, late.status, "%s", late.failure.message);
+}
+
 static Status add_final_state(Recorder *recorder, const char *name, const Solution *solution, const Results *results,
                               Staging *staging, Error *err)
 {
@@ -273,7 +312,7 @@ static Status add_final_state(Recorder *recorder, const char *name, const Soluti
     double *row = NULL;
     ALLOCATE(&scratch, row, recorder->series.columns.count);
     if (recorder->output->fields)
-        TRY(stage_fields(recorder, name, solution, results, VTU_FLOAT64, staging, err));
+        TRY(stage_final_fields(recorder, name, solution, results, staging, err));
     TRY(drain(recorder, 0, err));
     drop_after(recorder, solution_total_time(solution), true);
     if (recorder->output->fields)
