@@ -9,11 +9,13 @@
 static Status describe_mesh(valence *session, const char *path, Error *err)
 {
     SCOPED(mesh_release) Mesh mesh = {0};
+    PartLabels labels = {0};
     json_t *report = NULL;
     double start = clock_seconds();
     TRY(mesh_read(path, &session->log, &mesh, err));
     const double seconds = clock_lap(&start);
-    TRY(mesh_report(&mesh, &session->log, &report, err));
+    TRY(mesh_label_parts(&mesh, &mesh.pool, &labels, err));
+    TRY(mesh_report(&mesh, &labels, &session->log, &report, err));
     report_set(&report, "seconds", json_pack("{sf}", "read", seconds));
     return session_set_report(session, report, err);
 }

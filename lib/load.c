@@ -141,7 +141,7 @@ static Status load_and_open(valence *session, JobSource source, json_t **mesh, E
         return FAIL(err, STATUS_MACHINE, "cannot start a thread");
     Status status = load_job(session, source, err);
     if (status == STATUS_OK)
-        status = mesh_report(&session->job.model.mesh, &session->log, mesh, err);
+        status = mesh_report(&session->job.model.mesh, &session->job.model.parts, &session->log, mesh, err);
     if (choice != BACKEND_CPU)
         pthread_join(thread, NULL);
     session->backend = gpu.backend;

@@ -188,13 +188,12 @@ static void list_largest(const Part *parts, PartSurvey *survey)
     }
 }
 
-Status mesh_survey_parts(const Mesh *mesh, PartSurvey *survey, Error *err)
+Status mesh_survey_parts(const Mesh *mesh, const PartLabels *labels, PartSurvey *survey, Error *err)
 {
     SCRATCH(scratch);
-    int32_t *part = NULL;
+    const int32_t *part = labels->of_node;
     Part *parts = NULL;
-    ALLOCATE(&scratch, part, mesh->node_count);
-    *survey = (PartSurvey){.count = mesh_label_parts(mesh, part)};
+    *survey = (PartSurvey){.count = labels->count};
     ALLOCATE(&scratch, parts, survey->count);
     if (survey->count == 1) {
         *parts = (Part){.node_count = mesh->node_count,

@@ -3,6 +3,7 @@
 #define MESH_SURVEY_H
 
 #include "mesh/geometry.h"
+#include "mesh/topology.h"
 
 enum { QUALITY_BINS = 10, WORST_LISTED = 5, PARTS_LISTED = 10 };
 
@@ -37,7 +38,7 @@ typedef struct {
     int32_t coincident[2];    /* the first such pair */
 } PartSurvey;
 
-Status mesh_survey_parts(const Mesh *mesh, PartSurvey *survey, Error *err);
+Status mesh_survey_parts(const Mesh *mesh, const PartLabels *labels, PartSurvey *survey, Error *err);
 
 /* Appends what coincident nodes mean, and where they are. */
 void mesh_describe_coincidence(const Mesh *mesh, const PartSurvey *survey, Error *text);

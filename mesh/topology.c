@@ -220,8 +220,10 @@ Status mesh_find_inner_face(const Mesh *mesh, const FaceList *faces, Face *inner
     return STATUS_OK;
 }
 
-int32_t mesh_label_parts(const Mesh *mesh, int32_t *part)
+Status mesh_label_parts(const Mesh *mesh, Pool *pool, PartLabels *labels, Error *err)
 {
+    int32_t *part = NULL;
+    ALLOCATE(pool, part, mesh->node_count);
     for (int32_t n = 0; n < mesh->node_count; n++)
         part[n] = n;
 #pragma omp parallel for num_threads(team_size()) if (mesh->element_count > LEAST_THREADED)
@@ -234,7 +236,8 @@ int32_t mesh_label_parts(const Mesh *mesh, int32_t *part)
     int32_t count = 0;
     for (int32_t n = 0; n < mesh->node_count; n++)
         part[n] = part[n] == n ? count++ : part[part[n]];
-    return count;
+    *labels = (PartLabels){count, part};
+    return STATUS_OK;
 }
 
 Status mesh_valence(const Mesh *mesh, int32_t *largest, double *mean, Error *err)

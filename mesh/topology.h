@@ -45,8 +45,13 @@ Status mesh_boundary_faces(const Mesh *mesh, const Selection *selection, Pool *p
 /* Finds a face that lies between two elements; its element is -1 where there is none. */
 Status mesh_find_inner_face(const Mesh *mesh, const FaceList *faces, Face *inner, Error *err);
 
-/* Numbers the parts that share no node, in the order of their first nodes. `part` is [node_count]. */
-int32_t mesh_label_parts(const Mesh *mesh, int32_t *part);
+/* Numbers the parts that share no node, in the order of their first nodes. */
+typedef struct {
+    int32_t count;
+    int32_t *of_node;
+} PartLabels;
+
+Status mesh_label_parts(const Mesh *mesh, Pool *pool, PartLabels *labels, Error *err);
 
 /* Valence is the number of elements that meet at a node. */
 Status mesh_valence(const Mesh *mesh, int32_t *largest, double *mean, Error *err);

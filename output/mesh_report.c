@@ -73,14 +73,14 @@ static json_t *describe_parts(const PartSurvey *parts)
                      parts->coincident_count);
 }
 
-Status mesh_report(const Mesh *mesh, const Log *log, json_t **report, Error *err)
+Status mesh_report(const Mesh *mesh, const PartLabels *labels, const Log *log, json_t **report, Error *err)
 {
     int32_t max_valence = 0;
     double mean_valence = 0;
     json_t *sets = NULL;
     PartSurvey parts;
     TRY(mesh_valence(mesh, &max_valence, &mean_valence, err));
-    TRY(mesh_survey_parts(mesh, &parts, err));
+    TRY(mesh_survey_parts(mesh, labels, &parts, err));
     TRY(describe_sets(mesh, &sets, err));
     if (parts.coincident_count) {
         Error text = {0};

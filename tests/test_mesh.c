@@ -207,14 +207,16 @@ TEST(many_threads_find_the_parts_and_the_hinged_pieces)
     Lists nodes = {0};
     IndexList first_elements = {0};
     cut_into_slabs(&mesh);
-    int32_t *part = lasting(mesh.node_count, sizeof *part);
-    assert_int_equal(mesh_label_parts(&mesh, part), 2);
+    PartLabels labels = {0};
+    OK(mesh_label_parts(&mesh, &mesh.pool, &labels, &test_error));
+    assert_int_equal(labels.count, 2);
     OK(mesh_find_pieces(&mesh, &scratch, &nodes, &first_elements, &test_error));
     assert_int_equal(nodes.count, 3);
     for (int32_t piece = 0; piece < nodes.count; piece++) {
         assert_int_equal(lists_length(&nodes, piece), 9 * 49 * 49);
         for (int32_t k = nodes.start[piece] + 1; k < nodes.start[piece + 1]; k++)
-            assert_true(nodes.items[k] > nodes.items[k - 1] && part[nodes.items[k]] == part[nodes.items[k - 1]]);
+            assert_true(nodes.items[k] > nodes.items[k - 1] &&
+                        labels.of_node[nodes.items[k]] == labels.of_node[nodes.items[k - 1]]);
     }
 }
 

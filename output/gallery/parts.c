@@ -61,17 +61,14 @@ static bool list_keys(Parts *parts, int64_t keys[MOST_PARTS + 1])
 
 Status parts_find(const Problem *problem, Pool *pool, Parts *parts, Error *err)
 {
-    const Mesh *mesh = &problem->model->mesh;
     int64_t keys[MOST_PARTS + 1] = {0};
-    *parts = (Parts){.model = problem->model};
+    *parts = (Parts){.model = problem->model, .bodies = problem->model->parts.of_node};
     TRY(bonds_find(problem->layout, pool, &parts->bonds, err));
     const int32_t site_count = bonds_site_count(&parts->bonds);
     ALLOCATE(pool, parts->of_site, site_count);
-    ALLOCATE(pool, parts->bodies, mesh->node_count);
     memset(parts->of_site, NO_PART, (size_t)site_count * sizeof *parts->of_site);
     FOR_EACH (const Group, group, problem->layout->groups)
         layout_visit_patches(problem->layout, group, note_materials, &(Labelling){problem->layout, parts});
-    mesh_label_parts(mesh, parts->bodies);
     parts->merged = !list_keys(parts, keys);
     if (parts->merged) {
         parts->bodies = NULL;

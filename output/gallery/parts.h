@@ -14,7 +14,7 @@ typedef struct {
     int count;
     int32_t materials[MOST_PARTS]; /* of each, rising */
     int32_t *of_site;              /* NO_PART at a node that has bonds, or no element */
-    int32_t *bodies;               /* [node_count], a label; NULL where they are not told apart */
+    const int32_t *bodies;         /* [node_count], a label; NULL where they are not told apart */
     bool merged;
 } Parts;
 

@@ -69,14 +69,13 @@ Status load_step_mark_falling_nodes(const LoadStep *load_step, bool falling[], E
 {
     const Model *model = load_step->model;
     SCRATCH(scratch);
-    int32_t *part_of = NULL;
+    const int32_t *part_of = model->parts.of_node;
     bool *constrained = NULL;
     int pulled = 0; /* one bit an axis */
     FOR_EACH (const Load, load, load_step->loads)
         for (int i = 0; i < 3; i++)
             pulled |= (load->kind == LOAD_GRAVITY && load->value[i] != 0) << i;
-    ALLOCATE(&scratch, part_of, model->mesh.node_count);
-    ALLOCATE(&scratch, constrained, mesh_label_parts(&model->mesh, part_of));
+    ALLOCATE(&scratch, constrained, model->parts.count);
     for (int32_t n = 0; n < model->mesh.node_count; n++)
         constrained[part_of[n]] |= (load_step_constrained_axes(load_step, n) & pulled) != 0;
     for (int32_t n = 0; n < model->mesh.node_count; n++)

@@ -100,11 +100,11 @@ Status model_add_contact_pair(Model *model, ContactPair pair, Error *err)
     return STATUS_OK;
 }
 
-static bool has_several_bodies(const Mesh *mesh, int32_t parts[])
+static bool has_several_bodies(const Model *model)
 {
-    if (mesh_label_parts(mesh, parts) == 1)
-        return false;
-    for (int32_t e = 1; e < mesh->element_count; e++)
+    const Mesh *mesh = &model->mesh;
+    const int32_t *parts = model->parts.of_node;
+    for (int32_t e = 1; model->parts.count > 1 && e < mesh->element_count; e++)
         if (parts[*mesh_element_nodes(mesh, e)] != parts[*mesh_element_nodes(mesh, 0)])
             return true;
     return false; /* the others are reference nodes */
@@ -115,16 +115,12 @@ Status model_find_loose_skin(Model *model, Error *err)
     const Mesh *mesh = &model->mesh;
     LooseSkin *skin = &model->loose_skin;
     SCRATCH(scratch);
-    int32_t *parts = NULL;
     bool *marked = NULL;
     FaceList faces = {0};
-    ALLOCATE(&scratch, parts, mesh->node_count);
-    if (!has_several_bodies(mesh, parts))
+    if (!has_several_bodies(model))
         return STATUS_OK;
     ALLOCATE(&scratch, marked, mesh->node_count);
-    ALLOCATE(&model->pool, skin->parts, mesh->node_count);
     ALLOCATE(&model->pool, skin->is_coupled, mesh->element_count);
-    memcpy(skin->parts, parts, sizeof *parts * mesh->node_count);
     FOR_EACH (const int32_t, node, mesh->coupled_nodes)
         marked[*node] = true;
     for (int32_t e = 0; e < mesh->element_count; e++)

@@ -14,7 +14,6 @@ typedef struct {
 /* Where a mesh has several parts: the faces at which no contact or coupling keeps them apart. */
 typedef struct {
     FaceList faces;
-    int32_t *parts;   /* by node */
     bool *is_coupled; /* by element: it has a node of a slave, or one that follows others */
 } LooseSkin;
 

@@ -36,10 +36,9 @@ static Status refuse_free_motions(const LoadStep *load_step, Error *err)
     if (pieces.start[pieces.count] == mesh->node_count) /* none touch */
         return refuse_free_parts(load_step, &pieces, err);
 
-    int32_t *part_of = NULL;
+    const PartLabels *labels = &load_step->model->parts;
     Lists parts = {0};
-    ALLOCATE(&scratch, part_of, mesh->node_count);
-    TRY(group_by_key(part_of, mesh->node_count, mesh_label_parts(mesh, part_of), &scratch, &parts, err));
+    TRY(group_by_key(labels->of_node, mesh->node_count, labels->count, &scratch, &parts, err));
     TRY(refuse_free_parts(load_step, &parts, err));
     return load_step_refuse_hinges(load_step, &pieces, first_elements.items, err);
 }

@@ -32,8 +32,10 @@ Status model_finish(Model *model, Error *err)
     for (int32_t e = 0; e < model->mesh.element_count; e++)
         if (model->material_of[e] == NO_MATERIAL && bare++ == 0)
             first = e;
-    if (!bare)
+    if (!bare) {
+        TRY(mesh_label_parts(&model->mesh, &model->pool, &model->parts, err));
         return model_find_loose_skin(model, err);
+    }
     error_format(err, "%d of %d elements have no material, such as ", bare, model->mesh.element_count);
     mesh_describe_element(&model->mesh, first, err);
     return STATUS_BAD_INPUT;

@@ -7,6 +7,7 @@
 #define SOLVER_MODEL_MODEL_H
 
 #include "mesh/locate.h"
+#include "mesh/topology.h"
 #include "solver/model/contact.h"
 #include "solver/model/couplings.h"
 #include "solver/model/load_step.h"
@@ -35,6 +36,7 @@ struct Model {
     FaceList surface;             /* where there are obstacles */
     IndexList contact_nodes;      /* its nodes */
     LIST(ContactPair) contact_pairs;
+    PartLabels parts; /* once it is finished */
     LooseSkin loose_skin;
     Couplings couplings;
     LIST(LoadStep) load_steps;

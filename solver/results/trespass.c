@@ -66,7 +66,7 @@ Status trespass_find(const Model *model, const double displacement[][3], Trespas
     for (int32_t n = 0; n < moved.node_count; n++)
         for (int i = 0; i < 3; i++)
             moved.coords[n][i] = model->mesh.coords[n][i] + displacement[n][i];
-    TRY(locate_faces(&moved, skin->parts, &skin->faces, depth, 0.5, now, err));
+    TRY(locate_faces(&moved, model->parts.of_node, &skin->faces, depth, 0.5, now, err));
     for (int64_t f = 0; f < skin->faces.count; f++)
         if (is_within(&now[f]) && !skin->is_coupled[now[f].element]) {
             now[suspects.count] = now[f];
@@ -75,7 +75,7 @@ Status trespass_find(const Model *model, const double displacement[][3], Trespas
     if (!suspects.count)
         return STATUS_OK;
     ALLOCATE(&scratch, at_rest, suspects.count);
-    TRY(locate_faces(&model->mesh, skin->parts, &suspects, depth / 2, 0.25, at_rest, err));
+    TRY(locate_faces(&model->mesh, model->parts.of_node, &suspects, depth / 2, 0.25, at_rest, err));
     for (int64_t f = 0; f < suspects.count; f++)
         if (!is_within(&at_rest[f]) && !trespass->face_count++) {
             trespass->guest = suspects.items[f].element;

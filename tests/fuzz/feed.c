@@ -36,9 +36,11 @@ static void write_files(const char *folder, const char *const names[], const cha
 static Status feed_mesh(const char *path, Error *err)
 {
     SCOPED(mesh_release) Mesh mesh = {0};
+    PartLabels labels = {0};
     PartSurvey parts;
     TRY(mesh_read(path, &silence, &mesh, err));
-    TRY(mesh_survey_parts(&mesh, &parts, err));
+    TRY(mesh_label_parts(&mesh, &mesh.pool, &labels, err));
+    TRY(mesh_survey_parts(&mesh, &labels, &parts, err));
     assert(mesh_survey(&mesh).volume > 0 && parts.count > 0);
     return mesh.element_count < 20 && mesh_refine(&mesh, 1, err) == STATUS_MACHINE ? STATUS_MACHINE : STATUS_OK;
 }
