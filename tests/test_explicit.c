@@ -45,14 +45,14 @@ TEST(the_step_shortens_under_compression_and_grows_back)
 }
 
 static Status (*plan_soundly)(Backend *backend, const ForceRequest *request, ForceAssembly **assembly, Error *err);
-static void (*advance_soundly)(ForceAssembly *assembly, const void *steps, int count);
+static void (*advance_soundly)(ForceAssembly *assembly, StepSpan span);
 static size_t step_size;
 
-static void advance_too_far(ForceAssembly *assembly, const void *steps, int count)
+static void advance_too_far(ForceAssembly *assembly, StepSpan span)
 {
-    for (int s = 0; s < count; s++)
-        ((TimeStep *)step_at(steps, (int64_t)step_size, s))->duration *= 2;
-    advance_soundly(assembly, steps, count);
+    for (int s = span.first; s < span.end; s++)
+        ((TimeStep *)step_at(span.batch, (int64_t)step_size, s))->duration *= 2;
+    advance_soundly(assembly, span);
 }
 
 static Status plan_too_far(Backend *backend, const ForceRequest *request, ForceAssembly **assembly, Error *err)
