@@ -108,7 +108,7 @@ static Status compare_products(Bench *bench, Error *err)
     SPARSE(cusparseCreateBsr(&bench->left, pattern->row_count, pattern->row_count, pattern->entry_count, 3, 3,
                              (void *)pattern->row_start, (void *)pattern->columns,
                              arena_allocate(&bench->arena, pattern->entry_count, sizeof(float[9])), CUSPARSE_INDEX_32I,
-                             CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F, CUSPARSE_ORDER_ROW));
+                             CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_32F, CUSPARSE_ORDER_COL));
     TRY(report_library_product("single-precision product, cuSPARSE BSR", bench, err));
 #endif
     TRY(expand(bench, matrix, pattern->row_count, CUDA_R_32F, &bench->left, err));

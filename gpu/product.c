@@ -57,9 +57,9 @@ static void multiply_by_own_routine(SparseProduct *own, const Slab *slab, const 
     const BlockMatrix *rows = &slab->rows;
     if (!own->plain)
         SPARSE(own, cusparseCreateMatDescr, &own->plain);
-    SPARSE(own, cusparseDbsrmv, own->handle, CUSPARSE_DIRECTION_ROW, CUSPARSE_OPERATION_NON_TRANSPOSE, rows->row_count,
-           own->column_count, rows->block_count, &one, own->plain, rows->values, rows->row_start, rows->columns, 3, x,
-           &zero, y);
+    SPARSE(own, cusparseDbsrmv, own->handle, CUSPARSE_DIRECTION_COLUMN, CUSPARSE_OPERATION_NON_TRANSPOSE,
+           rows->row_count, own->column_count, rows->block_count, &one, own->plain, rows->values, rows->row_start,
+           rows->columns, 3, x, &zero, y);
 }
 
 #if CUSPARSE_VERSION >= GENERIC_BLOCKS_VERSION
@@ -74,7 +74,7 @@ static void describe_slab(SparseProduct *own, Slab *slab, double *x, double *y)
         SPARSE(own, cusparseCreateDnVec, &own->x, 3 * (int64_t)own->column_count, x, CUDA_R_64F);
     SPARSE(own, cusparseCreateBsr, &slab->matrix, rows->row_count, own->column_count, rows->block_count, 3, 3,
            (void *)rows->row_start, (void *)rows->columns, rows->values, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
-           CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F, CUSPARSE_ORDER_ROW);
+           CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F, CUSPARSE_ORDER_COL);
     SPARSE(own, cusparseCreateDnVec, &slab->y, 3 * (int64_t)rows->row_count, y, CUDA_R_64F);
     SPARSE(own, cusparseSpMV_bufferSize, own->handle, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, slab->matrix, own->x,
            &zero, slab->y, CUDA_R_64F, algorithm, &buffer_size);

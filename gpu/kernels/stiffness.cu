@@ -76,7 +76,11 @@ PORTABLE void find_block(const Team *team, int row, real block[9])
         for (int k = 0; k < 9; k++)
             overlap[k] += points[q][9 + k / 3] * gradient[k % 3];
     }
-    linear_elastic_block(team->parameters, overlap, block);
+    real by_rows[9];
+    linear_elastic_block(team->parameters, overlap, by_rows);
+    UNROLL
+    for (int k = 0; k < 9; k++)
+        block[block_place_of(k)] = by_rows[k];
     __syncwarp();
 }
 

@@ -138,8 +138,11 @@ static void multiply(Product *product, const double *x, double *y)
         double sum[3] = {0};
         for (int32_t b = matrix->row_start[row]; b < matrix->row_start[row + 1]; b++) {
             READ_SOON(matrix_block(matrix, b));
-            for (int64_t i = 0; i < 3; i++)
-                sum[i] += double_dot(matrix_block(matrix, b) + 3 * i, x + 3 * (int64_t)matrix->columns[b]);
+            const double *block = matrix_block(matrix, b);
+            const double *part = x + 3 * (int64_t)matrix->columns[b];
+            for (int i = 0; i < 3; i++)
+                sum[i] += block[block_place(i, 0)] * part[0] + block[block_place(i, 1)] * part[1] +
+                          block[block_place(i, 2)] * part[2];
         }
         memcpy(y + 3 * row, sum, sizeof sum);
     }

@@ -360,8 +360,8 @@ static void add_curvature_of(const MpcSystem *system, const Mpc *mpc, double mul
             mpc_evaluate(model, mpc, system->term_values, system->gradient);
             for (int32_t s = first; s < mpc->term_count; s++) {
                 const double half = multiplier * sign * system->gradient[s] / (4 * step);
-                loose_block(blocks, terms[s].node, terms[t].node)[3 * terms[s].axis + terms[t].axis] += half;
-                loose_block(blocks, terms[t].node, terms[s].node)[3 * terms[t].axis + terms[s].axis] += half;
+                loose_block(blocks, terms[s].node, terms[t].node)[block_place(terms[s].axis, terms[t].axis)] += half;
+                loose_block(blocks, terms[t].node, terms[s].node)[block_place(terms[t].axis, terms[s].axis)] += half;
             }
         }
         system->term_values[t] = value;

@@ -305,7 +305,7 @@ static void upload_values(const ReducedMatrix *reduction)
         for (int64_t e = 0; e < count; e++) {
             const Entry entry = row < 0 ? own : reduction->rows.entries.items[reduction->rows.ranges[row][0] + e];
             const int32_t block = matrix_find(map, k / 3, layout_node(reduction, entry.index / 3));
-            matrix_block(map, block)[k % 3 * 3 + entry.index % 3] = entry.value;
+            matrix_block(map, block)[block_place(k % 3, entry.index % 3)] = entry.value;
         }
     }
     if (bytes)

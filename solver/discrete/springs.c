@@ -92,8 +92,8 @@ void springs_add_blocks(const Springs *springs, const double displacement[], Spr
             const double across = (a == b ? 1 : -1) * shares.stress * state.lateral;
             double *block = loose_block(blocks, spring->nodes[a], spring->nodes[b]);
             for (int k = 0; k < 9; k++)
-                block[k] += along * state.slope[a][k / 3] * state.slope[b][k % 3] +
-                            across * ((k % 4 == 0) - line[k / 3] * line[k % 3]);
+                block[block_place_of(k)] += along * state.slope[a][k / 3] * state.slope[b][k % 3] +
+                                            across * ((k % 4 == 0) - line[k / 3] * line[k % 3]);
         }
     }
 }

@@ -18,7 +18,7 @@ PORTABLE void constrain_row(ConstrainedMatrix of, int64_t row)
         const int constrained_columns = of.constrained[column];
         for (int k = 0; k < 9 && (constrained_rows || constrained_columns); k++)
             if ((constrained_rows >> k / 3 | constrained_columns >> k % 3) & 1 && (column != row || k % 4 != 0))
-                matrix_block(&of.matrix, b)[k] = 0;
+                matrix_block(&of.matrix, b)[block_place_of(k)] = 0;
     }
 }
 

@@ -40,7 +40,8 @@ PORTABLE void add_block_product(const double *left, bool transposed, const doubl
     UNROLL
     for (int k = 0; k < 9; k++)
         for (int m = 0; m < 3; m++)
-            sum[k] += left[transposed ? 3 * m + k / 3 : k / 3 * 3 + m] * right[3 * m + k % 3];
+            sum[block_place_of(k)] +=
+                left[transposed ? block_place(m, k / 3) : block_place(k / 3, m)] * right[block_place(m, k % 3)];
 }
 
 /* One row of K T. That of a node which is no slave is its own part of the reduced matrix. Both come as zero. */

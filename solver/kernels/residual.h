@@ -96,10 +96,14 @@ PORTABLE void add_pressure_stiffness(ResidualTerms of, int64_t node)
                 continue;
             double positions[MAX_SIDE_NODES][3];
             place_face(follower_loads, face, positions);
-            for (int b = 0; b < table->node_count; b++)
-                surface_add_pressure_stiffness(
-                    table, positions, follower_loads->corners[k] % MAX_SIDE_NODES, b, pressure,
-                    matrix_block(&of.matrix, matrix_find(&of.matrix, (int32_t)node, face->nodes[b])));
+            for (int b = 0; b < table->node_count; b++) {
+                double *block = matrix_block(&of.matrix, matrix_find(&of.matrix, (int32_t)node, face->nodes[b]));
+                double own[9] = {0};
+                surface_add_pressure_stiffness(table, positions, follower_loads->corners[k] % MAX_SIDE_NODES, b,
+                                               pressure, own);
+                for (int m = 0; m < 9; m++)
+                    block[block_place_of(m)] += own[m];
+            }
         }
     }
 }

@@ -46,7 +46,7 @@ PORTABLE void add_pressure_products(PressureUpdate of, int64_t node)
         for (int32_t e = columns->nodes.row_start[row]; e < columns->nodes.row_start[row + 1]; e++) {
             double *block = matrix_block(&of.matrix, matrix_find(&of.matrix, (int32_t)node, columns->nodes.columns[e]));
             for (int m = 0; m < 9; m++)
-                block[m] += of.factor * (own[m / 3] * columns->vectors[3 * (int64_t)e + m % 3]);
+                block[block_place_of(m)] += of.factor * (own[m / 3] * columns->vectors[3 * (int64_t)e + m % 3]);
         }
     }
     const double *block = matrix_block(&of.matrix, matrix_find(&of.matrix, (int32_t)node, (int32_t)node));

@@ -128,9 +128,9 @@ PORTABLE void route_row(const SolidBlock *of, int32_t corner, int lane, BlockRou
             if (route == BLOCKS_STORED)
                 of->store[stored + k] = blocks[b][k];
             else if (route == BLOCKS_ADDED_ATOMICALLY)
-                add_atomically(&sum[k], blocks[b][k]);
+                add_atomically(&sum[block_place_of(k)], blocks[b][k]);
             else
-                sum[k] += route == BLOCKS_FETCHED ? of->store[stored + k] : blocks[b][k];
+                sum[block_place_of(k)] += route == BLOCKS_FETCHED ? of->store[stored + k] : blocks[b][k];
         }
     }
 }

@@ -87,11 +87,11 @@ PORTABLE void multiply_bundle(BundleProduct of, int64_t index)
         const double *x = of.interleaved + 3 * (int64_t)of.matrix.columns[b] * BUNDLE_SIZE + first;
         UNROLL
         for (int i = 0; i < 3; i++) {
-            const double *entries = matrix_block(&of.matrix, b) + 3 * (int64_t)i;
+            const double *entries = matrix_block(&of.matrix, b);
             SIDE_BY_SIDE
             for (int v = 0; v < VECTORS_OF_LANE; v++) {
-                k_sums[i][v] +=
-                    entries[0] * x[v] + entries[1] * x[BUNDLE_SIZE + v] + entries[2] * x[2 * BUNDLE_SIZE + v];
+                k_sums[i][v] += entries[block_place(i, 0)] * x[v] + entries[block_place(i, 1)] * x[BUNDLE_SIZE + v] +
+                                entries[block_place(i, 2)] * x[2 * BUNDLE_SIZE + v];
                 m_sums[i][v] += of.masses[b] * x[i * BUNDLE_SIZE + v];
             }
         }

@@ -78,9 +78,9 @@ PORTABLE void add_row(const BlockMatrix *matrix, const int32_t *nodes, int count
         for (int k = 0; k < 9; k++) {
             if (atomically) {
 #pragma omp atomic
-                block[k] += (double)row[b][k];
+                block[block_place_of(k)] += (double)row[b][k];
             } else {
-                block[k] += (double)row[b][k];
+                block[block_place_of(k)] += (double)row[b][k];
             }
         }
     }

@@ -293,7 +293,7 @@ BULKY void flush_blocks(const Tractions *of, int32_t row, int32_t next_face, Fac
         const int32_t column = surfaces->nodes[surfaces->faces[sums->face].nodes[b]].node;
         double *block = matrix_block(&of->matrix, matrix_find(&of->matrix, row, column));
         for (int k = 0; k < 9; k++)
-            block[k] += sums->blocks[b][k];
+            block[block_place_of(k)] += sums->blocks[b][k];
     }
     sums->face = next_face;
     for (int k = 0; k < 9 * MAX_SIDE_NODES; k++)

@@ -71,9 +71,9 @@ PORTABLE void sum_image(const Galerkin *of, int64_t index, int size, int width)
         const int64_t found = pattern_find(&of->prolongator.pattern, sieve.nodes[e], column);
         if (found == NO_ENTRY)
             continue;
-        const double *left = (const double *)of->fine.values + (e * size + first_row) * size;
+        const double *left = (const double *)of->fine.values + e * size * size + first_row;
         const float *right = (const float *)of->prolongator.values + found * size * width;
-        ADD_PRODUCT(sum, left[i * size + k], right, size, width)
+        ADD_PRODUCT(sum, left[k * size + i], right, size, width)
     }
     FOR_UNKNOWNS (i, 3)
         FOR_UNKNOWNS (j, width)
@@ -107,7 +107,7 @@ PORTABLE void sum_coarse(const Galerkin *of, int64_t index, int size, int width)
     }
     FOR_UNKNOWNS (i, 3)
         FOR_UNKNOWNS (j, width)
-            ((double *)of->coarse.values)[(3 * index + i) * width + j] += sum[i][j];
+            ((double *)of->coarse.values)[((int64_t)entry * width + j) * width + first_row + i] += sum[i][j];
 }
 
 #define WITH_SIZES(function, of, index)                     \

@@ -8,7 +8,8 @@
 
 enum { MOST_UNKNOWNS = 6 };
 
-/* Each entry is a row-major block. A transposed matrix borrows the values of its source. */
+/* Each entry is a block. Those of a level's own matrix lie by columns, as in a BlockMatrix, and the others by rows. A
+ * transposed matrix borrows the values of its source. */
 typedef struct {
     Pattern pattern;
     int height, width;
@@ -22,12 +23,14 @@ typedef struct {
     int row_stride, column_stride;
 } BlockPlace;
 
+/* Of a level's own matrix, which is in double precision, or of a prolongator or a restrictor. */
 PORTABLE BlockPlace nodal_block(const NodalMatrix *matrix, int32_t entry)
 {
     const bool transposed = matrix->source_entries;
+    const bool by_columns = transposed || !matrix->single;
     const BlockPlace place = {(int64_t)(transposed ? matrix->source_entries[entry] : entry) * matrix->height *
                                   matrix->width,
-                              transposed ? 1 : matrix->width, transposed ? matrix->height : 1};
+                              by_columns ? 1 : matrix->width, by_columns ? matrix->height : 1};
     return place;
 }
 

@@ -156,8 +156,12 @@ PORTABLE void smooth_block(Prolongation of, int size, int64_t entry)
         if (e == end)
             break;
         find_arm(&of, of.matrix.pattern.columns[e], aggregate, arm);
-        FOR_UNKNOWNS (r, size)
-            add_rigid_motions((const double *)of.matrix.values + (e * size + r) * size, size, arm, forces[r]);
+        FOR_UNKNOWNS (r, size) {
+            double row[MOST_UNKNOWNS] = {0};
+            FOR_UNKNOWNS (c, size)
+                row[c] = ((const double *)of.matrix.values)[(e * size + c) * size + r];
+            add_rigid_motions(row, size, arm, forces[r]);
+        }
     }
     divide_by_diagonal(of.scales + (int64_t)node * size * size, size, forces);
     find_arm(&of, node, aggregate, arm);

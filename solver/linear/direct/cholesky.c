@@ -91,7 +91,8 @@ static void add_matrix_column(const Sweep *sweep, const Front *front, const Dens
         const int32_t other = tree->places[matrix->columns[b]];
         const int row = other < place ? -1 : 3 * front_row(tree, front, other);
         for (int k = 0; k < 9 && row >= 0; k++)
-            *entry_at(dense, row + k % 3, 3 * (place - front->first) + k / 3) = matrix_block(matrix, b)[k];
+            *entry_at(dense, row + k % 3, 3 * (place - front->first) + k / 3) =
+                matrix_block(matrix, b)[block_place_of(k)];
     }
 }
 

@@ -65,7 +65,8 @@ static void list_entries(Mumps *mumps)
                     continue;
                 solver->irn[entry] = row + 1;
                 solver->jcn[entry] = column + 1;
-                solver->a[entry++] = mumps->scales[row] * matrix_block(matrix, b)[k] * mumps->scales[column];
+                solver->a[entry++] =
+                    mumps->scales[row] * matrix_block(matrix, b)[block_place_of(k)] * mumps->scales[column];
             }
 }
 
