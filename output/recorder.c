@@ -285,7 +285,7 @@ static void *open_late_gallery(void *context)
     LateGallery *late = context;
     Recorder *recorder = late->recorder;
     uselocale(recorder->locale);
-    omp_set_num_threads(recorder->worker_count);
+    omp_set_num_threads(recorder->worker_count * recorder->worker_threads);
     late->status = gallery_open(recorder->problem, recorder->output->frames, &recorder->gallery, &late->failure);
     return NULL;
 }
