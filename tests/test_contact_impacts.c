@@ -54,11 +54,11 @@ static const char *block_of(ElementKind kind)
 
 TEST(a_block_slides_down_another_or_sticks)
 {
-    for (int k = 0; k < 6; k++) {
+    static const ElementKind sliding[] = {ELEMENT_HEX8, ELEMENT_TET4, ELEMENT_TET10};
+    for (int k = 0; k < 9; k++) {
         const double friction = 0.5 * (k % 3);
         const double way = fmax(6 - 8 * friction, 0) * (0.7 * 0.7 / 2 - 0.7 * 0.2 / 2 + 0.2 * 0.2 / 6);
-        RUN_MODEL(run, block_on_bed, block_of(k < 3 ? ELEMENT_HEX8 : ELEMENT_TET10),
-                  format_text("contacts[0].friction=%g", friction));
+        RUN_MODEL(run, block_on_bed, block_of(sliding[k / 3]), format_text("contacts[0].friction=%g", friction));
         OK(run.status);
         EXPECT_NEAR(run.results.probes[0].displacement[0], way, 0.01);
         EXPECT_NEAR(run.solution.contact_pairs->max_slip, way, 0.02);
@@ -82,7 +82,7 @@ TEST(a_uniform_pressure_passes_in_explicit_steps)
     }
 }
 
-/* They start too far apart to be paired, so there is no room for their points until they meet. */
+/* They start too far apart to be paired, so there is too little room for their points once they meet. */
 TEST(bodies_that_meet_from_afar_keep_their_momentum)
 {
     const char *mesh = BODIES({"left", .box = {{1, 1, 1}, {1, 5, 5}, .kind = ELEMENT_HEX8}},
@@ -98,6 +98,19 @@ TEST(bodies_that_meet_from_afar_keep_their_momentum)
     expect_valid(bars, changes);
 }
 
+/* A tenth of the master's face is more than the slave's reach. */
+TEST(a_coarse_master_is_followed_as_closely_as_its_fine_slave)
+{
+    RUN_MODEL(run, bars,
+              BODIES({"left", .box = {{1, 1, 1}, {1, 1, 1}, .kind = ELEMENT_TET4}},
+                     {"right", {{0.1, 0.1, 0.1}, {2, 2, 2}, .kind = ELEMENT_TET4}, .origin = {1.4, 0.45, 0.45}}),
+              "initial.velocity=[0.05,0,0]", "analysis.end_time=12", "output.probes[0].point=[1,0.5,0.5]",
+              "output.probes[1].point=[1.4,0.5,0.5]");
+    OK(run.status);
+    EXPECT_NEAR(run.results.probes[0].displacement[0], 0.6, 0.01);
+    assert_true(run.results.probes[1].displacement[0] > 0.19);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -105,6 +118,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_block_slides_down_another_or_sticks),
         cmocka_unit_test(a_uniform_pressure_passes_in_explicit_steps),
         cmocka_unit_test(bodies_that_meet_from_afar_keep_their_momentum),
+        cmocka_unit_test(a_coarse_master_is_followed_as_closely_as_its_fine_slave),
     };
     return RUN_ON_BACKEND(tests, argc, argv);
 }

@@ -175,7 +175,7 @@ TEST(an_obstacle_turns)
         DO(session, valence_turn_obstacle(session, "lid", tilt));
         DO(session, valence_step(session, k ? 1 : 100) || valence_step(session, k ? 1 : 2000));
         DO(session, valence_obstacle_force(session, "lid", force));
-        EXPECT_NEAR(force[0] / force[2], 0.02, k ? 1e-4 : 0.01); /* explicit steps renew the normal now and then */
+        EXPECT_NEAR(force[0] / force[2], 0.02, 1e-4);
         EXPECT_NEAR(read_value(session, "displacement", -1), -0.02, 5e-4);
         REFUSED(session, valence_turn_obstacle(session, "lid", (const double[]){NAN, 0, 0}), "not finite");
         REFUSED(session, valence_turn_obstacle(session, "lid", NULL), "NULL");

@@ -9,6 +9,9 @@
 #define MOST_TRAVEL 0.1
 #define MOST_SLIDING 0.04
 
+/* So that bodies come to rest on exact points and normals. */
+enum { MOST_STEPS_UNPAIRED = 64 };
+
 PORTABLE void ask_for_pairing(const SurfaceContact *of)
 {
     if (!of->flags->is_halted && !of->flags->is_due)
@@ -32,7 +35,7 @@ PORTABLE void flag_node_drift(const SurfaceContact *of, int64_t index, const dou
     const SurfacePair *pair = &of->surfaces.pairs[node->pair];
     const double own = sqrt(square_distance(displacement, of->paired.displacement + 3 * index));
     const double way = fmax(own, !ONLY_TRIANGLES && pair->root == NO_ENTRY ? obstacle_way(of, pair) : 0);
-    if (way > MOST_TRAVEL * node->size)
+    if (way > MOST_TRAVEL * fmin(node->size, pair->reach))
         ask_for_pairing(of);
     if (way > pair->reach && !of->interactions[node->pair].is_removed)
         raise_to(&of->flags->too_fast, node->pair + 1);

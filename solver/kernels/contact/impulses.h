@@ -37,6 +37,8 @@ PORTABLE void follow_surface(Impulses of, int64_t index)
     find_surface_motion(&motion, index, now);
     if (of.looks)
         flag_node_drift(contact, index, now);
+    if (of.looks && !index && of.step.index % MOST_STEPS_UNPAIRED == 0)
+        ask_for_pairing(contact);
     for (int i = 0; i < 3; i++) {
         contact->start.displacement[3 * index + i] = now[i] - before[i];
         contact->now.displacement[3 * index + i] = now[i];
@@ -78,7 +80,7 @@ PORTABLE void move_pairing(Impulses of, int64_t index)
 }
 
 /* The lanes that share a face. A linear triangle has few points. */
-enum { IMPULSE_TEAM = ONLY_TRIANGLES ? 8 : WARP_LANES };
+enum { IMPULSE_TEAM = ONLY_TRIANGLES ? 4 : WARP_LANES };
 
 /* Goes through a strided index's share of the busy faces. Whole warps stay together. */
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares the lane
@@ -131,10 +133,12 @@ PORTABLE void weigh_contact_node(Impulses of, int64_t row)
 {
     const Pattern *copies = &of.contact.surfaces.copies;
     const Pattern *faces = &of.contact.surfaces.faces_of_nodes;
+    const int idle_steps = of.idle_steps[row];
+    if (idle_steps == 2 && !of.contact.flags->is_due)
+        return;
     const int32_t first_copy = copies->row_start[row];
     const int32_t end_copy = copies->row_start[row + 1];
     const double mass = of.bodies.contacts.nodes[row].mass;
-    const int idle_steps = of.idle_steps[row];
     double weight = 0;
     bool is_idle = true;
     for (int32_t e = first_copy; e < end_copy; e++) {
@@ -153,11 +157,6 @@ PORTABLE void weigh_contact_node(Impulses of, int64_t row)
     for (int32_t e = first_copy; e < end_copy && !is_idle; e++)
         of.mobilities[copies->columns[e]] = weight / mass;
     of.idle_steps[row] = (uint8_t)(is_idle ? MIN(idle_steps + 1, 2) : 0);
-    if (!row) {
-        PairingFlags *flags = of.contact.flags;
-        flags->is_halted = flags->too_fast || flags->too_deep;
-        flags->is_due = 0;
-    }
 }
 
 /* Along the normal, and across it. */
@@ -292,6 +291,11 @@ PORTABLE void push_contact_node(const Impulses *of, int64_t row, SteppedNode *mo
 PORTABLE void push_contact_nodes(Impulses of, int64_t row)
 {
     const KinematicContact *bodies = &of.bodies;
+    PairingFlags *flags = of.contact.flags;
+    if (!row) {
+        flags->is_halted = flags->too_fast || flags->too_deep;
+        flags->is_due = 0;
+    }
     if (row < bodies->contacts.count) {
         SteppedNode moved;
         const bool is_idle = of.idle_steps[row] == 2;

@@ -3,6 +3,7 @@
 #define SOLVER_KERNELS_CONTACT_POINTS_H
 
 #include "solver/kernels/contact/candidates.h"
+#include "solver/kernels/contact/drift.h"
 
 PORTABLE double face_mobility(const SurfaceContact *of, int32_t index, const double at[2], const double normal[3])
 {
@@ -118,7 +119,8 @@ PORTABLE int32_t clip_faces(const SurfaceContact *of, Candidate *candidate)
     segment_find(&slave, &master, -pairing_depth(pair, own, other), pair->reach, &segment);
     if (!segment.count)
         return 0;
-    const bool is_lumped = of->is_explicit && most_nodes == 3 && segment_lump(&segment, &slave);
+    const bool is_lumped =
+        of->is_explicit && most_nodes == 3 && segment_lump(&segment, &slave, 3 * MOST_TRAVEL * pair->reach);
     candidate->degree = is_lumped ? 1 : is_linear ? 2 : is_rigid ? 3 : 5;
     candidate->segment.count = segment.count;
     for (int k = 0; k < segment.count; k++)

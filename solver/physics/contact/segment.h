@@ -11,7 +11,8 @@ enum { MAX_SEGMENT_CORNERS = 8 };
 typedef struct {
     int count;
     double corners[MAX_SEGMENT_CORNERS][2];
-    double cosine; /* 1 where the faces are parallel */
+    double cosine;       /* 1 where the faces are parallel */
+    double least_height; /* of the master over the slave */
 } ContactSegment;
 
 /* Twice that of a triangle, and negative if it runs clockwise. */
@@ -72,21 +73,22 @@ BULKY void segment_find(const FaceShape *slave, const FaceShape *master, double 
         if (a < slave_corners)
             segment_clip(is_first ? segment : &spare, slave->positions[a], to, is_first ? &spare : segment);
     }
-    bool is_low = false;
-    bool is_high = false;
+    double least = 1e300;
+    double most = -1e300;
     for (int k = 0; k < segment->count; k++) {
         const double arm[2] = {segment->corners[k][0] - plane.origin[0], segment->corners[k][1] - plane.origin[1]};
         const double height = plane.origin[2] - (normal[0] * arm[0] + normal[1] * arm[1]) / normal[2];
-        is_low |= height <= highest;
-        is_high |= height >= lowest;
+        least = fmin(least, height);
+        most = fmax(most, height);
     }
-    segment->count = is_low && is_high && segment->count >= 3 ? segment->count : 0;
+    segment->least_height = least;
+    segment->count = least <= highest && most >= lowest && segment->count >= 3 ? segment->count : 0;
 }
 
-/* Between linear triangles the centroid alone passes a uniform pressure. It serves where they are nearly parallel, so
- * that no tip is missed, and where the slave has other segments to keep it from rocking. The segment then becomes a
- * triangle of the same area and centroid. Returns whether it has. */
-PORTABLE bool segment_lump(ContactSegment *segment, const FaceShape *slave)
+/* Between linear triangles centroids alone pass a uniform pressure. Returns whether they serve: where the faces are
+ * further apart than `far`, or so nearly parallel that no tip is missed. The segment becomes one triangle of the same
+ * area and centroid, unless it is so much of the slave that this needs three points or more to keep it from rocking. */
+PORTABLE bool segment_lump(ContactSegment *segment, const FaceShape *slave, double far)
 {
     const double least_cosine = 0.985;
     double area = 0;
@@ -97,9 +99,11 @@ PORTABLE bool segment_lump(ContactSegment *segment, const FaceShape *slave)
         for (int i = 0; i < 2; i++)
             moments[i] += part * (segment->corners[0][i] + segment->corners[k - 1][i] + segment->corners[k][i]) / 3;
     }
-    if (segment->cosine < least_cosine || !(area > 0) ||
-        area > 0.45 * plane_area(slave->positions[0], slave->positions[1], slave->positions[2]))
+    const bool is_near = segment->least_height < far;
+    if (!(area > 0) || (is_near && segment->cosine < least_cosine))
         return false;
+    if (is_near && area > 0.45 * plane_area(slave->positions[0], slave->positions[1], slave->positions[2]))
+        return segment->count >= 5;
     segment->count = 3;
     for (int k = 0; k < 6; k++)
         segment->corners[k / 2][k % 2] = moments[k % 2] / area + sqrt(area) * ((k / 2 == k % 2 + 1) - 1.0 / 3);
