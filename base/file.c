@@ -82,9 +82,9 @@ Status file_rename(const char *from, const char *to, Error *err)
 }
 
 /* Named after the thread, since several processes or sessions may fill the kernel cache at once. */
-Status staged_path(const char *path, Path *staged, Error *err)
+Status staged_path(const Staging *staging, const char *path, Path *staged, Error *err)
 {
-    return path_format(staged, err, "%s.%ld" STAGED_SUFFIX, path, (long)gettid());
+    return path_format(staged, err, "%s.%ld" STAGED_SUFFIX, path, staging->thread);
 }
 
 Status file_stage(Staging *staging, const char *path, FileFiller fill, const void *context, Error *err)
@@ -96,7 +96,9 @@ Status file_stage(Staging *staging, const char *path, FileFiller fill, const voi
         return STATUS_MACHINE;
     if (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode))
         return FAIL(err, STATUS_MACHINE, "cannot write %s: a folder has that name", path);
-    TRY(staged_path(path, &staged, err));
+    if (!staging->thread)
+        staging->thread = gettid();
+    TRY(staged_path(staging, path, &staged, err));
     APPEND(&staging->pool, staging->paths, copy);
     FILE *stream = fopen(staged.text, "wbe");
     if (!stream)
@@ -111,7 +113,7 @@ Status staging_commit(Staging *staging, Error *err)
 {
     for (int64_t k = 0; k < staging->paths.count; k++) {
         Path staged;
-        TRY(staged_path(staging->paths.items[k], &staged, err));
+        TRY(staged_path(staging, staging->paths.items[k], &staged, err));
         TRY(file_rename(staged.text, staging->paths.items[k], err));
     }
     staging->paths.count = 0;
@@ -122,7 +124,7 @@ void staging_release(Staging *staging)
 {
     for (int64_t k = 0; k < staging->paths.count; k++) {
         Path staged;
-        if (staged_path(staging->paths.items[k], &staged, &(Error){0}) == STATUS_OK)
+        if (staged_path(staging, staging->paths.items[k], &staged, &(Error){0}) == STATUS_OK)
             unlink(staged.text);
     }
     pool_release(&staging->pool);

@@ -22,6 +22,7 @@ bool file_starts_with(const char *path, const char *start);
 typedef struct {
     Pool pool;
     LIST(const char *) paths;
+    long thread; /* the first that staged a file; any may go on after it */
 } Staging;
 
 #define STAGED_SUFFIX ".valence-part"
@@ -47,8 +48,8 @@ typedef struct {
 Status path_format(Path *path, Error *err, const char *format, ...) PRINTF_LIKE(3);
 Status path_join(const char *folder, const char *name, Path *path, Error *err);
 
-/* Where this thread stages that file. */
-Status staged_path(const char *path, Path *staged, Error *err);
+/* Where that file is staged. */
+Status staged_path(const Staging *staging, const char *path, Path *staged, Error *err);
 
 /* Resolves `name` relative to the folder that holds `file`. */
 Status path_beside(const char *file, const char *name, Path *path, Error *err);

@@ -128,7 +128,7 @@ static Status commit(Folder *folder, Staging *staging, bool takes_over, Error *e
         Path staged;
         const char *name = strrchr(*path, '/') + 1;
         TRY(folder_claim(folder, name, err));
-        TRY(staged_path(*path, &staged, err));
+        TRY(staged_path(staging, *path, &staged, err));
         TRY(ledger_add(&folder->ledger, name, staged.text, err));
     }
     if (takes_over && staging->paths.count && !folder->is_taken_over) {

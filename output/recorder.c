@@ -17,8 +17,7 @@ static int64_t count_samples(const Problem *problem, const OutputSettings *outpu
 static bool opens_gallery_late(const Recorder *recorder)
 {
     const Problem *problem = recorder->problem;
-    return recorder->worker_count && problem->model->load_steps.count == 1 &&
-           analysis_is_linear(problem->load_step->analysis.type);
+    return problem->model->load_steps.count == 1 && analysis_is_linear(problem->load_step->analysis.type);
 }
 
 Status recorder_open(const Simulation *simulation, const OutputSettings *output, Folder *folder,
@@ -47,17 +46,33 @@ Status recorder_open(const Simulation *simulation, const OutputSettings *output,
     return STATUS_OK;
 }
 
-static Status stage_fields(const Recorder *recorder, const char *name, const Solution *solution, const Results *results,
-                           VtuType type, Staging *staging, Error *err)
-{
-    SCRATCH(scratch);
-    FieldList fields = {0};
+/* A file of fields on its way to the disk. */
+typedef struct {
+    Pool pool;
+    VtuGrid document;
     Path path;
-    TRY(fields_list(&recorder->problem->model->mesh, solution, results, &scratch, &fields, err));
+    /* For a thread that writes it. */
+    Staging *staging;
+    locale_t locale;
+    Status status;
+    Error failure;
+} FieldFile;
+
+static void field_file_release(FieldFile *file)
+{
+    vtu_grid_release(&file->document);
+    pool_release(&file->pool);
+}
+
+static Status pack_fields(const Recorder *recorder, const char *name, const Solution *solution, const Results *results,
+                          VtuType type, FieldFile *file, Error *err)
+{
+    FieldList fields = {0};
+    TRY(fields_list(&recorder->problem->model->mesh, solution, results, &file->pool, &fields, err));
     for (int64_t f = 1; f < fields.count; f++)
         fields.items[f].type = type;
-    TRY(path_join(recorder->output->directory.text, name, &path, err));
-    return vtu_stage(&recorder->grid, fields.items, (int)fields.count, path.text, staging, err);
+    TRY(path_join(recorder->output->directory.text, name, &file->path, err));
+    return vtu_pack_fields(&recorder->grid, fields.items, (int)fields.count, &file->document, err);
 }
 
 /* A frame keeps its displacement whole, and the rest in single precision. */
@@ -75,7 +90,9 @@ static Status work_on(Sample *sample, Error *err)
     if (!sample->frame)
         return STATUS_OK;
     const FrameName name = frame_name(sample->frame);
-    TRY(stage_fields(recorder, name.text, &sample->solution, results, VTU_ROUNDED_FLOAT32, &staging, err));
+    SCOPED(field_file_release) FieldFile file = {0};
+    TRY(pack_fields(recorder, name.text, &sample->solution, results, VTU_ROUNDED_FLOAT32, &file, err));
+    TRY(vtu_stage(&file.document, file.path.text, &staging, err));
     return folder_commit_progress(recorder->frames.folder, &staging, err);
 }
 
@@ -274,51 +291,43 @@ Status recorder_exchange(Recorder *recorder, Archive *archive, Error *err)
     return archive_status(archive, err);
 }
 
-typedef struct {
-    Recorder *recorder;
-    Status status;
-    Error failure;
-} LateGallery;
-
-static void *open_late_gallery(void *context)
+static void *write_field_file(void *context)
 {
-    LateGallery *late = context;
-    Recorder *recorder = late->recorder;
-    uselocale(recorder->locale);
-    omp_set_num_threads(recorder->worker_count * recorder->worker_threads);
-    late->status = gallery_open(recorder->problem, recorder->output->frames, &recorder->gallery, &late->failure);
+    FieldFile *file = context;
+    uselocale(file->locale);
+    file->status = vtu_stage(&file->document, file->path.text, file->staging, &file->failure);
     return NULL;
 }
 
-static Status stage_final_fields(Recorder *recorder, const char *name, const Solution *solution, const Results *results,
-                                 Staging *staging, Error *err)
-{
-    LateGallery late = {recorder, .status = STATUS_OK};
-    pthread_t thread = {0};
-    const bool is_late = opens_gallery_late(recorder);
-    if (is_late && pthread_create(&thread, NULL, open_late_gallery, &late) != 0)
-        return FAIL(err, STATUS_MACHINE, "cannot start a thread");
-    const Status status = stage_fields(recorder, name, solution, results, VTU_FLOAT64, staging, err);
-    if (is_late)
-        pthread_join(thread, NULL);
-    TRY(status);
-    return late.status == STATUS_OK ? STATUS_OK : FAIL(err, late.status, "%s", late.failure.message);
-}
-
-static Status add_final_state(Recorder *recorder, const char *name, const Solution *solution, const Results *results,
-                              Staging *staging, Error *err)
+static Status add_final_sample(Recorder *recorder, const Solution *solution, const Results *results, Error *err)
 {
     SCRATCH(scratch);
     double *row = NULL;
     ALLOCATE(&scratch, row, recorder->series.columns.count);
-    if (recorder->output->fields)
-        TRY(stage_final_fields(recorder, name, solution, results, staging, err));
     TRY(drain(recorder, 0, err));
     drop_after(recorder, solution_total_time(solution), true);
+    if (recorder->output->fields && opens_gallery_late(recorder))
+        TRY(gallery_open(recorder->problem, recorder->output->frames, &recorder->gallery, err));
     if (recorder->output->fields)
         TRY(gallery_add_end(&recorder->gallery, recorder->problem, solution, results, err));
     series_fill_row(&recorder->series, solution, results, row);
     return solution->modes.count ? STATUS_OK : series_add_row(&recorder->series, row, err);
+}
+
+/* Writing takes one thread, so the others draw meanwhile. */
+static Status add_final_state(Recorder *recorder, const char *name, const Solution *solution, const Results *results,
+                              Staging *staging, Error *err)
+{
+    SCOPED(field_file_release) FieldFile file = {.staging = staging, .locale = recorder->locale};
+    pthread_t writer = {0};
+    if (!recorder->output->fields)
+        return add_final_sample(recorder, solution, results, err);
+    TRY(pack_fields(recorder, name, solution, results, VTU_FLOAT64, &file, err));
+    if (pthread_create(&writer, NULL, write_field_file, &file) != 0)
+        return FAIL(err, STATUS_MACHINE, "cannot start a thread");
+    const Status status = add_final_sample(recorder, solution, results, err);
+    pthread_join(writer, NULL);
+    return file.status == STATUS_OK ? status : FAIL(err, file.status, "%s", file.failure.message);
 }
 
 Status recorder_end_load_step(Recorder *recorder, const Solution *solution, const Results *results, Error *err)

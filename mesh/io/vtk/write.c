@@ -149,14 +149,18 @@ void vtu_grid_release(VtuGrid *grid)
     pool_release(&grid->pool);
 }
 
-Status vtu_stage(const VtuGrid *grid, const VtuField *fields, int field_count, const char *path, Staging *staging,
-                 Error *err)
+Status vtu_pack_fields(const VtuGrid *grid, const VtuField *fields, int field_count, VtuGrid *document, Error *err)
 {
-    SCOPED(vtu_grid_release) VtuGrid document = {.mesh = grid->mesh};
+    *document = (VtuGrid){.mesh = grid->mesh};
     for (int64_t a = 0; a < GRID_ARRAYS; a++)
-        APPEND(&document.pool, document.arrays, grid->arrays.items[a]);
-    TRY(pack_fields(&document, fields, field_count, err));
+        APPEND(&document->pool, document->arrays, grid->arrays.items[a]);
+    TRY(pack_fields(document, fields, field_count, err));
     for (int64_t a = GRID_ARRAYS; a < grid->arrays.count; a++)
-        APPEND(&document.pool, document.arrays, grid->arrays.items[a]);
-    return file_stage(staging, path, fill_file, &document, err);
+        APPEND(&document->pool, document->arrays, grid->arrays.items[a]);
+    return STATUS_OK;
+}
+
+Status vtu_stage(const VtuGrid *document, const char *path, Staging *staging, Error *err)
+{
+    return file_stage(staging, path, fill_file, document, err);
 }

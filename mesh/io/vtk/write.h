@@ -36,8 +36,8 @@ typedef struct {
 Status vtu_pack_grid(const Mesh *mesh, const VtuField *fields, int field_count, VtuGrid *grid, Error *err);
 void vtu_grid_release(VtuGrid *grid);
 
-/* The first field is marked as the vectors to warp by. */
-Status vtu_stage(const VtuGrid *grid, const VtuField *fields, int field_count, const char *path, Staging *staging,
-                 Error *err);
+/* Makes a document that borrows the grid's arrays. The first field is marked as the vectors to warp by. */
+Status vtu_pack_fields(const VtuGrid *grid, const VtuField *fields, int field_count, VtuGrid *document, Error *err);
+Status vtu_stage(const VtuGrid *document, const char *path, Staging *staging, Error *err);
 
 #endif
