@@ -6,6 +6,9 @@
 
 _Static_assert((int)FAULT_CAPACITY == (int)MAX_LISTED_FAULTS, "the lists of the device and the host match");
 
+/* A graph takes a while to start, so the first steps of a batch go ahead of it. */
+enum { LEADING_STEPS = 2 };
+
 typedef struct {
     ForceAssembly assembly;
     ForcePlan plan;
@@ -13,7 +16,7 @@ typedef struct {
     NodeArguments nodes;
     void *deposits;
     void *steps;       /* [STEP_BATCH] */
-    CUgraphExec batch; /* a whole batch of steps, which saves launching each kernel */
+    CUgraphExec batch; /* the rest of a whole batch, which saves launching each kernel */
     Resident resident; /* takes its place for a small mesh */
 } GpuForces;
 
@@ -78,12 +81,14 @@ static void advance(ForceAssembly *assembly, StepSpan span)
     Gpu *gpu = gpu_of_work(work);
     if (!span.first)
         backend_copy(&gpu->backend, work->steps, span.batch, span.batch_size * step_size, TO_BACKEND);
-    if (work->resident.patch_count)
+    if (work->resident.patch_count) {
         resident_advance(gpu, &work->resident, step_at(work->steps, step_size, span.first), span.end - span.first);
-    else if (span.end - span.first == STEP_BATCH)
+        return;
+    }
+    const bool is_whole = span.end - span.first == STEP_BATCH;
+    launch_steps(work, span.first, is_whole ? LEADING_STEPS : span.end);
+    if (is_whole)
         DRIVER(gpu, cuGraphLaunch, work->batch, gpu->stream);
-    else
-        launch_steps(work, span.first, span.end);
 }
 
 static void record_batch(GpuForces *work)
@@ -92,7 +97,7 @@ static void record_batch(GpuForces *work)
     CUgraph graph = NULL;
     if (!DRIVER(gpu, cuStreamBeginCapture, gpu->stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL))
         return;
-    launch_steps(work, 0, STEP_BATCH);
+    launch_steps(work, LEADING_STEPS, STEP_BATCH);
     DRIVER_ALWAYS(gpu, cuStreamEndCapture, gpu->stream, &graph);
     DRIVER(gpu, cuGraphInstantiateWithFlags, &work->batch, graph, 0);
     DRIVER(gpu, cuGraphUpload, work->batch, gpu->stream);
