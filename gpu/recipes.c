@@ -1,5 +1,6 @@
 #include "gpu/recipes.h"
 
+#include "gpu/kernels/arguments.h"
 #include "solver/model/material.h"
 
 enum { BLOCK_REGISTERS = 65536, MOST_REGISTERS = 255, RESIDENT_REGISTERS = 168, STIFFNESS_BLOCK_SIZE = 128 };
@@ -17,8 +18,10 @@ Recipe table_recipe(KernelGroup group, TableVariant variant)
     Recipe recipe = {0};
     if (group == KERNELS_BLOCK)
         add_behaviour(&recipe, variant.behaviour);
-    if (variant.only_triangles)
+    if (variant.only_triangles) {
         recipe_add(&recipe, "#define ONLY_TRIANGLES 1\n");
+        recipe.max_registers = BLOCK_REGISTERS / (2 * TABLE_BLOCK_SIZE);
+    }
     recipe_add(&recipe, "#define GROUP %s\n#include \"gpu/kernels/table.cu\"\n", names[group]);
     return recipe;
 }

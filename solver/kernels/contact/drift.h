@@ -7,7 +7,7 @@
 
 /* As shares of the size of a face. */
 #define MOST_TRAVEL 0.1
-#define MOST_SLIDING 0.04
+#define MOST_SLIDING 0.05
 
 /* So that bodies come to rest on exact points and normals. */
 enum { MOST_STEPS_UNPAIRED = 64 };
