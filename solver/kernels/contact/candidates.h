@@ -183,6 +183,7 @@ PORTABLE void find_candidates(Pairing of, int64_t slave)
     const CandidateRange range = of.ranges[slave] = reserve_candidates(&of, count);
     for (int32_t k = 0; k < range.end - range.first; k++) {
         of.candidates[range.first + k].slave = (int32_t)slave;
+        // NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): the range is no longer than the count
         of.masters[range.first + k] = masters[MIN(k, USUAL_MOST - 1)];
     }
     if (range.end - range.first > USUAL_MOST)
