@@ -3,6 +3,7 @@
 #include "mesh/elements/point_volumes.h"
 #include "solver/physics/formulations/tetrahedron.h"
 
+#include <pthread.h>
 #include <string.h>
 
 /* The sums at one node over the elements of one material. */
@@ -268,6 +269,21 @@ double results_energy_remainder(const Solution *solution, const Results *results
            solution->kinetic_energy - energies->strain - energies->hourglass - energies->plastic - energies->viscous;
 }
 
+/* It cannot be shared out, so for a large mesh one thread finds it while the team recovers the stresses. */
+enum { LEAST_NODES_APART = 1 << 19 };
+typedef struct {
+    const void *vectors;
+    int32_t count;
+    uint64_t *value;
+} Checksum;
+
+static void *find_checksum(void *context)
+{
+    const Checksum *checksum = context;
+    *checksum->value = hash_bytes(0, checksum->vectors, (uint64_t)checksum->count * sizeof(double[3]));
+    return NULL;
+}
+
 Status results_compute(const Problem *problem, const Solution *solution, Results *results, Error *err)
 {
     const Model *model = problem->model;
@@ -290,16 +306,22 @@ Status results_compute(const Problem *problem, const Solution *solution, Results
     for (int64_t m = 0; m < model->materials.count && !results->plastic_strain; m++)
         if (law_is_inelastic(model->materials.items[m].behaviour.law))
             ALLOCATE(&results->pool, results->plastic_strain, node_count);
+    Checksum checksum = {solution->modes.count ? solution->modes.items->shape : solution->displacement, node_count,
+                         &results->checksum};
+    pthread_t thread = {0};
+    const bool apart = node_count > LEAST_NODES_APART && pthread_create(&thread, NULL, find_checksum, &checksum) == 0;
     if (!solution->modes.count)
         recover_stresses(&work);
+    if (apart)
+        pthread_join(thread, NULL);
+    else
+        find_checksum(&checksum);
     results->energies.strain += solution->modes.count ? 0 : reactions_spring_energy(load_step, solution);
     TRY(reactions_sum(load_step, solution, results->reactions, results->moments, err));
     if (model_has_couplings(model))
         reactions_add_up(model, solution, results->total_reaction);
     for (int64_t k = 0; k < 3 * model->reaction_sets.count && !model_has_couplings(model); k++)
         results->total_reaction[k % 3] += results->reactions[k / 3][k % 3];
-    results->checksum = hash_bytes(0, solution->modes.count ? solution->modes.items->shape : solution->displacement,
-                                   (uint64_t)node_count * sizeof *solution->displacement);
     const double all = results->energies.strain + solution->kinetic_energy + results->maxima.displacement.value +
                        results->maxima.von_mises.value;
     return isfinite(all) ? STATUS_OK : refuse_unsound(problem, solution, err);
