@@ -8,12 +8,10 @@ static const double least_pivot = 1e-12;
 RigidBody rigid_body_of(const LoadStep *load_step, const int32_t *nodes, int32_t count)
 {
     const double(*coords)[3] = load_step->model->mesh.coords;
-    RigidBody body = {.bounds = bounds_of(coords + nodes[0], 1)};
-    for (int32_t k = 0; k < count; k++)
-        for (int i = 0; i < 3; i++) {
-            body.bounds.low[i] = MIN(body.bounds.low[i], coords[nodes[k]][i]);
-            body.bounds.high[i] = MAX(body.bounds.high[i], coords[nodes[k]][i]);
-        }
+    const Mesh *mesh = &load_step->model->mesh;
+    RigidBody body = {.bounds = count == mesh->node_count ? bounds_of(coords, count) : bounds_of(coords + nodes[0], 1)};
+    for (int32_t k = 0; k < count && count < mesh->node_count; k++)
+        bounds_include(&body.bounds, coords[nodes[k]]);
     for (int32_t k = 0; k < count; k++)
         for (int axis = 0; axis < 3; axis++)
             if (load_step->dirichlet_of[nodes[k]][axis] != UNCONSTRAINED)
