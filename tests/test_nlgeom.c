@@ -146,6 +146,51 @@ TEST(reduced_elements_in_single_file_are_warned_of)
     }
 }
 
+/* Every element of this frame has a corner at which three meet. */
+TEST(so_is_a_frame_of_them)
+{
+    static const int frame[][4] = {{0, 0, 0}, {1, 0, 0}, {2, 0, 0}, {0, 1, 0},
+                                   {2, 1, 0}, {0, 2, 0}, {1, 2, 0}, {2, 2, 0}};
+    SCOPED(job_release) Job job = {0};
+    OK(load_config(cube_on_rollers,
+                   WORDS(cubes_mesh(frame, COUNT_OF(frame)), "mesh.order=2", "materials[0].formulation=reduced",
+                         "constraints=()", "output={}"),
+                   &job));
+    EXPECT_WARNING("hourglass modes");
+}
+
+/* The supports leave an hourglass mode free, and multigrid is slow on so slender a bar. */
+TEST(a_singular_file_of_reduced_elements_goes_back_from_the_factors)
+{
+    RUN_MODEL(
+        run, cube_on_rollers, STATIC, "mesh.box={size=[250,1,1];cells=[40,1,1];element=\"hex20\";}",
+        material_of("model=\"linear_elastic\";young=1e4;poisson=0.3;formulation=\"reduced\";"),
+        "sets=({name=\"a\";box=[0,0,0,0,0,0];},{name=\"b\";box=[250,0,0,250,0,0];},{name=\"c\";box=[0,1,0,0,1,0];})",
+        "constraints=({on=\"a\";fix=\"xyz\";},{on=\"b\";fix=\"yz\";},{on=\"c\";fix=\"z\";})",
+        "loads=({on=\"xmin\";pressure=-1;},{on=\"xmax\";pressure=-1;})");
+    OK(run.status);
+    assert_int_equal(run.solution.method, METHOD_CG);
+    EXPECT_NEAR(run.results.maxima.von_mises.value, 1, 1e-5);
+    EXPECT_NEAR(run.results.maxima.displacement.value, 0.025, 1e-4);
+}
+
+/* The factors leave 50 times the deflection in hourglass modes, at an error that looks like rounding. */
+TEST(a_singular_cantilever_is_right_or_refused)
+{
+    for (int direct = 0; direct < 2; direct++) {
+        RUN_MODEL(run, cube_on_rollers, STATIC, "mesh.box={size=[50,1,1];cells=[100,1,1];element=\"hex20\";}",
+                  material_of("model=\"linear_elastic\";young=5e8;poisson=0.3;formulation=\"reduced\";"),
+                  "constraints=({on=\"xmin\";fix=\"xyz\";})", "loads=({on=\"xmax\";force=[0,0,1];})",
+                  direct ? "solver.method=direct" : "solver.method=auto");
+        if (direct && run.status == STATUS_FAILED) {
+            EXPECT_TEXT(test_error.message, "hourglass modes");
+            continue;
+        }
+        OK(run.status);
+        EXPECT_NEAR(run.results.maxima.displacement.value, 1e-3, 1e-5);
+    }
+}
+
 /* E I = 1000 / 12 and L = 40, so a pull P has k L = 40 sqrt(12 P / 1000). */
 static const char strip[] =
     "mesh = { box = { size = [40, 1, 1]; cells = [20, 1, 1]; element = \"hex20\"; }; };\n"
@@ -225,6 +270,9 @@ int main(int argc, char **argv)
         cmocka_unit_test(incompatible_modes_bend_far_without_locking),
         cmocka_unit_test(incompatible_modes_form_a_plastic_hinge),
         cmocka_unit_test(reduced_elements_in_single_file_are_warned_of),
+        cmocka_unit_test(so_is_a_frame_of_them),
+        cmocka_unit_test(a_singular_file_of_reduced_elements_goes_back_from_the_factors),
+        cmocka_unit_test(a_singular_cantilever_is_right_or_refused),
         cmocka_unit_test(a_strip_that_a_following_pressure_pulls_is_stable),
         cmocka_unit_test(a_pull_that_leaves_a_strip_free_to_swing_is_warned_of),
         cmocka_unit_test(they_match_the_reference),

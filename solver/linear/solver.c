@@ -67,6 +67,17 @@ bool linear_solver_fall_back(LinearSolver *solver)
     return turn_direct(solver, INFINITY);
 }
 
+bool linear_solver_turn_back(LinearSolver *solver)
+{
+    if (solver->method != METHOD_DIRECT || solver->settings.method != METHOD_AUTO || !solver->system.is_too_slow)
+        return false;
+    solver->system.preconditioner = NULL;
+    solver->system.is_too_slow = NULL;
+    solver->method = METHOD_CG;
+    solver->may_turn = true;
+    return true;
+}
+
 Status linear_solver_open(Backend *backend, const Log *log, const BlockMatrix *matrix, const Space *space,
                           const SolverSettings *settings, LinearSolver *solver, Error *err)
 {

@@ -64,6 +64,9 @@ static inline int32_t linear_solver_negative_count(const LinearSolver *solver)
 
 /* Turns to the direct method if `auto` allows that and the factors fit the memory. It is then still to be set up. */
 bool linear_solver_fall_back(LinearSolver *solver);
+/* Turns back once, if it was `auto` that had turned, and then stays unless that fails. Conjugate gradients solve a
+ * singular system whose loads do no work on its null space, and the factors do not. */
+bool linear_solver_turn_back(LinearSolver *solver);
 
 typedef struct {
     int32_t iterations; /* a solve adds to them, and settings.max_iterations limits their sum */

@@ -152,8 +152,23 @@ static const char *find_locking_remedy(const Model *model, const Material *mater
                                                                         : "mesh.order = 2 with formulation = \"mixed\"";
 }
 
-/* Neighbours suppress the zero-energy modes of a reduced hex20 or wedge6, unless the elements stand in single file.
- * Then no corner has more than two. */
+/* No neighbour lies beside it: no corner has more than two elements, or four parallel edges of a hex20 are its own. */
+static bool is_in_single_file(const Mesh *mesh, const int32_t valences[], int32_t element)
+{
+    static const int parallel_edges[3][4] = {{8, 10, 12, 14}, {9, 11, 13, 15}, {16, 17, 18, 19}};
+    const int32_t *nodes = mesh_element_nodes(mesh, element);
+    bool alone = true;
+    for (int a = 0; a < mesh_element_shape(mesh, element)->corner_count; a++)
+        alone &= valences[nodes[a]] <= 2;
+    for (int axis = 0; axis < 3 && !alone && mesh->kinds[element] == ELEMENT_HEX20; axis++) {
+        alone = true;
+        for (int k = 0; k < 4; k++)
+            alone &= valences[nodes[parallel_edges[axis][k]]] == 1;
+    }
+    return alone;
+}
+
+/* Neighbours suppress the zero-energy modes of a reduced hex20 or wedge6, unless the elements stand in single file. */
 static int32_t find_single_file(const Model *model)
 {
     const Mesh *mesh = &model->mesh;
@@ -166,15 +181,17 @@ static int32_t find_single_file(const Model *model)
         return -1;
     for (int64_t k = 0; k < mesh->first_node[mesh->element_count]; k++)
         valences[mesh->element_nodes[k]]++;
-    for (int32_t e = 0; e < mesh->element_count; e++) {
-        bool alone = mesh->kinds[e] != ELEMENT_HEX8 &&
-                     model->materials.items[model->material_of[e]].behaviour.formulation == FORMULATION_REDUCED;
-        for (int a = 0; a < mesh_element_shape(mesh, e)->corner_count && alone; a++)
-            alone = valences[mesh_element_nodes(mesh, e)[a]] <= 2;
-        if (alone)
+    for (int32_t e = 0; e < mesh->element_count; e++)
+        if (mesh->kinds[e] != ELEMENT_HEX8 &&
+            model->materials.items[model->material_of[e]].behaviour.formulation == FORMULATION_REDUCED &&
+            is_in_single_file(mesh, valences, e))
             return e;
-    }
     return -1;
+}
+
+bool model_may_have_zero_energy_modes(const Model *model)
+{
+    return find_single_file(model) >= 0;
 }
 
 static void warn_of_zero_energy_modes(const Model *model, const Log *log)

@@ -14,6 +14,8 @@ Status material_check_elements(const Material *material, AnalysisType analysis, 
 bool model_is_finite_strain(const Model *model, const Analysis *analysis);
 bool model_has_varying_material(const Model *model);
 
+bool model_may_have_zero_energy_modes(const Model *model);
+
 void model_warn_of_locking(const Model *model, const Log *log);
 
 #endif

@@ -119,9 +119,15 @@ static double measure_error(LinearStatic *own)
     return isfinite(in_forces) ? fmax(exact ? 0 : in_forces / forces, in_displacement / reach) : INFINITY;
 }
 
+/* No estimate of the error sees how much of a mode without energy has crept in. */
 static Status judge_stall(const Problem *problem, double error, Error *err)
 {
     const double tolerance = problem->settings.solver.tolerance;
+    if (model_may_have_zero_energy_modes(problem->model))
+        return FAIL(err, STATUS_FAILED,
+                    "the solve does not converge: its error stays at %.1e, and hourglass modes leave the displacement "
+                    "open; use two reduced elements across, or full integration",
+                    error);
     if (error <= WORST_ROUNDING_ERROR) {
         warn_of_rounding(problem->log, error, tolerance);
         return STATUS_OK;
@@ -153,9 +159,14 @@ static Status refine(LinearStatic *own, Error *err)
         reduction = fmin(tolerance / own->error, 0.2) / 2;
         if (stalls < 2)
             continue;
-        if (own->error <= WORST_ROUNDING_ERROR || !linear_solver_fall_back(solver))
+        const bool turns_back = model_may_have_zero_energy_modes(problem->model) && linear_solver_turn_back(solver);
+        if (!turns_back && (own->error <= WORST_ROUNDING_ERROR || !linear_solver_fall_back(solver)))
             return judge_stall(problem, own->error, err);
         TRY(linear_solver_set_up(solver, err));
+        if (turns_back) {
+            TRY(start(&own->procedure, err)); /* without what the factors have made of those modes */
+            return refine(own, err);
+        }
         least = INFINITY;
     }
 }
