@@ -26,7 +26,7 @@ static double least_bytes(const Model *model, const Settings *settings)
     for (int kind = 0; kind < ELEMENT_KIND_COUNT; kind++)
         blocks += counts[kind] * element_type(kind)->couplings;
     const bool multigrid = settings->solver.preconditioner == PRECONDITIONER_AMG;
-    return multigrid ? 116 * blocks + 850.0 * mesh->node_count : 76 * blocks + 190.0 * mesh->node_count;
+    return multigrid ? 98 * blocks + 720.0 * mesh->node_count : 76 * blocks + 190.0 * mesh->node_count;
 }
 
 static Status check_single_precision(const Model *model, Error *err)
