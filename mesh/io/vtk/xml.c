@@ -1,8 +1,7 @@
 /* VTK's XML format for unstructured grids. Expat reads up to the appended data, which need not be XML. */
+#include "mesh/io/xml.h"
 #include "mesh/io/readers.h"
 #include "mesh/io/vtk/blocks.h"
-
-#include <expat.h>
 
 typedef enum { ARRAY_POINTS, ARRAY_ENDS, ARRAY_CONNECTIVITY, ARRAY_TYPES, ARRAY_FIELD, ARRAY_UNUSED } ArrayRole;
 typedef enum { IN_OTHER, IN_POINTS, IN_CELLS, IN_CELL_DATA } Section;
@@ -44,17 +43,9 @@ static void reader_release(Reader *reader)
     pool_release(&reader->pool);
 }
 
-static const char *attribute(const char **attributes, const char *name, const char *fallback)
-{
-    for (; *attributes; attributes += 2)
-        if (strcmp(attributes[0], name) == 0)
-            return attributes[1];
-    return fallback;
-}
-
 static Status read_count(const char **attributes, const char *name, const char *fallback, int64_t *count, Error *err)
 {
-    const char *text = attribute(attributes, name, fallback);
+    const char *text = xml_attribute(attributes, name, fallback);
     const Word word = word_trimmed(text, text + strlen(text));
     if (!word.length || parse_integer(word.text, count) != word.text + word.length || *count < 0 ||
         *count > INT64_MAX / 64)
@@ -64,13 +55,13 @@ static Status read_count(const char **attributes, const char *name, const char *
 
 static Status start_file(Reader *reader, const char *name, const char **attributes, Error *err)
 {
-    const char *type = strcmp(name, "VTKFile") == 0 ? attribute(attributes, "type", "") : name;
+    const char *type = strcmp(name, "VTKFile") == 0 ? xml_attribute(attributes, "type", "") : name;
     if (strcmp(type, "UnstructuredGrid") != 0)
         return FAIL(err, STATUS_BAD_INPUT,
                     "the file holds '%.40s'; a mesh needs a VTK UnstructuredGrid of solid elements", type);
-    const char *compressor = attribute(attributes, "compressor", "");
-    reader->packing = (Packing){strcmp(attribute(attributes, "header_type", ""), "UInt64") == 0 ? 8 : 4,
-                                strcmp(attribute(attributes, "byte_order", ""), "BigEndian") == 0, *compressor};
+    const char *compressor = xml_attribute(attributes, "compressor", "");
+    reader->packing = (Packing){strcmp(xml_attribute(attributes, "header_type", ""), "UInt64") == 0 ? 8 : 4,
+                                strcmp(xml_attribute(attributes, "byte_order", ""), "BigEndian") == 0, *compressor};
     if (*compressor && strcmp(compressor, "vtkZLibDataCompressor") != 0)
         TRY(word_copy((Word){compressor, (int)strnlen(compressor, 40)}, &reader->pool, &reader->compressor, err));
     return STATUS_OK;
@@ -107,11 +98,11 @@ static ArrayRole role_of(Section section, const char *name, NumberType type, int
 static Status start_array(Reader *reader, const char **attributes, Error *err)
 {
     Piece *piece = &reader->pieces.items[reader->pieces.count - 1];
-    const char *name = attribute(attributes, "Name", "");
-    const char *format = attribute(attributes, "format", "ascii");
+    const char *name = xml_attribute(attributes, "Name", "");
+    const char *format = xml_attribute(attributes, "format", "ascii");
     int64_t components = 0;
     TRY(read_count(attributes, "NumberOfComponents", "1", &components, err));
-    DataArray data = {.array.type = number_type(attribute(attributes, "type", "")),
+    DataArray data = {.array.type = number_type(xml_attribute(attributes, "type", "")),
                       .ascii = strcmp(format, "ascii") == 0,
                       .offset = -1,
                       .line = (int32_t)XML_GetCurrentLineNumber(reader->parser)};
@@ -139,7 +130,7 @@ static Status start_appended(Reader *reader, const char **attributes, Error *err
     if (!mark)
         return FAIL(err, STATUS_BAD_INPUT, "the appended data is missing; is the file truncated?");
     reader->appended =
-        (ByteStream){mark + 1, file->end, .base64 = strcmp(attribute(attributes, "encoding", ""), "raw") != 0};
+        (ByteStream){mark + 1, file->end, .base64 = strcmp(xml_attribute(attributes, "encoding", ""), "raw") != 0};
     reader->appends = true;
     return STATUS_OK;
 }
@@ -207,19 +198,12 @@ static void on_text(void *context, const char *text, int length)
 
 static Status parse(Reader *reader, Error *err)
 {
-    enum { CHUNK = 1 << 20 };
-    const Scanner *file = reader->file;
     XML_SetUserData(reader->parser, reader);
     XML_SetElementHandler(reader->parser, on_start, on_end);
     XML_SetCharacterDataHandler(reader->parser, on_text);
-    bool sound = true;
-    for (const char *at = file->start; sound && at < file->end; at += MIN(CHUNK, file->end - at))
-        sound =
-            XML_Parse(reader->parser, at, (int)MIN(CHUNK, file->end - at), file->end - at <= CHUNK) == XML_STATUS_OK;
-    if (!sound && reader->status == STATUS_OK && !reader->appends)
-        reader->status = FAIL(err, STATUS_BAD_INPUT, "the XML is damaged or truncated: %s",
-                              XML_ErrorString(XML_GetErrorCode(reader->parser)));
-    return place_locate((Place){file->path, (int32_t)XML_GetCurrentLineNumber(reader->parser)}, reader->status, err);
+    if (!xml_parse(reader->parser, reader->file) && reader->status == STATUS_OK && !reader->appends)
+        reader->status = xml_explain(reader->parser, err);
+    return place_locate(xml_place(reader->parser, reader->file), reader->status, err);
 }
 
 static Status unpack(Reader *reader, DataArray *data, const char *text, Error *err)
