@@ -3,6 +3,7 @@
 #include "mesh/elements/collapse.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 Status place_locate(Place place, Status status, Error *err)
@@ -96,6 +97,14 @@ Status builder_find_set(MeshBuilder *builder, const char *name, int32_t *set, Er
     *set = (int32_t)mesh->sets.count;
     APPEND(&mesh->pool, mesh->sets, fresh);
     return names_add(&builder->sets, name, *set, err);
+}
+
+Status builder_find_numbered_set(MeshBuilder *builder, int dimension, int64_t number, int32_t *set, Error *err)
+{
+    static const char *const nouns[] = {"point", "curve", "surface", "volume"};
+    char name[32];
+    snprintf(name, sizeof name, "%s_%" PRId64, nouns[dimension], number);
+    return builder_find_set(builder, name, set, err);
 }
 
 Status builder_add_members(MeshBuilder *builder, int32_t set, int32_t first, int32_t count, Error *err)

@@ -85,6 +85,8 @@ Status builder_index_nodes(MeshBuilder *builder, Error *err);
 
 /* The index of the set with exactly this name, which is added if it is new. */
 Status builder_find_set(MeshBuilder *builder, const char *name, int32_t *set, Error *err);
+/* The same for a group that has only a number: volume_3, surface_3, curve_3 or point_3. */
+Status builder_find_numbered_set(MeshBuilder *builder, int dimension, int64_t number, int32_t *set, Error *err);
 
 /* A solid becomes the mesh's last element. */
 Status builder_add_cell(MeshBuilder *builder, const Cell *cell, const int32_t *sets, int64_t set_count, Error *err);

@@ -73,6 +73,26 @@ Status word_copy(Word word, Pool *pool, const char **copy, Error *err)
     return *copy ? STATUS_OK : STATUS_MACHINE;
 }
 
+bool word_to_fortran_real(Word word, double *value)
+{
+    char text[64];
+    int length = 0;
+    if (!word.length || word.length > COUNT_OF(text) / 2 - 1)
+        return false;
+    for (int k = 0; k < word.length; k++) {
+        const char c = word.text[k];
+        if (length && (c == '+' || c == '-') && text[length - 1] != 'e')
+            text[length++] = 'e';
+        text[length++] = c;
+        if (c == 'D' || c == 'd' || c == 'E')
+            text[length - 1] = 'e';
+    }
+    text[length] = 0;
+    char *after = NULL;
+    *value = strtod(text, &after);
+    return after == text + length;
+}
+
 int word_shown(Word word)
 {
     enum { LONGEST_QUOTE = 40 };

@@ -127,6 +127,9 @@ bool word_ends(Word word, const char *text);
 Word word_trimmed(const char *start, const char *end);
 Status word_copy(Word word, Pool *pool, const char **copy, Error *err);
 
+/* As Fortran reads a real: the exponent may start with D, or with its sign alone. */
+bool word_to_fortran_real(Word word, double *value);
+
 /* How much of a word to quote in a message. */
 int word_shown(Word word);
 
