@@ -73,17 +73,18 @@ static Status feed_deck(const char *path, Error *err)
 
 Status feed(const char *target, const char *folder, const char *bytes, size_t size, Error *err)
 {
-    static const char *const single[] = {"input", NULL};
-    static const char *const job[] = {"input.inp", "part.inp", NULL};
-    static const char *const deck[] = {"input", "part.inp", NULL};
-    static const char *const tetgen[] = {"input.node", "input.ele", "input.face", NULL};
+    /* The last serves the targets that are known by their content. */
+    static const char *const files[][5] = {{"tetgen", "input.node", "input.ele", "input.face"},
+                                           {"abaqus", "input", "part.inp"},
+                                           {"deck", "input.inp", "part.inp"},
+                                           {"nastran", "input.bdf"},
+                                           {"febio", "input.feb"},
+                                           {"", "input"}};
+    int k = 0;
+    while (k < COUNT_OF(files) - 1 && strcmp(target, files[k][0]) != 0)
+        k++;
     Path path;
-    write_files(folder,
-                !strcmp(target, "tetgen")   ? tetgen
-                : !strcmp(target, "abaqus") ? deck
-                : !strcmp(target, "deck")   ? job
-                                            : single,
-                bytes, size, &path);
+    write_files(folder, files[k] + 1, bytes, size, &path);
     if (!strcmp(target, "stl"))
         return feed_stl(path.text, err);
     if (!strcmp(target, "deck"))
