@@ -90,6 +90,7 @@ TEST(every_export_of_gmsh_gives_the_same_mesh)
         {"block-41-text.msh", "rim", "base", "block"},
         {"block-41-binary.msh", "rim", "base", "block"},
         {"block-1-text.msh", "curve_1", "surface_2", "volume_3"},
+        {"block.unv", "rim", "base", "block"},
         {"block.inp", "rim", "base", "block"},
         {"block-2-text.vtk", "CellEntityIds_curve_1", "CellEntityIds_surface_2", "CellEntityIds_3"},
     };
@@ -121,6 +122,132 @@ TEST(every_encoding_of_vtk_gives_the_same_mesh)
         expect_set(&mesh, "mat id_surface_1", 4, 1, 0);
     }
     expect_refused("tests/meshes/bar-lz4.vtu", "save the file with zlib");
+}
+
+TEST(quadratic_elements_of_medit_unv_and_nastran_have_their_nodes_in_order)
+{
+    static const struct {
+        const char *file, *base, *block;
+        ElementKind kind;
+    } cases[] = {
+        {"tets.mesh", "surface_5", "volume_1", ELEMENT_TET10},
+        {"tets.unv", "base", "block", ELEMENT_TET10},
+        {"tets.bdf", "surface_5", "volume_1", ELEMENT_TET10},
+        {"wedges.unv", "base", "block", ELEMENT_WEDGE15},
+        {"wedges.bdf", "surface_5", "volume_1", ELEMENT_WEDGE15},
+        {"block.unv", "base", "block", ELEMENT_HEX20},
+        {"block-large.bdf", "surface_5", "volume_1", ELEMENT_HEX20},
+        {"block-free.bdf", "surface_5", "volume_1", ELEMENT_HEX20},
+    };
+    for (int k = 0; k < COUNT_OF(cases); k++) {
+        READ(mesh, format_text("tests/meshes/%s", cases[k].file));
+        const bool hexahedra = cases[k].kind == ELEMENT_HEX20;
+        assert_int_equal(mesh_survey(&mesh).element_counts[cases[k].kind], mesh.element_count);
+        EXPECT_NEAR(mesh_survey(&mesh).volume, 6, 1e-10);
+        expect_set(&mesh, cases[k].base, hexahedra ? 8 : 9, hexahedra ? 1 : 2, 0);
+        expect_plane(&mesh, cases[k].base, 2, 0);
+        expect_set(&mesh, cases[k].block, mesh.node_count, 0, mesh.element_count);
+        assert_null(strstr(warnings.message, "fold"));
+    }
+}
+
+TEST(medit_comments_and_blocks_for_meshers_are_passed_over)
+{
+    READ(mesh,
+         scratch_file("a.mesh", "# by hand\r\nMeshVersionFormatted 1\r\nDimension 3\r\nVertices\r\n# count\r\n4\r\n"
+                                "0 0 0 0\r\n2 0 0 0\r\n0 1 0 0\r\n0 0 3 0\r\nCorners 1 1\r\nNormals 1 0 -1 .5\r\n"
+                                "Tetrahedra 1\r\n1 2 3 4 7\r\nTriangles 1\r\n1 2 3 7\r\nEnd"));
+    EXPECT_NEAR(mesh_survey(&mesh).volume, 1, 1e-15);
+    expect_set(&mesh, "volume_7", 4, 0, 1);
+    expect_set(&mesh, "surface_7", 3, 1, 0);
+}
+
+#define UNV_TET                                                                                             \
+    "-1\n164\n1 SI 2\n-1.0D+0 1 1\n-1\n-1\n2411\n1 1 1 11\n0 0 0\n2 1 1 11\n2.0D+00 0 0\n3 1 1 11\n0 1 0\n" \
+    "4 1 1 11\n0 0 3.0E+00\n-1\n-1\n2412\n9 111 2 1 7 4\n1 2 3 4\n-1\n"
+
+TEST(a_unv_node_group_keeps_its_nodes_beside_an_element_group_of_its_name)
+{
+    READ(mesh, scratch_file("a.unv", UNV_TET "-1\n2467\n1 0 0 0 0 0 0 1\nleft lobe\n8 9 0 0\n"
+                                             "2 0 0 0 0 0 0 2\nleft lobe\n7 1 0 0 7 3 0 0\n-1\n"));
+    EXPECT_NEAR(mesh_survey(&mesh).volume, 1, 1e-15);
+    expect_set(&mesh, "left lobe", 2, 0, 1);
+    expect_plane(&mesh, "left lobe", 0, 0);
+}
+
+TEST(nastran_cards_are_read_in_any_order_and_form)
+{
+    READ(mesh, scratch_file("a.NAS", "SOL 101\nCEND\n  TITLE = GRID, bent\nBEGIN BULK\n"
+                                     "CHEXA   1       4       1       2       3       4       5       6\n"
+                                     "$ between a card and its continuation\n"
+                                     "        7       12345678\n"
+                                     "chexa,2,5,5,6,7,12345678,11,12,13,14\n"
+                                     "GRID    1\n"
+                                     "GRID    2               20.-1   0.      0.      $ two, as Fortran writes it\n"
+                                     "GRID\t3\t\t.2+1\t1.\t0.\n"
+                                     "GRID,4,,0.,1.D0,0.\n"
+                                     "GRID*   5                               0.              0.              *A\n"
+                                     "*A      1.0\n"
+                                     "GRID*,6,,2.,0.\n*,1.\n"
+                                     "GRID    7               2.0000001.0000001.000000\n"
+                                     "GRID    12345678       0      0.      1.      1.\n"
+                                     "GRID,11,,0.,0.,3.\nGRID,12,,2.,0.,3.\nGRID,13,,2.,1.,3.\nGRID,14,,0.,1.,3.\n"
+                                     "CQUAD4,3,4,1,2,3,4,30.\nMAT1,1,2.1+5,,.3\nMAT1,2,7.+4,,.3\nENDDATA\nGRID,1,,9."));
+    EXPECT_NEAR(mesh_survey(&mesh).volume, 6, 1e-14);
+    expect_set(&mesh, "volume_4", 8, 0, 1);
+    expect_set(&mesh, "volume_5", 8, 0, 1);
+    expect_set(&mesh, "surface_4", 4, 1, 0);
+    EXPECT_TEXT(warnings.message, "and not 'MAT1'\n");
+}
+
+TEST(old_and_new_febio_files_give_the_same_mesh)
+{
+    for (int old = 0; old < 2; old++) {
+        READ(mesh, old ? "tests/meshes/cube-25.feb" : "tests/meshes/cube-4.feb");
+        EXPECT_NEAR(mesh_survey(&mesh).volume, 2, 1e-14);
+        assert_int_equal(mesh.sets.count, 5);
+        expect_set(&mesh, "cube", 8, 0, 1);
+        expect_set(&mesh, old ? "volume_2" : "roof & tip", 5, 0, 1);
+        expect_set(&mesh, "held", 4, 0, 0);
+        expect_plane(&mesh, "held", 2, 0);
+        expect_set(&mesh, "base", 4, 1, 0);
+        expect_set(&mesh, "both", 9, 0, 2);
+        EXPECT_TEXT(warnings.message, "no materials, loads or shells");
+    }
+}
+
+#define MEDIT_NODES "MeshVersionFormatted 2\nDimension 3\nVertices 4\n0 0 0 0\n1 0 0 0\n0 1 0 0\n0 0 1 0\n"
+#define FEBIO(text) "<febio_spec><Mesh>\n" text "</Mesh></febio_spec>"
+
+TEST(faults_of_medit_unv_nastran_and_febio_files_are_refused_with_their_place)
+{
+    static const char *const faults[][3] = {
+        {"a.mesh", "MeshVersionFormatted 2\nDimension 2\n", ":2: the nodes have 2 coordinates"},
+        {"a.mesh", MEDIT_NODES "Tetrahedra 1\n1 2 3 4 0\n", "truncated"},
+        {"a.mesh", MEDIT_NODES "Tetrahedra 1\n1 2 3 4 0\n1 2 3 4 0\nEnd\n", ":10: expected a keyword"},
+        {"a.mesh", MEDIT_NODES "HexahedraQ2 0\nEnd\n", ":8: valence does not read 'HexahedraQ2'"},
+        {"a.unv", UNV_TET "-1\n2412\n1 117 1 1 7 32\n", ":24: element 1 is of type 117"},
+        {"a.unv", UNV_TET "-1\n2477\n1 0 0 0 0 0 0 1\nA\n8 5 0 0\n-1\n", ":26: a set names element 5"},
+        {"a.unv", UNV_TET "-1\n2477\n1 0 0 0 0 0 0 1\nA\n7 5 0 0\n-1\n", ":26: a set names node 5"},
+        {"a.unv", UNV_TET "-1\n2412\n9 41 1 1 7 3\n1 2 3\n-1\n-1\n2477\n1 0 0 0 0 0 0 1\nA\n8 9 0 0\n",
+         "have the id 9"},
+        {"a.unv", UNV_TET "-1\n2430\n1\n-1\n", "2430 is an obsolete form"},
+        {"a.unv", UNV_TET "-1\n2420\n1\n", "truncated"},
+        {"a.bdf", "$\nGRID,1,2,0.,0.,0.\n", ":2: a position is in coordinate system 2"},
+        {"a.bdf", "GRDSET,,2\n", ":1: a position is in coordinate system 2"},
+        {"a.bdf", "GRID,1,,1..5\n", ":1: expected a number, found '1..5'"},
+        {"a.bdf", "GRID 1 0 0. 0. 0.\n", ":1: fields must be 8 or 16 columns wide"},
+        {"a.bdf", "CTETRA,1,1,1,2,3,4,5\n", ":1: valence does not read a CTETRA with 5 nodes"},
+        {"a.bdf", "INCLUDE 'rest.bdf'\n", ":1: valence does not follow 'INCLUDE'"},
+        {"a.bdf", "BEGIN BULK\nGRID,1\n", "no ENDDATA"},
+        {"a.feb", "<febio_spec><Mesh>\n<Nodes>", ":2: the XML is damaged or truncated"},
+        {"a.feb", FEBIO("<Nodes><node id='1'>0,5,0,5,1,0</node></Nodes>"), ":2: expected 3 numbers, found 6"},
+        {"a.feb", FEBIO("<Elements type='hex27' name='a'/>"), ":2: valence does not read elements of the type 'hex27'"},
+        {"a.feb", FEBIO("<NodeSet name='a'>1:9:0</NodeSet>"), ":2: expected an id or a range"},
+        {"a.feb", FEBIO("<Instance part='a'/>"), ":2: valence does not place parts"},
+    };
+    for (int k = 0; k < COUNT_OF(faults); k++)
+        expect_refused(scratch_file(faults[k][0], faults[k][1]), faults[k][2]);
 }
 
 TEST(tetgen_regions_and_markers_are_sets)
@@ -528,9 +655,11 @@ static void feed_damaged(const char *target, FileContents whole)
 
 TEST(damaged_input_is_read_soundly_or_refused_by_name)
 {
-    static const char *const seeds[][2] = {{"gmsh", "tests/meshes/*.msh"}, {"abaqus", "tests/meshes/*.inp"},
-                                           {"vtk", "tests/meshes/*.vtk"},  {"vtu", "tests/meshes/*.vtu"},
-                                           {"stl", "tests/meshes/*.stl"},  {"config", "tests/cases/[emn]*.cfg"}};
+    static const char *const seeds[][2] = {{"gmsh", "tests/meshes/*.msh"},    {"abaqus", "tests/meshes/*.inp"},
+                                           {"vtk", "tests/meshes/*.vtk"},     {"vtu", "tests/meshes/*.vtu"},
+                                           {"medit", "tests/meshes/*.mesh"},  {"unv", "tests/meshes/*.unv"},
+                                           {"nastran", "tests/meshes/*.bdf"}, {"febio", "tests/meshes/*.feb"},
+                                           {"stl", "tests/meshes/*.stl"},     {"config", "tests/cases/[emn]*.cfg"}};
     for (int k = 0; k < COUNT_OF(seeds); k++) {
         glob_t found;
         assert_int_equal(glob(seeds[k][1], 0, NULL, &found), 0);
@@ -550,6 +679,12 @@ int main(void)
         cmocka_unit_test(awkward_files_are_read_whole),
         cmocka_unit_test(every_export_of_gmsh_gives_the_same_mesh),
         cmocka_unit_test(every_encoding_of_vtk_gives_the_same_mesh),
+        cmocka_unit_test(quadratic_elements_of_medit_unv_and_nastran_have_their_nodes_in_order),
+        cmocka_unit_test(medit_comments_and_blocks_for_meshers_are_passed_over),
+        cmocka_unit_test(a_unv_node_group_keeps_its_nodes_beside_an_element_group_of_its_name),
+        cmocka_unit_test(nastran_cards_are_read_in_any_order_and_form),
+        cmocka_unit_test(old_and_new_febio_files_give_the_same_mesh),
+        cmocka_unit_test(faults_of_medit_unv_nastran_and_febio_files_are_refused_with_their_place),
         cmocka_unit_test(tetgen_regions_and_markers_are_sets),
         cmocka_unit_test(a_decks_faces_follow_its_own_node_order_even_if_that_is_left_handed),
         cmocka_unit_test(a_node_set_keeps_its_nodes_beside_an_element_set_of_its_name_and_grows_with_the_mesh),

@@ -4,12 +4,21 @@
 
 #include <string.h>
 
-/* The first character tells the format where the name does not: CalculiX's own mesher calls its decks .msh. */
+/* The start tells the format where the name does not: CalculiX's own mesher calls its decks .msh. */
 static Status read_by_content(Scanner *scanner, MeshBuilder *builder, Error *err)
 {
     Scanner ahead = *scanner;
     const Word first = scan_word(&ahead);
     TRY(scanner_require_text(scanner, err));
+    const Word path = {builder->path, (int)strlen(builder->path)};
+    if (word_ends(path, ".bdf") || word_ends(path, ".nas"))
+        return nastran_read(scanner, builder, err);
+    if (word_ends(path, ".feb"))
+        return febio_read(scanner, builder, err);
+    if (medit_starts(*scanner))
+        return medit_read(scanner, builder, err);
+    if (word_is(first, "-1"))
+        return unv_read(scanner, builder, err);
     switch (first.text[0]) {
     case '$':
         return gmsh_read(scanner, builder, err);
@@ -22,7 +31,8 @@ static Status read_by_content(Scanner *scanner, MeshBuilder *builder, Error *err
     default:
         return SCAN_FAIL(&ahead, err,
                          "a file that starts with '%.*s' is in none of the formats that valence reads: Gmsh .msh, "
-                         "Abaqus .inp, VTK .vtk and .vtu, and TetGen .node",
+                         "Abaqus .inp, VTK .vtk and .vtu, Medit .mesh, I-DEAS .unv, Nastran .bdf and .nas, FEBio .feb, "
+                         "and TetGen .node",
                          word_shown(first), first.text);
     }
 }

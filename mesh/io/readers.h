@@ -14,6 +14,19 @@ Status abaqus_read(Scanner *scanner, MeshBuilder *builder, Error *err);
 Status legacy_vtk_read(Scanner *scanner, MeshBuilder *builder, Error *err);
 Status vtu_read(Scanner *scanner, MeshBuilder *builder, Error *err);
 
+/* Medit's text format. References become sets. */
+bool medit_starts(Scanner scanner);
+Status medit_read(Scanner *scanner, MeshBuilder *builder, Error *err);
+
+/* An I-DEAS universal file, with its groups. */
+Status unv_read(Scanner *scanner, MeshBuilder *builder, Error *err);
+
+/* Nastran bulk data. Properties become sets. */
+Status nastran_read(Scanner *scanner, MeshBuilder *builder, Error *err);
+
+/* The mesh of a FEBio file, with its parts, sets and surfaces. */
+Status febio_read(Scanner *scanner, MeshBuilder *builder, Error *err);
+
 /* The .node, .ele and .face files that share a name with the builder's path. */
 Status tetgen_read(MeshBuilder *builder, Error *err);
 
