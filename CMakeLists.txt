@@ -79,7 +79,7 @@ if(VALENCE_HAS_GPU)
 endif()
 
 if(VALENCE_FUZZ)
-  foreach(target gmsh abaqus vtk vtu tetgen stl config deck)
+  foreach(target gmsh abaqus vtk vtu tetgen medit unv nastran febio stl config deck)
     add_executable(fuzz_${target} tests/fuzz/entry.c tests/fuzz/feed.c)
     target_compile_definitions(fuzz_${target} PRIVATE FUZZ_TARGET="${target}")
     target_link_libraries(fuzz_${target} PRIVATE valence_input -fsanitize=fuzzer)
