@@ -32,6 +32,7 @@ typedef struct {
     LIST(Program) programs;
     LIST(KernelTable) tables;
     double *partial_results; /* of a reduction: host memory that the device can write */
+    double *device_results;  /* the same on the device, for a reduction whose value stays there */
 } Gpu;
 
 static inline Gpu *gpu_of(Backend *backend)

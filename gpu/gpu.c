@@ -204,21 +204,29 @@ static bool starts_early(Kernel kernel, KernelGroup group)
     return launches_overlap(group) && kernel != KERNEL_follow_loads && kernel != KERNEL_collide;
 }
 
-static double run(Backend *backend, Kernel kernel, int64_t count, const void *arguments)
+/* Returns the number of blocks. */
+static unsigned launch(Gpu *gpu, Kernel kernel, int64_t count, const void *arguments, ReductionTarget target)
 {
-    Gpu *gpu = gpu_of(backend);
     const int64_t needed = DIVIDE_UP(count, TABLE_BLOCK_SIZE);
     const unsigned blocks = (unsigned)(rows[kernel].reduces ? MIN(needed, REDUCTION_BLOCKS) : needed);
-    void *parameters[] = {(void *)arguments, &count, &gpu->partial_results};
+    void *parameters[] = {(void *)arguments, &count, &target};
     const KernelGroup group = group_of(kernel);
     const TableVariant variant = variant_of(group, arguments);
     const CUfunction *table = table_of(gpu, variant);
     if (!table)
-        return NAN;
+        return 0;
     if (!table[kernel])
         gpu_bind_group(gpu, group, variant);
     gpu_launch_with(gpu, &(Launcher){table[kernel], TABLE_BLOCK_SIZE, .overlaps = starts_early(kernel, group)}, blocks,
                     parameters);
+    return blocks;
+}
+
+static double run(Backend *backend, Kernel kernel, int64_t count, const void *arguments)
+{
+    Gpu *gpu = gpu_of(backend);
+    const unsigned blocks =
+        launch(gpu, kernel, count, arguments, (ReductionTarget){.partial_results = gpu->partial_results});
     if (!rows[kernel].reduces)
         return 0;
     wait_for_work(backend);
@@ -228,10 +236,20 @@ static double run(Backend *backend, Kernel kernel, int64_t count, const void *ar
     return backend->status == STATUS_OK ? value : NAN;
 }
 
+/* The count of arrivals follows the partial results. */
+static void run_into(Backend *backend, Kernel kernel, int64_t count, const void *arguments, double *value)
+{
+    Gpu *gpu = gpu_of(backend);
+    double *room = gpu->device_results;
+    launch(gpu, kernel, count, arguments, (ReductionTarget){room, value, (uint32_t *)(room + REDUCTION_BLOCKS)});
+}
+
 static void close_backend(Backend *backend)
 {
     Gpu *gpu = gpu_of(backend);
     free_mailbox(gpu);
+    if (gpu->device_results)
+        release(backend, gpu->device_results);
     if (gpu->mark)
         DRIVER_ALWAYS(gpu, cuEventDestroy, gpu->mark);
     if (gpu->stream) {
@@ -254,6 +272,7 @@ static const BackendOperations operations = {
     .copy = copy,
     .clear = clear,
     .run = run,
+    .run_into = run_into,
     .load_kernels = load_kernels,
     .wait = wait_for_work,
     .wait_for_device = wait_for_device,
@@ -293,6 +312,8 @@ static void start_device(Gpu *gpu, int index)
         DRIVER(gpu, cuMemPoolSetAttribute, gpu->memory_pool, CU_MEMPOOL_ATTR_RELEASE_THRESHOLD, &keep_all);
     }
     DRIVER(gpu, cuMemAllocHost, (void **)&gpu->partial_results, REDUCTION_BLOCKS * sizeof(double));
+    if (gpu->backend.status == STATUS_OK)
+        gpu->device_results = allocate(&gpu->backend, (REDUCTION_BLOCKS + 1) * sizeof(double));
 }
 
 static Status prepare(Gpu *gpu, int turn, Error *err)

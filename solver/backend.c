@@ -52,6 +52,17 @@ double backend_run(Backend *backend, Kernel kernel, int64_t count, const void *a
     return value;
 }
 
+/* Ranks combine their values on the host. */
+void backend_run_into(Backend *backend, Kernel kernel, int64_t count, const void *arguments, double *value)
+{
+    if (backend->status == STATUS_OK && backend->operations->run_into && count && !backend->ranks) {
+        backend->operations->run_into(backend, kernel, count, arguments, value);
+        return;
+    }
+    const double found = backend_run(backend, kernel, count, arguments);
+    backend_copy(backend, value, &found, sizeof found, TO_BACKEND);
+}
+
 void backend_close(Backend **backend)
 {
     if (*backend)

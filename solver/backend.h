@@ -26,6 +26,8 @@ typedef struct {
     void (*clear)(Backend *backend, void *memory, size_t bytes);
     /* Returns the value of a reduction, which is combined in a fixed order. */
     double (*run)(Backend *backend, Kernel kernel, int64_t count, const void *arguments);
+    /* Leaves that value in the back end, and does not wait for it. NULL where there is no queue. */
+    void (*run_into)(Backend *backend, Kernel kernel, int64_t count, const void *arguments, double *value);
     /* Readies the whole table ahead of its use, for these different behaviours. It may be NULL. */
     void (*load_kernels)(Backend *backend, const Behaviour behaviours[], int count);
     void (*wait)(Backend *backend);
@@ -80,11 +82,16 @@ Status backend_finish(Backend *backend, Error *err);
 void backend_copy(Backend *backend, void *to, const void *from, size_t bytes, Direction direction);
 void backend_clear(Backend *backend, void *memory, size_t bytes);
 double backend_run(Backend *backend, Kernel kernel, int64_t count, const void *arguments);
+void backend_run_into(Backend *backend, Kernel kernel, int64_t count, const void *arguments, double *value);
 void backend_close(Backend **backend);
 void product_release(Product **product);
 
 /* Runs a kernel of solver/kernels/table.h for `count` indices, with the fields of its arguments. */
 #define RUN(backend, kernel, count, ...) \
     backend_run(backend, KERNEL_##kernel, count, &(kernel##_arguments){__VA_ARGS__})
+
+/* The same for a reduction whose value later kernels read at `value`, so that the host need not wait for it. */
+#define RUN_INTO(backend, value, kernel, count, ...) \
+    backend_run_into(backend, KERNEL_##kernel, count, &(kernel##_arguments){__VA_ARGS__}, value)
 
 #endif

@@ -9,6 +9,12 @@
 
 enum { WARP_SIZE = 32, TABLE_BLOCK_SIZE = 256, REDUCTION_BLOCKS = 1024, NODE_BLOCK_SIZE = 256 };
 
+/* Each block of a reduction writes one partial result. With a `value`, the last to arrive combines them there. */
+typedef struct {
+    double *partial_results, *value;
+    uint32_t *arrivals; /* 0 between launches */
+} ReductionTarget;
+
 /* A word describes one corner of one lane: its local node in the low half and, in the high half, its slot for
  * `partition`. For `color`, whose items are sorted, that half has the item's colour, but in one word its number. */
 enum { ABSENT = 0xffff, ITEM_WORD = 1 };

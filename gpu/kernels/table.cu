@@ -15,7 +15,8 @@ PORTABLE double reduce_warp(Reduction reduction, double value)
     return value;
 }
 
-PORTABLE void reduce_block(Reduction reduction, double value, double *results)
+/* The first thread gets the value. */
+PORTABLE double reduce_block(Reduction reduction, double value)
 {
     enum { WARPS = TABLE_BLOCK_SIZE / WARP_SIZE };
     __shared__ double of_warp[WARPS];
@@ -23,9 +24,34 @@ PORTABLE void reduce_block(Reduction reduction, double value, double *results)
     if (lane_index() == 0)
         of_warp[thread_index() / WARP_SIZE] = value;
     __syncthreads();
-    value = reduce_warp(reduction, lane_index() < WARPS ? of_warp[lane_index()] : 0);
+    return reduce_warp(reduction, lane_index() < WARPS ? of_warp[lane_index()] : 0);
+}
+
+/* The whole block calls this, once its first thread has written its result. */
+PORTABLE bool is_last_to_arrive(uint32_t *arrivals)
+{
+    bool is_last = false;
+    if (thread_index() == 0) {
+        __threadfence();
+        is_last = atomicInc(arrivals, gridDim.x - 1) == gridDim.x - 1;
+        __threadfence();
+    }
+    return __syncthreads_or(is_last);
+}
+
+PORTABLE void finish_reduction(Reduction reduction, double value, ReductionTarget target)
+{
+    value = reduce_block(reduction, value);
     if (thread_index() == 0)
-        results[blockIdx.x] = value;
+        target.partial_results[blockIdx.x] = value;
+    if (!target.value || !is_last_to_arrive(target.arrivals))
+        return;
+    value = 0;
+    for (unsigned b = threadIdx.x; b < gridDim.x; b += TABLE_BLOCK_SIZE)
+        value = reduce_pair(reduction, value, __ldcg(target.partial_results + b));
+    value = reduce_block(reduction, value);
+    if (thread_index() == 0)
+        *target.value = value;
 }
 
 PORTABLE void await_if_overlapping()
@@ -43,13 +69,13 @@ PORTABLE void await_if_overlapping()
     }
 
 #define REDUCTION_KERNEL(name, Arguments, reduction)                                            \
-    KERNEL name##_kernel(Arguments arguments, int64_t count, double *results)                   \
+    KERNEL name##_kernel(Arguments arguments, int64_t count, ReductionTarget target)            \
     {                                                                                           \
         await_if_overlapping();                                                                 \
         double value = 0;                                                                       \
         for (int64_t i = global_index(); i < count; i += (int64_t)gridDim.x * TABLE_BLOCK_SIZE) \
             value = reduce_pair(reduction, value, name(arguments, i));                          \
-        reduce_block(reduction, value, results);                                                \
+        finish_reduction(reduction, value, target);                                             \
     }
 
 /* The recipe names the group. */
