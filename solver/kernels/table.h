@@ -30,7 +30,7 @@
 #define EACH_COMMON_MAP(ROW)                       \
     ROW(combine, Combination)                      \
     ROW(follow_loads, FollowerLoads)               \
-    ROW(perturb, Perturbation)                     \
+    ROW(perturb, LanczosIteration)                 \
     ROW(collide, KinematicContact)                 \
     ROW(note_contact_velocity, KinematicContact)   \
     ROW(raise_contact_peak, KinematicContact)      \
@@ -41,16 +41,17 @@
     ROW(set_added_load, AddedLoads)                \
     ROW(join_cut_cell, NodalPressure)
 
-#define EACH_COMMON_REDUCTION(ROW)                      \
-    ROW(dot, VectorPair, REDUCE_SUM)                    \
-    ROW(add_up, VectorPair, REDUCE_SUM)                 \
-    ROW(kinetic_energy, Velocities, REDUCE_SUM)         \
-    ROW(combine_and_square, Combination, REDUCE_SUM)    \
-    ROW(find_net_force, ResidualTerms, REDUCE_SUM)      \
-    ROW(digest, Words, REDUCE_SUM)                      \
-    ROW(difference_forces, ForceDifference, REDUCE_SUM) \
-    ROW(find_damping_force, AddedLoads, REDUCE_SUM)     \
-    ROW(largest_real, Reals, REDUCE_MAX)                \
+#define EACH_COMMON_REDUCTION(ROW)                       \
+    ROW(dot, VectorPair, REDUCE_SUM)                     \
+    ROW(add_up, VectorPair, REDUCE_SUM)                  \
+    ROW(kinetic_energy, Velocities, REDUCE_SUM)          \
+    ROW(combine_and_square, Combination, REDUCE_SUM)     \
+    ROW(find_net_force, ResidualTerms, REDUCE_SUM)       \
+    ROW(digest, Words, REDUCE_SUM)                       \
+    ROW(difference_forces, LanczosIteration, REDUCE_SUM) \
+    ROW(orthogonalize, LanczosIteration, REDUCE_SUM)     \
+    ROW(find_damping_force, AddedLoads, REDUCE_SUM)      \
+    ROW(largest_real, Reals, REDUCE_MAX)                 \
     ROW(largest_product, VectorPair, REDUCE_MAX)
 
 #define EACH_PATTERN_MAP(ROW)              \

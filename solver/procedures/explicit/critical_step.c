@@ -79,29 +79,47 @@ static void lanczos_open(const CriticalStep *critical, Lanczos *work)
     work->trial_forces = arena_allocate(&work->arena, work->count, precision_size(precision));
 }
 
-/* No node is moved further than `nudge` to measure the stiffness. The limit is infinite if nothing can move. */
+/* An iteration is a few short kernels, so waiting for each reduction would take most of its time. */
+static void queue_iterations(const Lanczos *work, double nudge, int iterations, LanczosTerms terms[])
+{
+    Backend *backend = work->arena.backend;
+    LanczosIteration iteration = {work->single,       nudge,       terms,      work->scale,
+                                  work->vector,       work->other, work->base, work->base_forces,
+                                  work->trial_forces, work->trial};
+    RUN_INTO(backend, &terms->square, dot, work->count, work->vector, work->vector);
+    dynamics_evaluate(work->dynamics, work->base, work->base_forces);
+    for (int k = 0; k < iterations; k++) {
+        iteration.terms = &terms[k];
+        RUN_INTO(backend, &terms[k].peak, largest_product, work->count, work->scale, iteration.vector);
+        backend_run(backend, KERNEL_perturb, work->count, &iteration);
+        dynamics_update_ghosts(work->dynamics, work->trial);
+        dynamics_evaluate(work->dynamics, work->trial, work->trial_forces);
+        backend_run_into(backend, KERNEL_difference_forces, work->count, &iteration, &terms[k].diagonal);
+        backend_run_into(backend, KERNEL_orthogonalize, work->count, &iteration, &terms[k + 1].square);
+        double *next = iteration.other;
+        iteration.other = iteration.vector;
+        iteration.vector = next;
+    }
+}
+
+/* The limit is infinite if nothing can move. */
 static Status estimate_limit(Lanczos *work, double nudge, int iterations, double *limit, Error *err)
 {
     Backend *backend = work->arena.backend;
+    LanczosTerms terms[MOST_LANCZOS_ITERATIONS + 1] = {0};
+    LanczosTerms *found = arena_allocate(&work->arena, iterations + 1, sizeof *found);
+    if (!found)
+        return backend_finish(backend, err);
+    queue_iterations(work, nudge, iterations, found);
+    backend_copy(backend, terms, found, sizeof *found * (iterations + 1), TO_HOST);
     Tridiagonal matrix = {0};
     double least_length = 0;
-    double length = sqrt(RUN(backend, dot, work->count, work->vector, work->vector));
-    dynamics_evaluate(work->dynamics, work->base, work->base_forces);
+    double length = sqrt(terms->square);
     for (int k = 0; k < iterations && length > least_length; k++) {
-        RUN(backend, combine, work->count, 0, work->vector, 1 / length, work->vector);
-        const double size = nudge / RUN(backend, largest_product, work->count, work->scale, work->vector);
-        RUN(backend, perturb, work->count, work->single, size, work->scale, work->vector, work->base, work->trial);
-        dynamics_update_ghosts(work->dynamics, work->trial);
-        dynamics_evaluate(work->dynamics, work->trial, work->trial_forces);
         matrix.beside[k] = k ? length : 0;
-        matrix.diagonal[k] = RUN(backend, difference_forces, work->count, work->single, size, matrix.beside[k],
-                                 work->scale, work->vector, work->base_forces, work->trial_forces, work->other);
-        matrix.size++;
-        length = sqrt(RUN(backend, combine_and_square, work->count, -matrix.diagonal[k], work->vector, 1, work->other));
+        matrix.diagonal[matrix.size++] = terms[k].diagonal;
+        length = sqrt(terms[k + 1].square);
         least_length = 1e-4 * fabs(matrix.diagonal[0]); /* a tiny mesh runs out of directions */
-        double *next = work->other;
-        work->other = work->vector;
-        work->vector = next;
     }
     *limit = 2 / sqrt(tridiagonal_largest_eigenvalue(&matrix));
     if (work->dynamics->added)
