@@ -21,21 +21,50 @@ typedef struct {
     BlockMatrix matrix;
 } ResidualTerms;
 
+/* At a ghost it is 0, as the internal force is. */
+PORTABLE real external_force(const ResidualTerms *of, int64_t unknown)
+{
+    const int32_t node = (int32_t)(unknown / 3);
+    real load = (real)(of->weights[node] * of->step->gravity[unknown % 3]);
+    motion_conditions(&of->motion, of->step, node, (int)(unknown % 3), &load);
+    if (of->released_forces)
+        load += (real)(of->remaining * of->released_forces[unknown]);
+    return of->constrained && of->constrained[node] & IS_GHOST ? 0 : load;
+}
+
 /* f_ext - f_int, at constrained unknowns too. Returns the sum of their squares. */
 PORTABLE double find_net_force(ResidualTerms of, int64_t unknown)
 {
-    const int32_t node = (int32_t)(unknown / 3);
-    real load = (real)(of.weights[node] * of.step->gravity[unknown % 3]);
+    const real load = external_force(&of, unknown);
     const real internal = (real)load_real(of.internal, of.follower_loads.single, unknown);
-    motion_conditions(&of.motion, of.step, node, (int)(unknown % 3), &load);
-    if (of.released_forces)
-        load += (real)(of.remaining * of.released_forces[unknown]);
-    if (of.constrained && of.constrained[node] & IS_GHOST)
-        load = 0; /* as the internal force is */
     if (of.external)
         of.external[unknown] = (double)load;
     of.result[unknown] = (double)(load - internal);
     return (double)(load * load + internal * internal);
+}
+
+/* What the reaction at one unknown of a body in motion is found from. */
+typedef struct {
+    double net_force, velocity;
+} Imbalance;
+
+typedef struct {
+    ResidualTerms terms;
+    const int32_t *nodes;
+    const int32_t *first_contact;  /* by listed node */
+    const double *const *contacts; /* forces on them */
+    Imbalance *imbalances;         /* three for each */
+} ListedImbalances;
+
+PORTABLE void find_imbalance(ListedImbalances of, int64_t index)
+{
+    const bool single = of.terms.follower_loads.single;
+    const int64_t unknown = 3 * (int64_t)of.nodes[index / 3] + index % 3;
+    Imbalance found = {(double)external_force(&of.terms, unknown) - load_real(of.terms.internal, single, unknown),
+                       load_real(of.terms.motion.velocity, single, unknown)};
+    for (int32_t k = of.first_contact[index / 3]; k < of.first_contact[index / 3 + 1]; k++)
+        found.net_force += of.contacts[k][index % 3];
+    of.imbalances[index] = found;
 }
 
 /* NULL at a node that never moves, too. */

@@ -35,6 +35,7 @@
     ROW(note_contact_velocity, KinematicContact)   \
     ROW(raise_contact_peak, KinematicContact)      \
     ROW(set_point_temperatures, PointTemperatures) \
+    ROW(find_imbalance, ListedImbalances)          \
     ROW(move_listed, ListedItems)                  \
     ROW(pack_halo, HaloCopy)                       \
     ROW(unpack_halo, HaloCopy)                     \

@@ -83,6 +83,22 @@ Status contact_records_read(const Problem *problem, const ContactResults *result
     return STATUS_OK;
 }
 
+Status contact_records_list_places(const Problem *problem, Pool *pool, ContactPlaces *places, Error *err)
+{
+    const Model *model = problem->model;
+    const State *state = problem->state;
+    const ContactSurfaces *surfaces = &problem->discretization->contact;
+    for (int64_t k = 0; k < model->contact_nodes.count * model->obstacles.count; k++) {
+        APPEND(pool, places->nodes, model->contact_nodes.items[k / model->obstacles.count]);
+        APPEND(pool, places->forces, state->contact_forces + 3 * k);
+    }
+    for (int32_t n = 0; n < surfaces->host.body_node_count; n++) {
+        APPEND(pool, places->nodes, surfaces->mesh_nodes[n]);
+        APPEND(pool, places->forces, state->contact_nodes[n].force);
+    }
+    return STATUS_OK;
+}
+
 /* The share of its faces that a corner stands for, at rest. */
 static double node_area(const Surfaces *host, int32_t node)
 {

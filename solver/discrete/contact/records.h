@@ -26,6 +26,14 @@ static inline bool contact_has_records(const Problem *problem)
 
 Status contact_records_read(const Problem *problem, const ContactResults *results, Error *err);
 
+/* Where the back end has the forces that make up `on_nodes`, each with its node of the mesh. */
+typedef struct {
+    IndexList nodes;
+    LIST(const double *) forces;
+} ContactPlaces;
+
+Status contact_records_list_places(const Problem *problem, Pool *pool, ContactPlaces *places, Error *err);
+
 /* Turns any forces of nodal contact into records. */
 Status contact_records_take_nodal_forces(const Problem *problem, Error *err);
 void contact_records_clear(const Problem *problem);

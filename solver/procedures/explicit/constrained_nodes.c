@@ -2,8 +2,6 @@
 
 #include "solver/discrete/contact/records.h"
 
-#include <string.h>
-
 void constrained_nodes_release(ConstrainedNodes *constrained)
 {
     arena_release(&constrained->arena);
@@ -11,46 +9,62 @@ void constrained_nodes_release(ConstrainedNodes *constrained)
     *constrained = (ConstrainedNodes){0};
 }
 
-static Status list_nodes(ConstrainedNodes *own, const Problem *problem, Error *err)
+static Status list_contacts(ConstrainedNodes *own, const Problem *problem, Error *err)
 {
+    const int32_t count = (int32_t)own->nodes.count;
+    SCRATCH(scratch);
+    ContactPlaces places = {0};
+    Lists by_node = {0};
+    const double **forces = NULL;
+    TRY(contact_records_list_places(problem, &scratch, &places, err));
+    FOR_EACH (int32_t, node, places.nodes)
+        *node =
+            load_step_constrained_axes(problem->load_step, *node) ? find_sorted(own->nodes.items, 0, count, *node) : -1;
+    TRY(group_by_key(places.nodes.items, (int32_t)places.nodes.count, count, &scratch, &by_node, err));
+    ALLOCATE(&scratch, forces, by_node.start[count]);
+    for (int32_t k = 0; k < by_node.start[count]; k++)
+        forces[k] = places.forces.items[by_node.items[k]];
+    own->listed.first_contact = UPLOAD(&own->arena, by_node.start, count + 1);
+    own->listed.contacts = UPLOAD(&own->arena, forces, by_node.start[count]);
+    return STATUS_OK;
+}
+
+static Status list_nodes(ConstrainedNodes *own, const Dynamics *dynamics, Error *err)
+{
+    const Problem *problem = dynamics->problem;
     const int32_t node_count = problem->layout->node_count;
     int32_t *in_layout = NULL;
     constrained_nodes_release(own);
+    own->arena.backend = problem->backend;
     for (int32_t n = 0; n < node_count; n++)
         if (load_step_constrained_axes(problem->load_step, n))
             APPEND(&own->pool, own->nodes, n);
     ALLOCATE(&own->pool, in_layout, own->nodes.count);
     for (int64_t k = 0; k < own->nodes.count; k++)
         in_layout[k] = problem->layout->node_of_mesh[own->nodes.items[k]];
-    ALLOCATE(&own->pool, own->values, 2 * own->nodes.count);
+    ALLOCATE(&own->pool, own->imbalances, 3 * own->nodes.count);
     ALLOCATE(&own->pool, own->accelerations, problem->load_step->dirichlets.count);
-    if (model_has_contact(problem->model))
-        ALLOCATE(&own->pool, own->contact, node_count);
-    own->arena.backend = problem->backend;
-    own->in_layout = UPLOAD(&own->arena, in_layout, own->nodes.count);
-    own->internal = arena_allocate(&own->arena, node_count, 3 * precision_size(problem->discretization->precision));
-    NEW_ARRAY(&own->arena, own->net_force, 3 * (int64_t)node_count);
-    NEW_ARRAY(&own->arena, own->packed, 6 * own->nodes.count);
+    TRY(list_contacts(own, problem, err));
+    own->listed.terms = dynamics->loads.terms;
+    own->listed.terms.internal =
+        arena_allocate(&own->arena, node_count, 3 * precision_size(problem->discretization->precision));
+    own->listed.nodes = UPLOAD(&own->arena, in_layout, own->nodes.count);
+    NEW_ARRAY(&own->arena, own->listed.imbalances, 3 * own->nodes.count);
     return backend_finish(problem->backend, err);
 }
 
-static Status fetch_values(const ConstrainedNodes *own, Dynamics *dynamics, double time, double elapsed, Error *err)
+static Status fetch_imbalances(const ConstrainedNodes *own, Dynamics *dynamics, double time, double elapsed, Error *err)
 {
-    const Problem *problem = dynamics->problem;
-    const int64_t size = 3 * own->nodes.count;
-    const bool single = problem->discretization->precision == PRECISION_SINGLE;
+    Backend *backend = dynamics->problem->backend;
+    const ResidualTerms *terms = &own->listed.terms;
+    const int64_t count = 3 * own->nodes.count;
     loads_set_time(&dynamics->loads, time);
-    dynamics->assembly->evaluate(dynamics->assembly, problem->state->displacement, elapsed, false, own->internal);
-    loads_find_net_force(&dynamics->loads, own->internal, own->net_force, NULL);
-    RUN(problem->backend, move_listed, size, LISTED_FETCH, 3, own->in_layout, own->packed, own->net_force, false);
-    RUN(problem->backend, move_listed, size, LISTED_FETCH, 3, own->in_layout, own->packed + size,
-        problem->state->velocity, single);
-    backend_copy(problem->backend, own->values, own->packed, 2 * size * sizeof(double), TO_HOST);
-    if (!own->contact)
-        return backend_finish(problem->backend, err);
-    FOR_EACH (const int32_t, node, own->nodes) /* the sums at the others are never read */
-        memset(own->contact[*node], 0, sizeof *own->contact);
-    return contact_records_read(problem, &(ContactResults){.on_nodes = own->contact}, err);
+    dynamics->assembly->evaluate(dynamics->assembly, terms->motion.displacement, elapsed, false,
+                                 (void *)terms->internal);
+    follower_loads_update(backend, &terms->follower_loads);
+    backend_run(backend, KERNEL_find_imbalance, count, &own->listed);
+    backend_copy(backend, own->imbalances, own->listed.imbalances, sizeof(Imbalance) * count, TO_HOST);
+    return backend_finish(backend, err);
 }
 
 double dirichlet_acceleration(const LoadStep *load_step, int32_t index, double time, double before, double after)
@@ -68,9 +82,9 @@ Status constrained_nodes_find_reactions(ConstrainedNodes *constrained, Dynamics 
     const double time = schedule_time(&dynamics->schedule, dynamics->step);
     const double elapsed = schedule_step_before(&dynamics->schedule, dynamics->step);
     const double next_step = schedule_step_after(&dynamics->schedule, dynamics->step);
-    if (!constrained->packed)
-        TRY(list_nodes(constrained, dynamics->problem, err));
-    TRY(fetch_values(constrained, dynamics, time, elapsed, err));
+    if (!constrained->listed.imbalances)
+        TRY(list_nodes(constrained, dynamics, err));
+    TRY(fetch_imbalances(constrained, dynamics, time, elapsed, err));
     for (int32_t h = 0; h < load_step->dirichlets.count; h++)
         constrained->accelerations[h] = dirichlet_acceleration(load_step, h, time, elapsed, next_step);
     for (int64_t k = 0; k < constrained->nodes.count; k++)
@@ -80,10 +94,10 @@ Status constrained_nodes_find_reactions(ConstrainedNodes *constrained, Dynamics 
             if (index == UNCONSTRAINED)
                 continue;
             const double acceleration = constrained->accelerations[index];
-            const double velocity = constrained->values[constrained->nodes.count + k][i] + elapsed / 2 * acceleration;
-            const double force = constrained->values[k][i] + (constrained->contact ? constrained->contact[node][i] : 0);
+            const Imbalance found = constrained->imbalances[3 * k + i];
             forces[load_step->dirichlets.items[index].reaction_set][i] +=
-                dirichlet_reaction(load_step, dynamics->inertias[node], acceleration, velocity, force);
+                dirichlet_reaction(load_step, dynamics->inertias[node], acceleration,
+                                   found.velocity + elapsed / 2 * acceleration, found.net_force);
         }
     return STATUS_OK;
 }

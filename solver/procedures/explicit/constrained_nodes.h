@@ -8,14 +8,10 @@
 typedef struct {
     Pool pool;
     Arena arena;
-    IndexList nodes;       /* in the mesh's numbering */
-    double (*values)[3];   /* their net forces, and then their velocities */
-    double (*contact)[3];  /* by node of the mesh; NULL without contact */
-    double *accelerations; /* by Dirichlet condition */
-    /* In the back end. */
-    const int32_t *in_layout;
-    void *internal;
-    double *net_force, *packed;
+    IndexList nodes;         /* in the mesh's numbering */
+    Imbalance *imbalances;   /* three for each */
+    double *accelerations;   /* by Dirichlet condition */
+    ListedImbalances listed; /* in the back end */
 } ConstrainedNodes;
 
 void constrained_nodes_release(ConstrainedNodes *constrained);
