@@ -22,17 +22,17 @@ Status subdomain_halo_open(Discretization *discretization, Error *err)
     const int32_t count = layout->node_count;
     SCRATCH(scratch);
     int32_t *owners = NULL;
+    int32_t *keys = NULL;
     Lists received = {0};
     Lists sent = {0};
     ALLOCATE(&scratch, owners, count);
-    for (int32_t n = 0; n < count; n++)
+    ALLOCATE(&scratch, keys, count);
+    for (int32_t n = 0; n < count; n++) {
         owners[n] = model_owns_node(model, layout->mesh_node[n]) ? -1 : model->subdomain->owners[layout->mesh_node[n]];
-    TRY(group_by_key(owners, count, discretization->backend->ranks->of.count, &discretization->pool, &received, err));
-    Lists wanted = received;
-    ALLOCATE(&scratch, wanted.items, wanted.start[wanted.count]);
-    for (int32_t k = 0; k < wanted.start[wanted.count]; k++)
-        wanted.items[k] = model_whole_node(model, layout->mesh_node[received.items[k]]);
-    TRY(halo_ask(discretization->backend, &wanted, &discretization->pool, &sent, err));
+        keys[n] = model_whole_node(model, layout->mesh_node[n]);
+    }
+    TRY(halo_find_lists(discretization->backend, (Ownership){count, owners, keys}, &discretization->pool, &sent,
+                        &received, err));
     for (int32_t k = 0; k < sent.start[sent.count]; k++)
         sent.items[k] = layout->node_of_mesh[find_sorted(model->subdomain->nodes, 0, count, sent.items[k])];
     TRY(halo_open(&discretization->arena, sent, received, &discretization->halo, err));

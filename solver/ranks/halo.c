@@ -15,7 +15,7 @@ Status halo_open(Arena *arena, Lists sent, Lists received, Halo **halo, Error *e
     return backend_finish(arena->backend, err);
 }
 
-Status halo_ask(Backend *backend, const Lists *wanted, Pool *pool, Lists *asked, Error *err)
+static Status ask_owners(Backend *backend, const Lists *wanted, Pool *pool, Lists *asked, Error *err)
 {
     SCRATCH(scratch);
     Parcel *sent = NULL;
@@ -41,6 +41,15 @@ static Status map_items(const int32_t map[], Pool *pool, Lists *lists, Error *er
     for (int64_t k = 0; k < total_of(lists); k++)
         lists->items[k] = map[items[k]];
     return STATUS_OK;
+}
+
+Status halo_find_lists(Backend *backend, Ownership of, Pool *pool, Lists *sent, Lists *received, Error *err)
+{
+    SCRATCH(scratch);
+    TRY(group_by_key(of.owners, of.count, backend->ranks->of.count, pool, received, err));
+    Lists wanted = *received;
+    TRY(map_items(of.keys, &scratch, &wanted, err));
+    return ask_owners(backend, &wanted, pool, sent, err);
 }
 
 Status halo_open_mapped(Arena *arena, const Halo *base, const int32_t map[], Halo **halo, Error *err)

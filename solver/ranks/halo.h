@@ -14,9 +14,14 @@ struct Halo {
 /* It borrows the lists, and goes into the arena. */
 Status halo_open(Arena *arena, Lists sent, Lists received, Halo **halo, Error *err);
 
-/* Tells each owner what is wanted of it. `wanted` has a key for each ghost, by rank, and `asked` gets those that the
- * others have for this one. */
-Status halo_ask(Backend *backend, const Lists *wanted, Pool *pool, Lists *asked, Error *err);
+/* By item. An own item has a negative owner, and a ghost has the key by which its owner knows it. */
+typedef struct {
+    int32_t count;
+    const int32_t *owners, *keys;
+} Ownership;
+
+/* Tells each owner what is wanted of it. `sent` then holds the keys, for the caller to turn into items. */
+Status halo_find_lists(Backend *backend, Ownership of, Pool *pool, Lists *sent, Lists *received, Error *err);
 
 /* The same ghosts in another array, in which each item has the place that `map` gives, or none. */
 Status halo_open_mapped(Arena *arena, const Halo *base, const int32_t map[], Halo **halo, Error *err);

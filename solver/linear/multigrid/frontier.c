@@ -189,21 +189,19 @@ Status frontier_fetch_rows(Frontier *frontier, Pattern own, Arena *merged_arena,
 
 Status frontier_open_halo(const Frontier *frontier, Halo **halo, Error *err)
 {
-    Pool *pool = &frontier->arena->pool;
-    const int32_t count = (int32_t)frontier->ghosts.count;
+    const int32_t count = frontier_count(frontier);
     SCRATCH(scratch);
     int32_t *owners = NULL;
+    int32_t *keys = NULL;
     Lists received = {0};
     Lists sent = {0};
     ALLOCATE(&scratch, owners, count);
-    for (int32_t k = 0; k < count; k++)
-        owners[k] = (int32_t)(frontier->ghosts.items[k] >> 32);
-    TRY(group_by_key(owners, count, frontier->fine->sent.count, pool, &received, err));
-    Lists wanted = {received.count, received.start, owners};
-    for (int32_t k = 0; k < count; k++) {
-        wanted.items[k] = (int32_t)(frontier->ghosts.items[received.items[k]] & INT32_MAX);
-        received.items[k] += frontier->own_count;
+    ALLOCATE(&scratch, keys, count);
+    for (int32_t a = 0; a < count; a++) {
+        owners[a] = a < frontier->own_count ? -1 : (int32_t)(key_of(frontier, a) >> 32);
+        keys[a] = (int32_t)(key_of(frontier, a) & INT32_MAX);
     }
-    TRY(halo_ask(frontier->fine->backend, &wanted, pool, &sent, err));
+    TRY(halo_find_lists(frontier->fine->backend, (Ownership){count, owners, keys}, &frontier->arena->pool, &sent,
+                        &received, err));
     return halo_open(frontier->arena, sent, received, halo, err);
 }
