@@ -24,14 +24,8 @@ Pattern pattern_upload(Arena *arena, const Lists *lists)
 static Status find_starts(Backend *backend, int64_t count, Pool *pool, int32_t **starts, Error *err)
 {
     const int ranks = backend->ranks->of.count;
-    double *counts = NULL;
-    ALLOCATE(pool, counts, ranks);
     ALLOCATE(pool, *starts, ranks + 1);
-    counts[backend->ranks->of.rank] = (double)count;
-    ranks_reduce(backend, REDUCE_SUM, counts, ranks);
-    TRY(backend_finish(backend, err));
-    for (int r = 0; r < ranks; r++)
-        (*starts)[r] = (int32_t)counts[r];
+    TRY(ranks_share_counts(backend, (int32_t)count, *starts, err));
     return starts_from_lengths(*starts, ranks) <= INT32_MAX
                ? STATUS_OK
                : FAIL(err, STATUS_MACHINE, "the matrix is too large to gather on one rank");

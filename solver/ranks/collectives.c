@@ -27,6 +27,13 @@ void ranks_reduce(Backend *backend, Reduction reduction, double values[], int64_
         values[k] = NAN;
 }
 
+Status ranks_share_counts(Backend *backend, int32_t count, int32_t counts[], Error *err)
+{
+    if (takes_part(backend))
+        backend->status = ranks_gather_to_all(backend->ranks, &count, sizeof count, counts, &backend->failure);
+    return backend_finish(backend, err);
+}
+
 void ranks_tell(Backend *backend, void *bytes, int64_t size)
 {
     if (takes_part(backend))

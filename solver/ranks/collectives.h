@@ -24,6 +24,9 @@ static inline bool ranks_any(Backend *backend, bool holds)
     return ranks_max(backend, holds) > 0;
 }
 
+/* Each rank has a count, and gets those of all. */
+Status ranks_share_counts(Backend *backend, int32_t count, int32_t counts[], Error *err);
+
 /* Gives all ranks the leader's bytes. */
 void ranks_tell(Backend *backend, void *bytes, int64_t size);
 /* And the outcome of what the leader has done alone. */

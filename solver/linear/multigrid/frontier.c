@@ -51,8 +51,7 @@ Status frontier_open(Arena *arena, const Halo *fine, int32_t node_count, int32_t
     ALLOCATE(&frontier->pool, frontier->numbers, ranks);
     ALLOCATE(&scratch, numbers, node_count);
     ALLOCATE(&scratch, keys, node_count);
-    frontier->counts[own_rank(frontier)] = own_count;
-    ranks_reduce(backend, REDUCE_SUM, frontier->counts, ranks);
+    TRY(ranks_share_counts(backend, own_count, frontier->counts, err));
     backend_copy(backend, numbers, aggregates, sizeof *numbers * node_count, TO_HOST);
     for (int32_t n = 0; n < node_count; n++)
         keys[n] = key_of(frontier, numbers[n] < own_count ? numbers[n] : NO_AGGREGATE);

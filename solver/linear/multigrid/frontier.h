@@ -13,7 +13,7 @@ typedef struct {
     const Halo *fine;
     int32_t own_count;
     LIST(int64_t) ghosts; /* each is its rank times 2^32 and its number there */
-    double *counts;       /* by rank */
+    int32_t *counts;      /* by rank */
     int32_t **numbers;    /* by rank and its aggregate: the number here and 1, or 0 */
 } Frontier;
 
