@@ -4,6 +4,9 @@
 
 #include "base/portable.h"
 
+/* Beside the bits of a node's constrained axes. Forces are zero at a ghost, and so are its rows of the matrix, while
+ * displacements are copies of the owner's. So a product needs no halo, and a sum over all ranks counts each node once.
+ */
 enum { IS_GHOST = 8 };
 
 typedef struct {

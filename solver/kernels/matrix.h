@@ -5,9 +5,6 @@
 #include "solver/kernels/block_matrix.h"
 #include "solver/kernels/halo.h"
 
-/* Beside the bits of a node's constrained axes. Forces are zero at a ghost, and so are its rows of the matrix, while
- * displacements are copies of the owner's. So a product needs no halo, and a sum over all ranks counts each node once.
- */
 typedef struct {
     BlockMatrix matrix;
     const uint8_t *constrained; /* for each node, one bit an axis */
