@@ -182,8 +182,7 @@ static Status set_material(valence *session, const char *region, int64_t count, 
     memcpy(model->materials.items, materials, (size_t)model->materials.count * sizeof *materials);
     session_begin_edition(session);
     TRY(session_reset(session, err));
-    model_warn_of_locking(model, &session->log);
-    return STATUS_OK;
+    return model_warn_of_locking(model, &session->log, err);
 }
 
 valence_status valence_set_material(valence *session, const char *region, int64_t count,

@@ -275,7 +275,7 @@ Status entries_build_model(const Item *root, const Log *log, Model *model, Error
     TRY(entries_add_probes(root, model, err));
     TRY_AT(item_member(root, "materials"), model_finish(model, err));
     warn_of_entries(root, model, log);
-    model_warn_of_locking(model, log);
+    TRY(model_warn_of_locking(model, log, err));
     model_warn_of_user_laws(model, log);
     return STATUS_OK;
 }

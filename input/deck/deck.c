@@ -189,6 +189,5 @@ Status deck_read(const char *path, const Log *log, Model *model, DeckRequests *r
     TRY(require_supported(reader, err));
     TRY_AT_PLACE(((Place){path, 0}), model_finish(model, err));
     warn_of_omissions(reader);
-    model_warn_of_locking(model, log);
-    return STATUS_OK;
+    return model_warn_of_locking(model, log, err);
 }

@@ -35,27 +35,28 @@ static double find_peak(const Curve *curve)
 }
 
 /* A stress T shortens a free fibre by about T / (3 shear), and its Green strain cannot fall below -1/2. */
-Contraction load_step_contraction(const LoadStep *load_step)
+Status load_step_find_contraction(const LoadStep *load_step, Contraction *contraction, Error *err)
 {
     static const double share_of_shortening = 1e-3;
     const Model *model = load_step->model;
-    Contraction all = {0};
+    *contraction = (Contraction){0};
     if (!model_has_active_material(model))
-        return all;
+        return STATUS_OK;
     const Bounds bounds = model_bounds(model);
     SCRATCH(scratch);
-    double *peaks = pool_allocate(&scratch, load_step->curves.count, sizeof *peaks, &(Error){0});
-    for (int64_t c = 0; peaks && c < load_step->curves.count; c++)
+    double *peaks = NULL;
+    ALLOCATE(&scratch, peaks, load_step->curves.count);
+    for (int64_t c = 0; c < load_step->curves.count; c++)
         peaks[c] = c == CONSTANT_CURVE ? 1 : find_peak(&load_step->curves.items[c]);
-    for (int32_t e = 0; peaks && e < model->mesh.element_count; e++) {
+    for (int32_t e = 0; e < model->mesh.element_count; e++) {
         const Material *material = &model->materials.items[model->material_of[e]];
         if (!material->behaviour.active || !model_owns_element(model, e))
             continue;
         const double stress = fabs(material_value_at(material, e, PARAMETER_ACTIVE_STRESS)) *
                               peaks[(int32_t)material_value_at(material, e, PARAMETER_ACTIVE_CURVE)];
         const double strain = stress / (3 * material_value_at(material, e, PARAMETER_SHEAR) + 2 * stress);
-        all.work += stress * strain * mesh_element_volume(&model->mesh, e);
-        all.least_reach = fmax(all.least_reach, share_of_shortening * strain * bounds_size(&bounds));
+        contraction->work += stress * strain * mesh_element_volume(&model->mesh, e);
+        contraction->least_reach = fmax(contraction->least_reach, share_of_shortening * strain * bounds_size(&bounds));
     }
-    return all;
+    return STATUS_OK;
 }

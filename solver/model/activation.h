@@ -18,6 +18,6 @@ typedef struct {
     double least_reach; /* a muscle that is held at its ends has no displacement but rounding */
 } Contraction;
 
-Contraction load_step_contraction(const LoadStep *load_step);
+Status load_step_find_contraction(const LoadStep *load_step, Contraction *contraction, Error *err);
 
 #endif

@@ -240,18 +240,17 @@ static void find_node_roles(const Model *model, int32_t index, uint8_t roles[])
 
 /* Each node of mixed tet4 keeps a volume, also where it is held. Two layers between plates have one unknown for each,
  * and are 40 times too stiff; three have 1.5, and do not lock. */
-static bool has_too_few_unknowns(const Model *model, int32_t index)
+static Status warn_of_held_nodes(const Model *model, int32_t index, const Log *log, Error *err)
 {
     static const double least_for_a_cell = 1.4;
     static const double least_bulk_over_shear = 75;
     const Material *material = &model->materials.items[index];
     if (material->behaviour.formulation != FORMULATION_MIXED || !(material->kinds >> ELEMENT_TET4 & 1) ||
         material->parameters[PARAMETER_BULK] <= least_bulk_over_shear * material->parameters[PARAMETER_SHEAR])
-        return false;
+        return STATUS_OK;
     SCRATCH(scratch);
-    uint8_t *roles = pool_allocate(&scratch, model->mesh.node_count, sizeof *roles, &(Error){0});
-    if (!roles)
-        return false;
+    uint8_t *roles = NULL;
+    ALLOCATE(&scratch, roles, model->mesh.node_count);
     find_node_roles(model, index, roles);
     FOR_EACH (const LoadStep, load_step, model->load_steps) {
         double cells = 0;
@@ -261,13 +260,18 @@ static bool has_too_few_unknowns(const Model *model, int32_t index)
             for (int i = 0; i < 3; i++)
                 unknowns += roles[n] == NODE_HAS_CELL && load_step->dirichlet_of[n][i] == UNCONSTRAINED;
         }
-        if (unknowns < least_for_a_cell * cells)
-            return true;
+        if (unknowns >= least_for_a_cell * cells)
+            continue;
+        log_warning(log,
+                    "most nodes of material %d are held or bonded to a stiff part, so even its mixed tet4 may lock; "
+                    "use four layers or more between such faces, or mesh.order = 2",
+                    index + 1);
+        break;
     }
-    return false;
+    return STATUS_OK;
 }
 
-void model_warn_of_locking(const Model *model, const Log *log)
+Status model_warn_of_locking(const Model *model, const Log *log, Error *err)
 {
     bool bends_stiffly = false;
     warn_of_zero_energy_modes(model, log);
@@ -281,17 +285,13 @@ void model_warn_of_locking(const Model *model, const Log *log)
             log_warning(log,
                         "material %d %s, so its %s elements may lock: too stiff, with pressures that swing; use %s",
                         m + 1, cause, linear ? "linear" : "quadratic", find_locking_remedy(material));
-        if (has_too_few_unknowns(model, m))
-            log_warning(
-                log,
-                "most nodes of material %d are held or bonded to a stiff part, so even its mixed tet4 may lock; "
-                "use four layers or more between such faces, or mesh.order = 2",
-                m + 1);
+        TRY(warn_of_held_nodes(model, m, log, err));
     }
     if (bends_stiffly && is_slender_and_coarse(&model->mesh))
         log_warning(
             log,
             "the body is slender and few linear elements thick, so it may be too stiff in bending; use mesh.order = 2");
+    return STATUS_OK;
 }
 
 void model_warn_of_user_laws(const Model *model, const Log *log)

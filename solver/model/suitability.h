@@ -17,7 +17,7 @@ bool model_has_fibers(const Model *model);
 
 bool model_may_have_zero_energy_modes(const Model *model);
 
-void model_warn_of_locking(const Model *model, const Log *log);
+Status model_warn_of_locking(const Model *model, const Log *log, Error *err);
 void model_warn_of_user_laws(const Model *model, const Log *log);
 
 #endif

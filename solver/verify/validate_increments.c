@@ -84,7 +84,9 @@ Status validate_increments(const Problem *problem, const ReferenceStart *start, 
     SCOPED(solution_release) Solution solution = {0};
     Problem watched = *problem;
     double(*correction)[3] = NULL;
-    audit.furthest.relative = load_step_contraction(problem->load_step).least_reach;
+    Contraction contraction;
+    TRY(load_step_find_contraction(problem->load_step, &contraction, err));
+    audit.furthest.relative = contraction.least_reach;
     watched.watcher = (Watcher){see_state, &audit};
     validation->force.tolerance = validation->displacement.tolerance = solved_tolerance(problem);
     ALLOCATE(&scratch, correction, node_count);

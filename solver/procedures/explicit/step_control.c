@@ -252,10 +252,14 @@ Status controller_open(Dynamics *dynamics, Seconds *seconds, StepController *con
     return STATUS_OK;
 }
 
-static double find_inner_supply(const Problem *problem)
+static Status find_inner_supply(StepController *controller, Error *err)
 {
-    return state_eigenstrain_energy(problem->state, problem->load_step) +
-           ranks_sum(problem->backend, load_step_contraction(problem->load_step).work);
+    const Problem *problem = controller->dynamics->problem;
+    Contraction contraction;
+    TRY(load_step_find_contraction(problem->load_step, &contraction, err));
+    controller->inner_supply = state_eigenstrain_energy(problem->state, problem->load_step);
+    controller->inner_supply += ranks_sum(problem->backend, contraction.work);
+    return STATUS_OK;
 }
 
 Status controller_start(StepController *controller, Error *err)
@@ -269,7 +273,7 @@ Status controller_start(StepController *controller, Error *err)
         TRY(critical_step_now(&controller->critical, &controller->limit, err));
         time_step = fmin(time_step, stable_step_within(problem->load_step, controller->limit));
     }
-    controller->inner_supply = find_inner_supply(problem);
+    TRY(find_inner_supply(controller, err));
     TRY(change_step(controller, time_step, err));
     controller->energy_balance.initial = dynamics_take_energy_balance(dynamics, &(EnergyBalance){0});
     if (controller->adapts)
@@ -300,7 +304,7 @@ Status controller_exchange(StepController *controller, Archive *archive, Error *
     EXCHANGE(archive, "checked contact work", controller->energy_balance.contact);
     EXCHANGE(archive, "checked damping", controller->energy_balance.damping);
     if (archive->restores)
-        controller->inner_supply = find_inner_supply(dynamics->problem);
+        TRY(find_inner_supply(controller, err));
     if (!schedule->segments.count)
         return FAIL(err, STATUS_BAD_INPUT, "it is damaged: it has no steps");
     return controller->adapts ? snapshot_exchange(&controller->cutback.accepted, dynamics->problem->state, archive, err)

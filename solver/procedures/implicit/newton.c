@@ -44,7 +44,9 @@ Status newton_open(Equations *equations, Seconds *seconds, Newton *newton, Error
     newton->solver->system.log = &silence;
     newton->solver->indefiniteness = finite_strain ? INDEFINITE_IS_EXPECTED : INDEFINITE_IS_REPORTED;
     newton->linear = equations_are_linear(equations);
-    newton->largest_reach = ranks_max(problem->backend, load_step_contraction(problem->load_step).least_reach);
+    Contraction contraction;
+    TRY(load_step_find_contraction(problem->load_step, &contraction, err));
+    newton->largest_reach = ranks_max(problem->backend, contraction.least_reach);
     NEW_ARRAY(&equations->arena, newton->correction, equations->size);
     NEW_ARRAY(&equations->arena, newton->prescribed_increment, equations->size);
     NEW_ARRAY(&equations->arena, newton->load, equations->size);
