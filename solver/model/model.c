@@ -1,5 +1,7 @@
 #include "solver/model/model.h"
 
+#include "solver/model/suitability.h"
+
 #include <string.h>
 
 enum { NO_MATERIAL = -1 };
@@ -34,6 +36,7 @@ Status model_finish(Model *model, Error *err)
             first = e;
     if (!bare) {
         TRY(mesh_label_parts(&model->mesh, &model->pool, &model->parts, err));
+        TRY(model_find_single_file(model, err));
         return model_find_loose_skin(model, err);
     }
     error_format(err, "%d of %d elements have no material, such as ", bare, model->mesh.element_count);

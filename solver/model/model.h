@@ -38,6 +38,7 @@ struct Model {
     LIST(ContactPair) contact_pairs;
     PartLabels parts; /* once it is finished */
     LooseSkin loose_skin;
+    int32_t single_file; /* a reduced element without a neighbour beside it, or -1 */
     Couplings couplings;
     LIST(LoadStep) load_steps;
     const struct Subdomain *subdomain; /* NULL for a whole model */

@@ -14,7 +14,7 @@ typedef struct {
     Bounds bounds;
     Thickness thickness;
     double face_size; /* the mean on the surface, where there are obstacles */
-    bool has_nodal_contact;
+    bool has_nodal_contact, has_single_file;
 } WholeFacts;
 
 typedef struct Subdomain {
@@ -63,6 +63,11 @@ static inline Bounds model_bounds(const Model *model)
 static inline Thickness model_thickness(const Model *model)
 {
     return model->subdomain ? model->subdomain->whole.thickness : mesh_thickness(&model->mesh);
+}
+
+static inline bool model_may_have_zero_energy_modes(const Model *model)
+{
+    return model->subdomain ? model->subdomain->whole.has_single_file : model->single_file >= 0;
 }
 
 #endif

@@ -181,38 +181,34 @@ static bool is_in_single_file(const Mesh *mesh, const int32_t valences[], int32_
 }
 
 /* Neighbours suppress the zero-energy modes of a reduced hex20 or wedge6, unless the elements stand in single file. */
-static int32_t find_single_file(const Model *model)
+Status model_find_single_file(Model *model, Error *err)
 {
     const Mesh *mesh = &model->mesh;
     SCRATCH(scratch);
+    int32_t *valences = NULL;
     bool any = false;
+    model->single_file = -1;
     FOR_EACH (const Material, material, model->materials)
         any |= material->behaviour.formulation == FORMULATION_REDUCED && material->kinds != 1U << ELEMENT_HEX8;
-    int32_t *valences = any ? pool_allocate(&scratch, mesh->node_count, sizeof *valences, &(Error){0}) : NULL;
-    if (!valences)
-        return -1;
+    if (!any)
+        return STATUS_OK;
+    ALLOCATE(&scratch, valences, mesh->node_count);
     for (int64_t k = 0; k < mesh->first_node[mesh->element_count]; k++)
         valences[mesh->element_nodes[k]]++;
-    for (int32_t e = 0; e < mesh->element_count; e++)
+    for (int32_t e = 0; e < mesh->element_count && model->single_file < 0; e++)
         if (mesh->kinds[e] != ELEMENT_HEX8 &&
             model->materials.items[model->material_of[e]].behaviour.formulation == FORMULATION_REDUCED &&
             is_in_single_file(mesh, valences, e))
-            return e;
-    return -1;
-}
-
-bool model_may_have_zero_energy_modes(const Model *model)
-{
-    return find_single_file(model) >= 0;
+            model->single_file = e;
+    return STATUS_OK;
 }
 
 static void warn_of_zero_energy_modes(const Model *model, const Log *log)
 {
-    const int32_t element = find_single_file(model);
     Error place = {0};
-    if (element < 0)
+    if (model->single_file < 0)
         return;
-    mesh_describe_element(&model->mesh, element, &place);
+    mesh_describe_element(&model->mesh, model->single_file, &place);
     log_warning(log,
                 "the mesh is one reduced element wide and thick at %s, where hourglass modes cost no energy and may "
                 "spoil displacements and frequencies; use two elements across, or full integration",

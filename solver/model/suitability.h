@@ -15,7 +15,7 @@ bool model_is_finite_strain(const Model *model, const Analysis *analysis);
 bool model_has_varying_material(const Model *model);
 bool model_has_fibers(const Model *model);
 
-bool model_may_have_zero_energy_modes(const Model *model);
+Status model_find_single_file(Model *model, Error *err);
 
 Status model_warn_of_locking(const Model *model, const Log *log, Error *err);
 void model_warn_of_user_laws(const Model *model, const Log *log);

@@ -115,7 +115,8 @@ Status division_open(const Discretization *whole, int rank_count, Division *divi
                                    model_bounds(model),
                                    model_thickness(model),
                                    surfaces->pair_count ? surfaces->pairs->reach : 0,
-                                   whole->contact.is_nodal};
+                                   whole->contact.is_nodal,
+                                   model_may_have_zero_energy_modes(model)};
     const Lists nodes_of_elements = {mesh->element_count, mesh->first_node, mesh->element_nodes};
     TRY(lists_transpose(&nodes_of_elements, mesh->node_count, pool, &division->elements_of_nodes, err));
     ALLOCATE(pool, division->owners, mesh->node_count);
