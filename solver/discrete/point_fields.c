@@ -234,14 +234,14 @@ static double element_eigenstrain_energy(const State *state, const LoadStep *loa
     return density * mesh_element_volume(&model->mesh, element);
 }
 
-double state_eigenstrain_energy(const State *state, const LoadStep *load_step)
+Status state_find_eigenstrain_energy(const State *state, const LoadStep *load_step, double *energy, Error *err)
 {
     SCRATCH(scratch);
-    double(*ranges)[2] =
-        state->new_history ? pool_allocate(&scratch, load_step->curves.count, sizeof *ranges, &(Error){0}) : NULL;
-    double energy = 0;
-    if (!ranges)
-        return 0;
+    double(*ranges)[2] = NULL;
+    *energy = 0;
+    if (!state->new_history)
+        return STATUS_OK;
+    ALLOCATE(&scratch, ranges, load_step->curves.count);
     FOR_EACH (const Curve, curve, load_step->curves) {
         double *range = ranges[curve - load_step->curves.items];
         const int32_t count = curve_sample_count(curve);
@@ -254,6 +254,8 @@ double state_eigenstrain_energy(const State *state, const LoadStep *load_step)
         }
     }
     for (int32_t e = 0; e < load_step->model->mesh.element_count; e++)
-        energy += model_owns_element(load_step->model, e) ? element_eigenstrain_energy(state, load_step, ranges, e) : 0;
-    return ranks_sum(state->arena.backend, energy);
+        *energy +=
+            model_owns_element(load_step->model, e) ? element_eigenstrain_energy(state, load_step, ranges, e) : 0;
+    *energy = ranks_sum(state->arena.backend, *energy);
+    return STATUS_OK;
 }

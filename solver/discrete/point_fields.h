@@ -21,6 +21,6 @@ double state_temperature(const State *state, const LoadStep *load_step, int32_t 
 
 /* Roughly the most energy that thermal strains and initial stresses can put into the body in that step. It is what the
  * body would hold if no node could move. */
-double state_eigenstrain_energy(const State *state, const LoadStep *load_step);
+Status state_find_eigenstrain_energy(const State *state, const LoadStep *load_step, double *energy, Error *err);
 
 #endif

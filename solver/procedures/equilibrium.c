@@ -27,13 +27,16 @@ Status equilibrium_capture(const Equations *equations, Solution *solution, Error
                    : STATUS_OK;
 }
 
-bool equilibrium_may_be_second_order(const Equations *equations, double *work)
+Status equilibrium_screen_second_order(const Equations *equations, bool *may_matter, double *work, Error *err)
 {
     const Problem *problem = equations->problem;
-    *work = RUN(problem->backend, dot, equations->size, equations->displacement, equations->internal);
-    *work = fmax(*work, 2 * state_eigenstrain_energy(problem->state, problem->load_step));
-    return !load_step_is_finite_strain(problem->load_step) && problem->load_step->analysis.nlgeom != NLGEOM_OFF &&
-           second_order_may_matter(problem, equations->displacement, *work);
+    double stored = 0;
+    TRY(state_find_eigenstrain_energy(problem->state, problem->load_step, &stored, err));
+    *work = fmax(RUN(problem->backend, dot, equations->size, equations->displacement, equations->internal), 2 * stored);
+    *may_matter = !load_step_is_finite_strain(problem->load_step) &&
+                  problem->load_step->analysis.nlgeom != NLGEOM_OFF &&
+                  second_order_may_matter(problem, equations->displacement, *work);
+    return STATUS_OK;
 }
 
 Status equilibrium_warn_of_second_order(Procedure *procedure, Equations *equations, double work, Error *err)

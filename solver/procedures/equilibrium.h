@@ -9,7 +9,7 @@
 Status equilibrium_capture(const Equations *equations, Solution *solution, Error *err);
 
 /* Whether a geometrically linear balance may have needed more. Their internal forces must be those of the state. */
-bool equilibrium_may_be_second_order(const Equations *equations, double *work);
+Status equilibrium_screen_second_order(const Equations *equations, bool *may_matter, double *work, Error *err);
 /* Warns if it did. Their solver must be ready to solve with the elastic stiffness. */
 Status equilibrium_warn_of_second_order(Procedure *procedure, Equations *equations, double work, Error *err);
 

@@ -180,7 +180,10 @@ static Status advance(Procedure *procedure, int64_t limit, Error *err)
     own->step = 1;
     double since = clock_seconds();
     double work = 0;
-    if (own->right_side > 0 && equilibrium_may_be_second_order(&own->equations, &work))
+    bool may_matter = false;
+    if (own->right_side > 0)
+        TRY(equilibrium_screen_second_order(&own->equations, &may_matter, &work, err));
+    if (may_matter)
         TRY(equilibrium_warn_of_second_order(procedure, &own->equations, work, err));
     procedure->seconds.results += clock_lap(&since);
     return STATUS_OK;

@@ -257,7 +257,7 @@ static Status find_inner_supply(StepController *controller, Error *err)
     const Problem *problem = controller->dynamics->problem;
     Contraction contraction;
     TRY(load_step_find_contraction(problem->load_step, &contraction, err));
-    controller->inner_supply = state_eigenstrain_energy(problem->state, problem->load_step);
+    TRY(state_find_eigenstrain_energy(problem->state, problem->load_step, &controller->inner_supply, err));
     controller->inner_supply += ranks_sum(problem->backend, contraction.work);
     return STATUS_OK;
 }

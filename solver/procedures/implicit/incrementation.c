@@ -127,7 +127,10 @@ static Status give_up(Incrementation *own, double duration, Error *err)
 static Status check_second_order(Incrementation *own, Error *err)
 {
     double work = 0;
-    if (own->hht.equations || !equilibrium_may_be_second_order(&own->equations, &work))
+    bool may_matter = false;
+    if (!own->hht.equations)
+        TRY(equilibrium_screen_second_order(&own->equations, &may_matter, &work, err));
+    if (!may_matter)
         return STATUS_OK;
     TRY(newton_refresh(&own->newton, err));
     return equilibrium_warn_of_second_order(&own->procedure, &own->equations, work, err);
