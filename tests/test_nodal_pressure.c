@@ -230,16 +230,17 @@ TEST(a_checkerboard_that_spoils_the_stress_is_warned_of)
     EXPECT_WARNING("swings from node to node");
     RUN_MODEL(sound, pad, mesh, STATIC, walls, drag, "materials[0].bulk=500");
     OK(sound.status);
-    EXPECT_NO_WARNING();
+    assert_null(strstr(test_warnings, "swings"));
     RUN_MODEL(resting, pad, mesh, STATIC, walls, "loads[0].gravity=[0,0,-0.01]");
     OK(resting.status);
-    EXPECT_NO_WARNING();
+    assert_null(strstr(test_warnings, "swings"));
 }
 
 TEST(too_few_layers_between_plates_are_warned_of)
 {
     const char *clamped = "constraints[1]={on=\"zmax\";fix=\"xyz\";}";
-    const char *const *const cases[] = {WORDS(clamped), WORDS(clamped, "mesh.box.cells=[4,4,2]"),
+    const char *const *const cases[] = {WORDS(clamped, "mesh.box.cells=[4,4,6]"), WORDS(clamped),
+                                        WORDS(clamped, "mesh.box.cells=[4,4,2]"),
                                         WORDS(TWO_LAYERS("model=\"linear_elastic\";young=1e5;poisson=0.3;"))};
     for (int k = 0; k < COUNT_OF(cases); k++) {
         SCOPED(job_release) Job job = {0};

@@ -235,10 +235,11 @@ static void find_node_roles(const Model *model, int32_t index, uint8_t roles[])
 }
 
 /* Each node of mixed tet4 keeps a volume, also where it is held. Two layers between plates have one unknown for each,
- * and are 40 times too stiff; three have 1.5, and do not lock. */
+ * and are 40 times too stiff. Three or four have 40% of their nodes held or more, and are still 30% too stiff. */
 static Status warn_of_held_nodes(const Model *model, int32_t index, const Log *log, Error *err)
 {
     static const double least_for_a_cell = 1.4;
+    static const double most_held_share = 0.38;
     static const double least_bulk_over_shear = 75;
     const Material *material = &model->materials.items[index];
     if (material->behaviour.formulation != FORMULATION_MIXED || !(material->kinds >> ELEMENT_TET4 & 1) ||
@@ -251,16 +252,20 @@ static Status warn_of_held_nodes(const Model *model, int32_t index, const Log *l
     FOR_EACH (const LoadStep, load_step, model->load_steps) {
         double cells = 0;
         double unknowns = 0;
+        double free_nodes = 0;
         for (int32_t n = 0; n < model->mesh.node_count; n++) {
-            cells += roles[n] != NODE_IS_ELSEWHERE;
+            int axes = 0;
             for (int i = 0; i < 3; i++)
-                unknowns += roles[n] == NODE_HAS_CELL && load_step->dirichlet_of[n][i] == UNCONSTRAINED;
+                axes += roles[n] == NODE_HAS_CELL && load_step->dirichlet_of[n][i] == UNCONSTRAINED;
+            cells += roles[n] != NODE_IS_ELSEWHERE;
+            unknowns += axes;
+            free_nodes += axes > 0;
         }
-        if (unknowns >= least_for_a_cell * cells)
+        if (unknowns >= least_for_a_cell * cells && cells - free_nodes <= most_held_share * cells)
             continue;
         log_warning(log,
-                    "most nodes of material %d are held or bonded to a stiff part, so even its mixed tet4 may lock; "
-                    "use four layers or more between such faces, or mesh.order = 2",
+                    "many nodes of material %d are held or bonded to a stiff part, so even its mixed tet4 may lock; "
+                    "use six layers or more between such faces, or mesh.order = 2",
                     index + 1);
         break;
     }
