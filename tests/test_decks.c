@@ -298,6 +298,14 @@ TEST(only_direct_dynamics_pass_over_a_pulse_and_they_say_so)
     EXPECT_TEXT(job_file("sta"), "     1     1     1  0.100000E-02");
 }
 
+TEST(a_slight_dip_within_a_rising_increment_is_no_peak)
+{
+    static const char deck[] = CUBE "*AMPLITUDE, NAME=A\n0, 0, 0.001, -0.01, 0.01, 1\n*STEP\n*DYNAMIC, DIRECT\n"
+                                    "0.01, 0.02\n*CLOAD, AMPLITUDE=A\nLID, 3, 1\n*END STEP\n";
+    assert_null(strstr(run_job(deck).output, "WARNING"));
+    EXPECT_TEXT(job_file("sta"), "     2     1     1  0.200000E-01");
+}
+
 TEST(run_check_and_validate_take_a_deck)
 {
     const char *deck = scratch_file("job.inp", CUBE PULL("") "*STEP, NLGEOM\n*STATIC\n*CLOAD\nLID, 1, 1\n*END STEP\n");
@@ -468,6 +476,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_run_that_fails_leaves_its_last_sound_state),
         cmocka_unit_test(automatic_increments_grow_while_they_come_easily),
         cmocka_unit_test(only_direct_dynamics_pass_over_a_pulse_and_they_say_so),
+        cmocka_unit_test(a_slight_dip_within_a_rising_increment_is_no_peak),
         cmocka_unit_test(run_check_and_validate_take_a_deck),
         cmocka_unit_test(contact_has_the_gap_and_the_law_that_the_deck_gives),
         cmocka_unit_test(slave_nodes_stand_for_their_faces_with_a_warning),

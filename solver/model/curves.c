@@ -77,12 +77,13 @@ CurveSample curve_sample(const Curve *curve, int32_t index)
     return (CurveSample){time, formula_curve_factor(curve, time)};
 }
 
-double curve_excess_over_increment(const Curve *curve, CurveSample sample, double increment, double end_time)
+Excess curve_excess_over_increment(const Curve *curve, CurveSample sample, double increment, double end_time)
 {
     const double start = increment * floor(sample.time / increment);
     const double before = curve_factor(curve, start);
     const double after = curve_factor(curve, fmin(start + increment, end_time));
-    return fmax(sample.factor - fmax(before, after), fmin(before, after) - sample.factor);
+    return (Excess){fmax(sample.factor - fmax(before, after), fmin(before, after) - sample.factor),
+                    fmax(fabs(sample.factor), fmax(fabs(before), fabs(after)))};
 }
 
 double load_step_factor(const LoadStep *load_step, int32_t curve, double time)

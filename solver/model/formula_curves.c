@@ -95,7 +95,7 @@ static void find_missed_peak(const Curve *curve, double increment, double *large
     const double end = (curve->course.samples - 1) * curve->course.spacing;
     for (int32_t k = 0; k < curve->course.samples; k++) {
         const CurveSample sample = curve_sample(curve, k);
-        const double excess = curve_excess_over_increment(curve, sample, increment, end);
+        const double excess = curve_excess_over_increment(curve, sample, increment, end).distance;
         *largest = fmax(*largest, fabs(sample.factor));
         if (excess > worst->factor)
             *worst = (CurveSample){sample.time, excess};

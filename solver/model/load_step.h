@@ -153,8 +153,13 @@ double curve_factor(const Curve *curve, double time);
 /* Its points, or those that stand for its formula. */
 int32_t curve_sample_count(const Curve *curve);
 CurveSample curve_sample(const Curve *curve, int32_t index);
-/* How far a sample lies outside the factors at the two ends of its increment. */
-double curve_excess_over_increment(const Curve *curve, CurveSample sample, double increment, double end_time);
+
+/* How far a sample lies outside the factors at the two ends of its increment, and the largest size of the three. */
+typedef struct {
+    double distance, size;
+} Excess;
+
+Excess curve_excess_over_increment(const Curve *curve, CurveSample sample, double increment, double end_time);
 double load_step_factor(const LoadStep *load_step, int32_t curve, double time);
 /* Its derivatives by central differences, over steps of the lengths `before` and `after` the time. At the end of a
  * run `after` is 0, and they are backward ones. */

@@ -200,8 +200,8 @@ static void warn_of_missed_peaks(const LoadStep *load_step, double increment, co
     FOR_EACH (const Curve, curve, load_step->curves)
         for (int32_t k = 0; k < curve->count && curve->points[k][0] <= fmin(curve->last_corner, end); k++) {
             const CurveSample point = curve_sample(curve, k);
-            const double excess = curve_excess_over_increment(curve, point, increment, end);
-            if (point.time > 0 && excess > 0.02 * fabs(point.factor)) {
+            const Excess excess = curve_excess_over_increment(curve, point, increment, end);
+            if (point.time > 0 && excess.distance > 0.02 * excess.size) {
                 log_warning(log, "fixed increments of %g pass over the peak of the curve '%s' at time %g", increment,
                             curve->name, point.time);
                 return;
