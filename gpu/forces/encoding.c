@@ -8,11 +8,12 @@
 #include "solver/arena.h"
 
 #include <omp.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { SHARED_MEMORY_WIDTH = 128 }; /* bytes */
 
-/* One thread's room for the work on one patch. */
+/* One thread's room for the work on one patch. Most of it is never touched, so it is not cleared. */
 typedef struct {
     SlotWorkspace slots;
     int32_t item_start[MAX_PATCH_SIZE + 1], item_locals[MAX_PATCH_CORNERS];
@@ -52,6 +53,8 @@ static int item_locals(const Layout *layout, const Patch *patch, int lanes, int3
 /* Finds the place of each item in the order of colours. */
 static void sort_by_color(const Lists *lists, Workspace *workspace)
 {
+    for (int32_t k = 0; k < lists->start[lists->count]; k++)
+        workspace->taken[lists->items[k]] = 0;
     const int32_t color_count = color_lists(lists, FIRST_FREE_COLOR, workspace->taken, workspace->colors);
     memset(workspace->color_start, 0, (size_t)color_count * sizeof *workspace->color_start);
     for (int32_t item = 0; item < lists->count; item++)
@@ -65,6 +68,7 @@ static void write_words(const Layout *layout, const Patch *patch, const ItemShap
                         bool colored, Workspace *workspace, uint32_t *words)
 {
     const Lists lists = {header->lane_count / shape->lanes, workspace->item_start, workspace->item_locals};
+    lists.start[0] = 0;
     for (int32_t item = 0; item < lists.count; item++) {
         uint16_t locals[MAX_NODES];
         const int count = item_locals(layout, patch, shape->lanes, item, locals);
@@ -142,15 +146,15 @@ Status encoding_build(const Model *model, const Layout *layout, const AssemblySe
 {
     const bool slotted = settings->strategy == STRATEGY_PARTITION;
     const int banks = SHARED_MEMORY_WIDTH / (int)precision_size(settings->precision);
-    SCRATCH(scratch);
-    Workspace *workspaces = NULL;
-    ALLOCATE(&scratch, workspaces, omp_get_max_threads());
     ALLOCATE(&encoding->pool, encoding->headers, layout->patch_count);
     ALLOCATE(&encoding->pool, encoding->slot_counts, layout->patch_count);
     ALLOCATE(&encoding->pool, encoding->runs, slotted ? layout->local_count : 0);
     for (int32_t p = 0; p < layout->patch_count; p++)
         encoding->headers[p] = patch_header(model, layout, &layout->patches[p]);
     TRY(place_words(model, layout, encoding, err));
+    Workspace *workspaces = memory_reserve(omp_get_max_threads(), sizeof *workspaces);
+    if (!workspaces)
+        return FAIL(err, STATUS_MACHINE, "out of memory for encoding the patches");
 #pragma omp parallel for num_threads(team_size()) schedule(dynamic, 8)
     for (int32_t p = 0; p < layout->patch_count; p++) {
         const Patch *patch = &layout->patches[p];
@@ -163,6 +167,7 @@ Status encoding_build(const Model *model, const Layout *layout, const AssemblySe
             encoding->slot_counts[p] = slots_assign(header, patch_shape(model, layout, patch)->corners, banks,
                                                     &workspace->slots, words, encoding->runs + patch->first_local);
     }
+    free(workspaces);
     return settings->strategy == STRATEGY_COLOR ? link_relays(layout, encoding, err) : STATUS_OK;
 }
 
