@@ -22,36 +22,31 @@ typedef struct {
     void *trial;
 } LanczosIteration;
 
-/* The iterations go on when the vector has vanished or overflowed, and the host then drops them. */
-PORTABLE bool has_direction(const LanczosTerms *terms)
+/* Returns the square of the vector. The iterations go on when that has vanished or overflowed, and the host then drops
+ * them. */
+PORTABLE double perturb(LanczosIteration of, int64_t i)
 {
-    return terms->peak > 0 && terms->square > 0 && isfinite(terms->square);
+    const double way = of.nudge / of.terms->peak * of.scale[i] * of.vector[i];
+    store_real(of.trial, of.single, i, load_real(of.base, of.single, i) + (isfinite(way) ? way : 0));
+    return of.vector[i] * of.vector[i];
 }
 
-/* Normalizes the vector too. */
-PORTABLE void perturb(LanczosIteration of, int64_t i)
-{
-    const bool moves = has_direction(of.terms);
-    const double way = moves ? of.nudge / of.terms->peak * of.scale[i] * of.vector[i] : 0;
-    store_real(of.trial, of.single, i, load_real(of.base, of.single, i) + way);
-    of.vector[i] *= moves ? 1 / sqrt(of.terms->square) : 0;
-}
-
-/* Returns its term of the diagonal entry. */
+/* Normalizes the vector too, and returns its term of the diagonal entry. */
 PORTABLE double difference_forces(LanczosIteration of, int64_t i)
 {
     const double length = sqrt(of.terms->square);
-    const double inverse_size = has_direction(of.terms) ? of.terms->peak / (of.nudge * length) : 0;
+    const double inverse = length > 0 ? 1 / length : 0;
     const double change = load_real(of.trial_forces, of.single, i) - load_real(of.base_forces, of.single, i);
-    of.other[i] = of.scale[i] * change * inverse_size - length * of.other[i];
+    of.vector[i] *= inverse;
+    of.other[i] = of.scale[i] * change * (of.terms->peak * inverse / of.nudge) - length * of.other[i];
     return of.other[i] * of.vector[i];
 }
 
-/* Returns the square of the next vector. */
+/* Returns what makes the peak of the next vector. */
 PORTABLE double orthogonalize(LanczosIteration of, int64_t i)
 {
     of.other[i] -= of.terms->diagonal * of.vector[i];
-    return of.other[i] * of.other[i];
+    return fabs(of.scale[i] * of.other[i]);
 }
 
 typedef struct {

@@ -30,7 +30,6 @@
 #define EACH_COMMON_MAP(ROW)                       \
     ROW(combine, Combination)                      \
     ROW(follow_loads, FollowerLoads)               \
-    ROW(perturb, LanczosIteration)                 \
     ROW(collide, KinematicContact)                 \
     ROW(note_contact_velocity, KinematicContact)   \
     ROW(raise_contact_peak, KinematicContact)      \
@@ -49,8 +48,9 @@
     ROW(combine_and_square, Combination, REDUCE_SUM)     \
     ROW(find_net_force, ResidualTerms, REDUCE_SUM)       \
     ROW(digest, Words, REDUCE_SUM)                       \
+    ROW(perturb, LanczosIteration, REDUCE_SUM)           \
     ROW(difference_forces, LanczosIteration, REDUCE_SUM) \
-    ROW(orthogonalize, LanczosIteration, REDUCE_SUM)     \
+    ROW(orthogonalize, LanczosIteration, REDUCE_MAX)     \
     ROW(find_damping_force, AddedLoads, REDUCE_SUM)      \
     ROW(largest_real, Reals, REDUCE_MAX)                 \
     ROW(largest_product, VectorPair, REDUCE_MAX)

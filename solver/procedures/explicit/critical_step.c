@@ -86,16 +86,15 @@ static void queue_iterations(const Lanczos *work, double nudge, int iterations, 
     LanczosIteration iteration = {work->single,       nudge,       terms,      work->scale,
                                   work->vector,       work->other, work->base, work->base_forces,
                                   work->trial_forces, work->trial};
-    RUN_INTO(backend, &terms->square, dot, work->count, work->vector, work->vector);
+    RUN_INTO(backend, &terms->peak, largest_product, work->count, work->scale, work->vector);
     dynamics_evaluate(work->dynamics, work->base, work->base_forces);
     for (int k = 0; k < iterations; k++) {
         iteration.terms = &terms[k];
-        RUN_INTO(backend, &terms[k].peak, largest_product, work->count, work->scale, iteration.vector);
-        backend_run(backend, KERNEL_perturb, work->count, &iteration);
+        backend_run_into(backend, KERNEL_perturb, work->count, &iteration, &terms[k].square);
         dynamics_update_ghosts(work->dynamics, work->trial);
         dynamics_evaluate(work->dynamics, work->trial, work->trial_forces);
         backend_run_into(backend, KERNEL_difference_forces, work->count, &iteration, &terms[k].diagonal);
-        backend_run_into(backend, KERNEL_orthogonalize, work->count, &iteration, &terms[k + 1].square);
+        backend_run_into(backend, KERNEL_orthogonalize, work->count, &iteration, &terms[k + 1].peak);
         double *next = iteration.other;
         iteration.other = iteration.vector;
         iteration.vector = next;
@@ -114,19 +113,18 @@ static Status estimate_limit(Lanczos *work, double nudge, int iterations, double
     backend_copy(backend, terms, found, sizeof *found * (iterations + 1), TO_HOST);
     Tridiagonal matrix = {0};
     double least_length = 0;
-    double length = sqrt(terms->square);
-    for (int k = 0; k < iterations && length > least_length; k++) {
-        matrix.beside[k] = k ? length : 0;
+    for (int k = 0; k < iterations && sqrt(terms[k].square) > least_length; k++) {
+        matrix.beside[k] = k ? sqrt(terms[k].square) : 0;
         matrix.diagonal[matrix.size++] = terms[k].diagonal;
-        length = sqrt(terms[k + 1].square);
         least_length = 1e-4 * fabs(matrix.diagonal[0]); /* a tiny mesh runs out of directions */
     }
     *limit = 2 / sqrt(tridiagonal_largest_eigenvalue(&matrix));
     if (work->dynamics->added)
         *limit = added_forces_limit(work->dynamics->added, *limit);
     TRY(backend_finish(backend, err));
-    return isfinite(length) ? STATUS_OK
-                            : FAIL(err, STATUS_FAILED, "the stiffness over the mass is too large to compute with");
+    return isfinite(terms[matrix.size].square + terms[MAX(matrix.size, 1) - 1].diagonal)
+               ? STATUS_OK
+               : FAIL(err, STATUS_FAILED, "the stiffness over the mass is too large to compute with");
 }
 
 /* Yielding would soften it, so the nudge stays well below any yield strain. */
