@@ -26,24 +26,63 @@ PORTABLE void densify_rows(Densifying of, int64_t row)
         of.dense[(3 * row + i) * (of.size + 1)] += 1e-10;
 }
 
+enum { PANEL = 3 }; /* pivots in one launch, which takes longer to start than to run */
+
 typedef struct {
-    int size, pivot;
+    int size, pivot; /* the first of the panel */
     const double *before;
     double *after;
 } Elimination;
 
-/* One pivot of Gauss-Jordan inversion, which needs no exchanges on a definite matrix. A row has WARP_LANES indices. */
+/* Gauss-Jordan inversion needs no exchanges on a definite matrix. This takes the pivots through their own block and
+ * one more row, which is left with the multiples of the pivots' rows that it gains. */
+PORTABLE void eliminate_panel(double panel[PANEL + 1][PANEL])
+{
+    UNROLL
+    for (int p = 0; p < PANEL; p++) {
+        const double inverse = 1 / panel[p][p];
+        UNROLL
+        for (int c = 0; c < PANEL; c++)
+            panel[p][c] = c == p ? inverse : inverse * panel[p][c];
+        UNROLL
+        for (int r = 0; r <= PANEL; r++) {
+            const double factor = panel[r][p];
+            UNROLL
+            for (int c = 0; c < PANEL; c++)
+                if (r != p)
+                    panel[r][c] = (c == p ? 0 : panel[r][c]) - factor * panel[p][c];
+        }
+    }
+}
+
+/* A row has WARP_LANES indices. That of a pivot comes out of the panel as its row of the inverse, if it goes in as
+ * that of the negative identity. */
 PORTABLE void eliminate(Elimination of, int64_t index)
 {
     const int64_t row = index / WARP_LANES;
-    const double *pivot_row = of.before + (int64_t)of.pivot * of.size;
-    const double *before = of.before + row * of.size;
-    const double kept = row != of.pivot;
-    const double factor = (row == of.pivot ? 1 : -before[of.pivot]) / pivot_row[of.pivot];
-    for (int column = (int)(index % WARP_LANES); column < of.size; column += WARP_LANES)
-        of.after[row * of.size + column] = kept * before[column] + factor * pivot_row[column];
-    if (index % WARP_LANES == of.pivot % WARP_LANES)
-        of.after[row * of.size + of.pivot] = factor;
+    const int64_t size = of.size;
+    const double *pivot_rows = of.before + of.pivot * size;
+    const double *before = of.before + row * size;
+    const bool is_pivot = row >= of.pivot && row < of.pivot + PANEL;
+    const double kept = !is_pivot;
+    double panel[PANEL + 1][PANEL];
+    UNROLL
+    for (int c = 0; c < PANEL; c++) {
+        UNROLL
+        for (int r = 0; r < PANEL; r++)
+            panel[r][c] = pivot_rows[r * size + of.pivot + c];
+        panel[PANEL][c] = is_pivot ? -(double)(row == of.pivot + c) : before[of.pivot + c];
+    }
+    eliminate_panel(panel);
+    const double *factors = panel[PANEL];
+    for (int column = (int)(index % WARP_LANES); column < size; column += WARP_LANES)
+        of.after[row * size + column] = kept * before[column] + factors[0] * pivot_rows[column] +
+                                        factors[1] * pivot_rows[size + column] +
+                                        factors[2] * pivot_rows[2 * size + column];
+    UNROLL
+    for (int c = 0; c < PANEL; c++)
+        if (index % WARP_LANES == (of.pivot + c) % WARP_LANES)
+            of.after[row * size + of.pivot + c] = factors[c];
 }
 
 typedef struct {

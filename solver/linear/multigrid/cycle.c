@@ -70,16 +70,17 @@ void level_invert(Arena *arena, Level *level)
 {
     Backend *backend = arena->backend;
     const int size = 3 * level_triples(level);
+    const int panels = size / PANEL;
     ARENA(scratch, backend);
     if (!level->inverse)
         NEW_ARRAY(arena, level->inverse, (int64_t)size * size);
-    /* The matrix changes sides with each pivot, and must end in `inverse`. */
+    /* The matrix changes sides with each panel, and must end in `inverse`. */
     double *sides[2] = {level->inverse, arena_allocate(&scratch, (int64_t)size * size, sizeof(double))};
     backend_clear(backend, level->inverse, sizeof(double) * size * size);
-    RUN(backend, densify_rows, size / 3, {level->matrix, level->scales, level->scales}, size, sides[size % 2]);
-    for (int pivot = 0; pivot < size; pivot++)
-        RUN(backend, eliminate, (int64_t)size * backend_lanes(backend), size, pivot, sides[(size - pivot) % 2],
-            sides[(size - pivot - 1) % 2]);
+    RUN(backend, densify_rows, size / 3, {level->matrix, level->scales, level->scales}, size, sides[panels % 2]);
+    for (int k = 0; k < panels; k++)
+        RUN(backend, eliminate, (int64_t)size * backend_lanes(backend), size, PANEL * k, sides[(panels - k) % 2],
+            sides[(panels - k - 1) % 2]);
 }
 
 /* x += weight (b - A x), for each weight from `first` on. */
