@@ -132,9 +132,11 @@ static void clear_faults(const GpuForces *work)
 static void take_faults(ForceAssembly *assembly, Faults *faults)
 {
     const GpuForces *work = (GpuForces *)assembly;
+    Backend *backend = work->plan.arena.backend;
     FaultList list = {0};
-    backend_copy(work->plan.arena.backend, &list, work->plan.faults, sizeof list, TO_HOST);
-    const int32_t count = work->plan.arena.backend->status == STATUS_OK ? (int32_t)list.count : 0;
+    backend_copy(backend, &list, work->plan.faults, offsetof(FaultList, entries), TO_HOST);
+    backend_copy(backend, &list, work->plan.faults, list.count ? sizeof list : 0, TO_HOST);
+    const int32_t count = backend->status == STATUS_OK ? (int32_t)list.count : 0;
     uint32_t delay = count ? UINT32_MAX : 0; /* not 0 only if later faults have crowded out the first */
     for (int32_t k = 0; k < MIN(count, FAULT_CAPACITY); k++)
         delay = MIN(delay, list.entries[k].step - (uint32_t)list.step);
