@@ -29,14 +29,26 @@ static Status find_free_array(valence *session, int64_t count, Loan **found, Err
     return STATUS_OK;
 }
 
-static void gather_displacement(valence *session, const Loan *loan)
+static void gather_displacement(valence *session, double *values)
 {
     const Problem *problem = &session->simulation.problem;
     Loans *loans = &session->loans;
     if (!loans->node_of_mesh)
         loans->node_of_mesh = UPLOAD(&loans->arena, problem->layout->node_of_mesh, problem->layout->node_count);
-    RUN(problem->backend, move_listed, loan->count, LISTED_FETCH, 3, loans->node_of_mesh, loan->values,
-        problem->state->displacement, problem->discretization->precision == PRECISION_SINGLE);
+    RUN(problem->backend, move_listed, 3 * (int64_t)problem->layout->node_count, LISTED_FETCH, 3, loans->node_of_mesh,
+        values, problem->state->displacement, problem->discretization->precision == PRECISION_SINGLE);
+}
+
+Status session_fetch_displacement(valence *session, double values[][3], Error *err)
+{
+    const int32_t count = session->job.model.mesh.node_count;
+    Loans *loans = &session->loans;
+    loans->arena.backend = session->backend;
+    if (!loans->staging)
+        NEW_ARRAY(&loans->arena, loans->staging, 3 * (int64_t)count);
+    gather_displacement(session, loans->staging);
+    backend_copy(session->backend, values, loans->staging, sizeof *values * count, TO_HOST);
+    return backend_finish(session->backend, err);
 }
 
 static Status lend(valence *session, const char *field, const double **values, int64_t *count, Error *err)
@@ -50,7 +62,7 @@ static Status lend(valence *session, const char *field, const double **values, i
     if (on_host)
         backend_copy(session->backend, loan->values, on_host, (size_t)*count * sizeof *on_host, TO_BACKEND);
     else
-        gather_displacement(session, loan);
+        gather_displacement(session, loan->values);
     TRY(backend_finish(session->backend, err));
     loan->is_out = true;
     *values = loan->values;

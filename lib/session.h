@@ -59,6 +59,7 @@ typedef struct {
     Arena arena;
     LIST(Loan) arrays;
     const int32_t *node_of_mesh; /* in the back end */
+    double *staging;             /* likewise, for a displacement on its way to the host */
 } Loans;
 
 struct valence {
@@ -161,6 +162,8 @@ Status session_open_targets(valence *session, Error *err);
 /* Whether a field is the state's own displacement, which needs no results. */
 bool session_is_live_displacement(const valence *session, const char *field);
 Status session_read(valence *session, const char *field, const double **values, int64_t *count, Error *err);
+/* A device puts it in the mesh's order faster than the host could. */
+Status session_fetch_displacement(valence *session, double values[][3], Error *err);
 void loans_release(Loans *loans);
 
 /* These take over the report. The second puts the header before it. */

@@ -64,7 +64,9 @@ static Status read_displacement(valence *session, const double **values, Error *
     if (!session->displacement)
         ALLOCATE(&session->pool, session->displacement, problem->layout->node_count);
     *values = *session->displacement;
-    return download_nodal(problem->discretization, problem->state->displacement, session->displacement, err);
+    return problem->backend->on_host
+               ? download_nodal(problem->discretization, problem->state->displacement, session->displacement, err)
+               : session_fetch_displacement(session, session->displacement, err);
 }
 
 static Status require_fields(valence *session, Error *err)
