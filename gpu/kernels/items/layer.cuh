@@ -116,8 +116,11 @@ PORTABLE real average_nodal_pressure(const PatchWork *work, const Slopes slopes[
     return projected_hydrostatic_stress(1, work->parameters, &mean, nullptr);
 }
 
-PORTABLE bool add_point(const PatchWork *work, const Slopes slopes[FIELDS], real hydrostatic, int q, Slopes fluxes[3])
+/* The points take their turns backwards round the face, an order in which the plainest laws spill no register. */
+PORTABLE bool add_point(const PatchWork *work, const Slopes slopes[FIELDS], real hydrostatic, int turn,
+                        Slopes fluxes[3])
 {
+    const int q = (4 - turn) % 4;
     const int first = FIRST_EDGE(q);
     const int second = SECOND_EDGE(q);
     real dx[9];
@@ -128,8 +131,8 @@ PORTABLE bool add_point(const PatchWork *work, const Slopes slopes[FIELDS], real
         point_flux(BEHAVIOUR, work->parameters, hydrostatic, variables_at(work, q), dx, du, (real)(1.0 / 8), flux);
     UNROLL
     for (int i = 0; i < 3; i++) {
-        fluxes[i].first[first] = q % 2 ? fluxes[i].first[first] + flux[i] : flux[i];
-        fluxes[i].second[second] = q / 2 ? fluxes[i].second[second] + flux[3 + i] : flux[3 + i];
+        fluxes[i].first[first] = turn / 2 ? fluxes[i].first[first] + flux[i] : flux[i];
+        fluxes[i].second[second] = turn % 2 ? fluxes[i].second[second] + flux[3 + i] : flux[3 + i];
         fluxes[i].across[q] = flux[6 + i];
     }
     return sound;
@@ -153,8 +156,8 @@ PORTABLE unsigned item_forces(PatchWork *work, Carry *carry)
     }
     const real hydrostatic = BEHAVIOUR.formulation == FORMULATION_MIXED ? average_nodal_pressure(work, slopes) : 0;
     UNROLL
-    for (int q = 0; q < 4; q++)
-        sound &= add_point(work, slopes, hydrostatic, q, fluxes);
+    for (int turn = 0; turn < 4; turn++)
+        sound &= add_point(work, slopes, hydrostatic, turn, fluxes);
     UNROLL
     for (int i = 0; i < 3; i++)
         spread(fluxes[i], forces[i]);
