@@ -7,7 +7,7 @@
 /* Between the cycle and the solver's vectors. */
 typedef struct {
     const double *scales, *residual;
-    double size; /* that of the scaled residual, which the cycle sees as 1 */
+    const double *square; /* of the scaled residual, which the cycle sees as 1 */
     Triple *triples;
     double *correction;
 } Passage;
@@ -30,7 +30,7 @@ PORTABLE void enter_cycle(Passage of, int64_t node)
 {
     double scaled[3];
     scale_residual(&of, node, scaled);
-    const double factor = 1 / of.size;
+    const double factor = *of.square > 0 ? 1 / sqrt(*of.square) : 1;
     const Triple triple = {{(float)(factor * scaled[0]), (float)(factor * scaled[1]), (float)(factor * scaled[2]), 0}};
     of.triples[node] = triple;
 }
@@ -39,10 +39,11 @@ PORTABLE void enter_cycle(Passage of, int64_t node)
 PORTABLE double leave_cycle(Passage of, int64_t node)
 {
     const Triple triple = of.triples[node];
+    const double size = sqrt(*of.square);
     double correction[3] = {0, 0, 0};
     UNROLL
     for (int k = 0; k < 9; k++)
-        correction[k % 3] += of.scales[9 * node + k] * (of.size * (double)triple.axes[k / 3]);
+        correction[k % 3] += of.scales[9 * node + k] * (size * (double)triple.axes[k / 3]);
     UNROLL
     for (int i = 0; i < 3; i++)
         of.correction[3 * node + i] = correction[i];

@@ -12,6 +12,7 @@ typedef struct {
     Arena arena, tiles; /* the second has the sliced matrices */
     bool is_narrow;
     Space space;
+    double *square; /* of the residual in a cycle */
     int level_count;
     Level levels[MOST_LEVELS];
 } Multigrid;
@@ -22,10 +23,10 @@ static double apply(Preconditioner *preconditioner, const double *residual, doub
     Backend *backend = multigrid->arena.backend;
     const Level *finest = multigrid->levels;
     const int32_t count = level_triples(finest);
-    const double size = sqrt(RUN(backend, measure_residual, count, finest->scales, .residual = residual));
-    RUN(backend, enter_cycle, count, finest->scales, residual, size > 0 ? size : 1, .triples = finest->load);
+    RUN_INTO(backend, multigrid->square, measure_residual, count, finest->scales, .residual = residual);
+    RUN(backend, enter_cycle, count, finest->scales, residual, multigrid->square, .triples = finest->load);
     cycle_run(backend, multigrid->levels, multigrid->level_count);
-    return RUN(backend, leave_cycle, count, finest->scales, residual, size, finest->solution, correction);
+    return RUN(backend, leave_cycle, count, finest->scales, residual, multigrid->square, finest->solution, correction);
 }
 
 static void scale_level(Arena *arena, Arena *scratch, Level *level)
@@ -211,6 +212,7 @@ Status multigrid_create(Backend *backend, const BlockMatrix *matrix, const Space
                                    .solitary = space->solitary,
                                    .constrained = space->constrained,
                                    .halo = space->halo};
+    NEW_ARRAY(&multigrid->arena, multigrid->square, 1);
     TRY(fill_levels(multigrid, true, err));
     for (Level *level = multigrid->levels; level < multigrid->levels + multigrid->level_count; level++) {
         NEW_ARRAY(&multigrid->arena, level->load, level_triples(level));
