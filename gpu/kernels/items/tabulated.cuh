@@ -34,6 +34,12 @@ PORTABLE Projection project_dilation(const PatchWork *work)
     return projection;
 }
 
+/* The compiler cannot tell that this is point q. It would keep the gradients in registers across the law, and spill. */
+PORTABLE const PointShapes *reload_point(const PatchWork *work, int q)
+{
+    return &shapes[q + (work->arguments->history_size >> 31)];
+}
+
 PORTABLE unsigned item_forces(PatchWork *work, Carry *carry)
 {
     take_parameters(work, 0);
@@ -52,9 +58,10 @@ PORTABLE unsigned item_forces(PatchWork *work, Carry *carry)
                                        : 0;
         sound &= point_flux(BEHAVIOUR, work->parameters, hydrostatic, variables_of(work, 0, q), dx, du,
                             shapes[q].weight, flux);
+        const PointShapes *point = reload_point(work, q);
         UNROLL
         for (int k = 0; k < 9 * NODES; k++)
-            forces[k / 9][k % 3] += shapes[q].gradient[k / 9][k % 9 / 3] * flux[k % 9];
+            forces[k / 9][k % 3] += point->gradient[k / 9][k % 9 / 3] * flux[k % 9];
     }
     UNROLL
     for (int a = 0; a < NODES; a++)
