@@ -1,17 +1,14 @@
 #include "gpu/forces/encoding.h"
 
 #include "base/threads.h"
+#include "gpu/forces/items.h"
 #include "gpu/forces/slots.h"
-#include "gpu/recipes.h"
 #include "mesh/partition/coloring.h"
-#include "mesh/partition/fans.h"
 #include "solver/arena.h"
 
 #include <omp.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { SHARED_MEMORY_WIDTH = 128 }; /* bytes */
 
 /* One thread's room for the work on one patch. Most of it is never touched, so it is not cleared. */
 typedef struct {
@@ -24,30 +21,6 @@ typedef struct {
 void encoding_release(Encoding *encoding)
 {
     pool_release(&encoding->pool);
-}
-
-static ElementKind patch_kind(const Layout *layout, const Patch *patch)
-{
-    return layout->groups.items[patch->group].kind;
-}
-
-static const ItemShape *patch_shape(const Model *model, const Layout *layout, const Patch *patch)
-{
-    const Group *group = &layout->groups.items[patch->group];
-    return item_shape(group->kind, model->materials.items[group->region].behaviour.formulation, LAYOUT_PATCHES);
-}
-
-/* The local nodes at the corners of an item's lanes, one lane after another. Returns how many there are. */
-static int item_locals(const Layout *layout, const Patch *patch, int lanes, int32_t item, uint16_t locals[MAX_NODES])
-{
-    const ElementKind kind = patch_kind(layout, patch);
-    const uint16_t *corners = layout->corners + patch->first_corner;
-    if (kind == ELEMENT_TET4)
-        return fan_locals(layout, patch, item, locals);
-    const int count = element_type(kind)->node_count;
-    for (int a = 0; a < count; a++)
-        locals[a] = corners[item * count + item_corner(lanes, a)];
-    return count;
 }
 
 /* Finds the place of each item in the order of colours. */

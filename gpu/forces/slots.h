@@ -5,6 +5,7 @@
 #include "gpu/kernels/arguments.h"
 #include "mesh/partition/layout.h"
 
+enum { SHARED_MEMORY_WIDTH = 128 }; /* bytes */
 enum { MAX_SLOTS = 1 << 15, MAX_PATCH_CORNERS = MAX_PATCH_SIZE * MAX_NODES };
 
 /* One thread's room. */
