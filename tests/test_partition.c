@@ -1,6 +1,6 @@
 /* What assembly relies on in a layout. */
 #include "base/hash.h"
-#include "mesh/partition/layout.h"
+#include "mesh/partition/numbering.h"
 #include "tests/support/models.h"
 #include "tests/support/support.h"
 
@@ -81,6 +81,32 @@ static void check_locals(const Mesh *mesh, const Layout *layout)
         for (int32_t k = shared->start[s]; k < shared->start[s + 1]; k++)
             assert_int_equal(layout->global_node[shared->items[k]], layout->shared_nodes[s]);
     }
+}
+
+/* Each sort of a patch's locals goes round by one place. */
+static void check_moved_locals(const Mesh *mesh, const Layout *layout)
+{
+    int32_t *places = lasting(layout->local_count, sizeof *places);
+    for (const Patch *patch = layout->patches; patch < layout->patches + layout->patch_count; patch++)
+        for (int32_t c = 0; c < patch->local_count; c++)
+            places[patch->first_local + c] = patch->first_local + (c + 1 == patch->inner_count   ? 0
+                                                                   : c + 1 == patch->local_count ? patch->inner_count
+                                                                                                 : c + 1);
+    const int32_t last = layout->mesh_node[layout->global_node[layout->local_count - 1]];
+    const int32_t place = places[layout->local_count - 1];
+    layout_move_locals((Layout *)layout, places);
+    assert_int_equal(layout->mesh_node[layout->global_node[place]], last);
+    check_elements(mesh, layout);
+    check_locals(mesh, layout);
+    for (int32_t n = 0; n < mesh->node_count; n++) {
+        assert_int_equal(layout->mesh_node[layout->node_of_mesh[n]], n);
+        assert_memory_equal(layout->coords[layout->node_of_mesh[n]], mesh->coords[n], sizeof(double[3]));
+    }
+}
+
+TEST(moved_locals_keep_their_nodes)
+{
+    on_each_mesh(check_moved_locals);
 }
 
 TEST(every_node_is_inner_or_shared)
@@ -191,6 +217,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(patches_hold_every_element_once),
+        cmocka_unit_test(moved_locals_keep_their_nodes),
         cmocka_unit_test(every_node_is_inner_or_shared),
         cmocka_unit_test(patches_of_one_color_share_no_node),
         cmocka_unit_test(many_threads_group_items_in_rising_order),

@@ -185,3 +185,55 @@ Status layout_number_nodes(const Mesh *mesh, Layout *layout, Error *err)
     for_each_patch(&work, workspaces, order_locals);
     return renumber(&work, workspaces, &scratch, err);
 }
+
+static void swap_integers(int32_t *a, int32_t *b)
+{
+    const int32_t kept = *a;
+    *a = *b;
+    *b = kept;
+}
+
+/* Both count from the patch's first. An inner node takes its number from its place. */
+static void swap_locals(Layout *layout, const Patch *patch, int32_t a, int32_t b)
+{
+    if (a >= patch->inner_count) {
+        swap_integers(&layout->global_node[patch->first_local + a], &layout->global_node[patch->first_local + b]);
+        return;
+    }
+    double(*coords)[3] = layout->coords + patch->first_inner;
+    double kept[3];
+    memcpy(kept, coords[a], sizeof kept);
+    memcpy(coords[a], coords[b], sizeof kept);
+    memcpy(coords[b], kept, sizeof kept);
+    swap_integers(&layout->mesh_node[patch->first_inner + a], &layout->mesh_node[patch->first_inner + b]);
+}
+
+static void move_patch_locals(Layout *layout, const Patch *patch, int32_t places[])
+{
+    uint16_t *corners = layout->corners + patch->first_corner;
+    const int32_t count = layout_corner_count(layout, patch);
+    for (int32_t k = 0; k < count; k++)
+        corners[k] = (uint16_t)(places[corners[k]] - patch->first_local);
+    for (int32_t c = 0; c < patch->local_count; c++)
+        while (places[c] != patch->first_local + c) {
+            const int32_t place = places[c] - patch->first_local;
+            swap_locals(layout, patch, c, place);
+            swap_integers(&places[c], &places[place]);
+        }
+    for (int32_t node = patch->first_inner; node < patch->first_inner + patch->inner_count; node++)
+        layout->node_of_mesh[layout->mesh_node[node]] = node;
+}
+
+void layout_move_locals(Layout *layout, int32_t places[])
+{
+    const Lists *shared = &layout->shared_locals;
+#pragma omp parallel num_threads(team_size())
+    {
+#pragma omp for
+        for (int32_t k = 0; k < shared->start[shared->count]; k++)
+            shared->items[k] = places[shared->items[k]];
+#pragma omp for schedule(dynamic, 8)
+        for (int32_t p = 0; p < layout->patch_count; p++)
+            move_patch_locals(layout, &layout->patches[p], places + layout->patches[p].first_local);
+    }
+}
