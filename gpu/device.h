@@ -87,6 +87,7 @@ void gpu_upload_shapes(Gpu *gpu, const Recipe *recipe, ElementKind kind, const P
 
 int32_t gpu_patch_size(const Backend *backend, const Model *model, ElementKind kind, Precision precision);
 bool gpu_patches_fit(const Backend *backend, const Layout *layout, Precision precision);
+Status gpu_arrange_patches(const Model *model, Precision precision, Layout *layout, Error *err);
 Status gpu_plan_forces(Backend *backend, const ForceRequest *request, ForceAssembly **assembly, Error *err);
 Status gpu_plan_stiffness(Backend *backend, const StiffnessRequest *request, StiffnessAssembly **assembly, Error *err);
 Status gpu_plan_product(Backend *backend, const BlockMatrix *matrix, Product **product, Error *err);

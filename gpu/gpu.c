@@ -282,6 +282,7 @@ static const BackendOperations operations = {
     .require = require,
     .patch_size = gpu_patch_size,
     .patches_fit = gpu_patches_fit,
+    .arrange_patches = gpu_arrange_patches,
     .plan_forces = gpu_plan_forces,
     .plan_stiffness = gpu_plan_stiffness,
     .plan_product = gpu_plan_product,

@@ -44,6 +44,8 @@ typedef struct {
     /* How many elements of this kind a patch should have. */
     int32_t (*patch_size)(const Backend *backend, const Model *model, ElementKind kind, Precision precision);
     bool (*patches_fit)(const Backend *backend, const Layout *layout, Precision precision);
+    /* Orders the elements and nodes within patches as its explicit kernels want them. It may be NULL. */
+    Status (*arrange_patches)(const Model *model, Precision precision, Layout *layout, Error *err);
 
     /* On failure these may leave a half-built object for its release function. */
     Status (*plan_forces)(Backend *backend, const ForceRequest *request, ForceAssembly **assembly, Error *err);

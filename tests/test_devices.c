@@ -25,8 +25,10 @@ static Status grant_memory(Backend *backend, double bytes, Error *err)
 
 static Gpu planner_for(const GpuFacts *facts)
 {
-    static const BackendOperations operations = {
-        .require = grant_memory, .patch_size = gpu_patch_size, .patches_fit = gpu_patches_fit};
+    static const BackendOperations operations = {.require = grant_memory,
+                                                 .patch_size = gpu_patch_size,
+                                                 .patches_fit = gpu_patches_fit,
+                                                 .arrange_patches = gpu_arrange_patches};
     return (Gpu){.backend = {.operations = &operations, .double_slowdown = facts->double_slowdown}, .facts = *facts};
 }
 
@@ -68,6 +70,48 @@ TEST(patches_fit_in_every_card)
         for (int k = 0; k < COUNT_OF(cards); k++)
             for (Precision precision = 0; precision < PRECISION_COUNT; precision++)
                 expect_patches_to_fit(&job, &cards[k], precision);
+    }
+}
+
+/* How often shared memory must serve 8 lanes that each read a node, in the mean. */
+static double count_passes(const Encoding *encoding, const Layout *layout, int corners)
+{
+    enum { TEAM = 8 };
+    double passes = 0;
+    double reads = 0;
+    for (const PatchHeader *patch = encoding->headers; patch < encoding->headers + layout->patch_count; patch++)
+        for (int k = 0; k < corners * (patch->lane_count / TEAM); k++, reads++) {
+            const uint32_t *words =
+                encoding->words + (patch->first_word + k % corners * patch->lane_count + k / corners * TEAM);
+            int loads[TEAM] = {0};
+            int most = 0;
+            for (int lane = 0; lane < TEAM; lane++) {
+                bool is_new = word_present(words[lane]);
+                for (int other = 0; other < lane; other++)
+                    is_new &= word_local(words[other]) != word_local(words[lane]);
+                loads[word_local(words[lane]) % TEAM] += is_new;
+                most = MAX(most, loads[word_local(words[lane]) % TEAM]);
+            }
+            passes += most;
+        }
+    return passes / reads;
+}
+
+/* In the order of their use alone, the locals take 2.2 to 2.5 passes. */
+TEST(staged_nodes_are_read_with_few_bank_conflicts)
+{
+    static const ElementKind kinds[] = {ELEMENT_TET4, ELEMENT_TET10, ELEMENT_HEX8, ELEMENT_HEX20};
+    for (int k = 0; k < COUNT_OF(kinds); k++) {
+        Gpu gpu = planner_for(&cards[T4]);
+        SCOPED(job_release) Job job = {0};
+        SCOPED(discretization_release) Discretization discretization = {0};
+        SCOPED(encoding_release) Encoding encoding = {0};
+        OK(load_config(loaded_box, WORDS(box_of(kinds[k]), "mesh.box.cells=[16,16,16]"), &job));
+        OK(discretization_build(&job.model, &gpu.backend, &job.settings, false, &discretization, &test_error));
+        OK(encoding_build(&job.model, &discretization.layout, &job.settings.assembly, &encoding, &test_error));
+        const double passes = count_passes(&encoding, &discretization.layout,
+                                           item_shape(kinds[k], FORMULATION_STANDARD, LAYOUT_PATCHES)->corners);
+        EXPECT(passes < 1.9, "%s takes %.2f passes", element_type(kinds[k])->name, passes);
     }
 }
 
@@ -185,6 +229,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(patches_fit_in_every_card),
+        cmocka_unit_test(staged_nodes_are_read_with_few_bank_conflicts),
         cmocka_unit_test(auto_takes_metis_for_a_run_that_repays_it),
         cmocka_unit_test(matrix_tiles_fit_in_every_card_however_long_the_rows),
         cmocka_unit_test(features_need_the_driver_as_well_as_the_compiler),

@@ -1,7 +1,6 @@
 #include "solver/discrete/discretization.h"
 
 #include "base/clock.h"
-#include "mesh/partition/fans.h"
 #include "solver/assembly/solids.h"
 #include "solver/discrete/graded_blocks.h"
 #include "solver/discrete/partitioner.h"
@@ -141,8 +140,8 @@ Status discretization_build(const Model *model, Backend *backend, const Settings
     if (!is_solved_elsewhere)
         TRY(backend->operations->require(backend, least_bytes(model, settings), err));
     TRY(lay_out(model, backend, is_solved_elsewhere ? &quickly : &settings->assembly, &discretization->layout, err));
-    if (!backend->on_host && model_analyses(model) & 1U << ANALYSIS_EXPLICIT)
-        TRY(layout_form_fans(&discretization->layout, err));
+    if (backend->operations->arrange_patches && model_analyses(model) & 1U << ANALYSIS_EXPLICIT)
+        TRY(backend->operations->arrange_patches(model, discretization->precision, &discretization->layout, err));
     TRY(take_materials(discretization, err));
     discretization->seconds = clock_lap(&start);
     return STATUS_OK;
