@@ -60,10 +60,11 @@ PORTABLE void find_imbalance(ListedImbalances of, int64_t index)
 {
     const bool single = of.terms.follower_loads.single;
     const int64_t unknown = 3 * (int64_t)of.nodes[index / 3] + index % 3;
-    Imbalance found = {(double)external_force(&of.terms, unknown) - load_real(of.terms.internal, single, unknown),
-                       load_real(of.terms.motion.velocity, single, unknown)};
+    double contact = 0;
     for (int32_t k = of.first_contact[index / 3]; k < of.first_contact[index / 3 + 1]; k++)
-        found.net_force += of.contacts[k][index % 3];
+        contact += of.contacts[k][index % 3];
+    const double net_force = (double)external_force(&of.terms, unknown) - load_real(of.terms.internal, single, unknown);
+    const Imbalance found = {net_force + contact, load_real(of.terms.motion.velocity, single, unknown)};
     of.imbalances[index] = found;
 }
 
