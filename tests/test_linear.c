@@ -181,6 +181,30 @@ static void expect_pattern(Arena *arena, Pattern found, bool dense[ROWS][ROWS])
                 RUN(test_backend, digest, found.entry_count, (const uint32_t *)expected.columns));
 }
 
+/* The counts take no block, one, a few, and more than a reduction is given. */
+TEST(a_reduction_leaves_its_value_in_the_back_end)
+{
+    enum { MOST = 300001 };
+    static const int64_t counts[] = {0, 1, 1000, MOST, 257};
+    ARENA(arena, test_backend);
+    double *numbers = lasting(MOST, sizeof *numbers);
+    for (int k = 0; k < MOST; k++)
+        numbers[k] = k + 1;
+    const double *uploaded = UPLOAD(&arena, numbers, MOST);
+    double(*values)[2] = arena_upload(&arena, numbers, COUNT_OF(counts), sizeof *values);
+    double found[COUNT_OF(counts)][2];
+    for (int k = 0; k < COUNT_OF(counts); k++) {
+        RUN_INTO(test_backend, &values[k][0], add_up, counts[k], .x = uploaded);
+        RUN_INTO(test_backend, &values[k][1], largest_real, counts[k], false, uploaded);
+    }
+    backend_copy(test_backend, found, values, sizeof found, TO_HOST);
+    OK(backend_finish(test_backend, &test_error));
+    for (int k = 0; k < COUNT_OF(counts); k++) {
+        EXPECT_NEAR(found[k][0], (double)counts[k] * (double)(counts[k] + 1) / 2, 0);
+        EXPECT_NEAR(found[k][1], (double)counts[k], 0);
+    }
+}
+
 /* Rows of the product run from empty to several batches long. */
 TEST(patterns_multiply_and_transpose)
 {
@@ -259,6 +283,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_element_converges_to_the_reference),
+        cmocka_unit_test(a_reduction_leaves_its_value_in_the_back_end),
         cmocka_unit_test(iterations_hardly_grow_with_the_mesh),
         cmocka_unit_test(hard_models_converge),
         cmocka_unit_test(a_slender_beam_gets_wide_tiles),
