@@ -4,13 +4,14 @@
 /* A borrower may give an array back while its own kernels are still queued. */
 static void wait_for_borrowers(Backend *backend)
 {
-    if (backend && backend->operations->wait_for_device)
+    if (backend->operations->wait_for_device)
         backend->operations->wait_for_device(backend);
 }
 
 void loans_release(Loans *loans)
 {
-    wait_for_borrowers(loans->arena.backend);
+    if (loans->arrays.count)
+        wait_for_borrowers(loans->arena.backend);
     arena_release(&loans->arena);
 }
 
