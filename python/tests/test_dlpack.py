@@ -1,6 +1,7 @@
-"""Fields that other libraries read in place: NumPy on the CPU, and CuPy on a GPU."""
+"""Fields that other libraries read in place: NumPy on the CPU, and CuPy and PyTorch on a GPU."""
 
 import gc
+import unittest
 import weakref
 
 import numpy as np
@@ -33,6 +34,16 @@ class DLPack(Case):
         with self.refused("unknown field"):
             model.dlpack("strss")
         self.assertRaises(BufferError, offered.__dlpack__, copy=True)
+
+    @unittest.skipUnless(BACKEND == "gpu", "NumPy stands for it on the CPU")
+    def test_pytorch_reads_the_same_memory(self):
+        torch = need("torch")
+        model = load(cube("explicit"))
+        model.step(20)
+        offered = model.dlpack("displacement")
+        tensor = torch.from_dlpack(offered)
+        self.assertEqual((tensor.is_cuda, tensor.data_ptr()), (True, self.address(self.take(offered))))
+        assert_array_equal(tensor.tolist(), model.read("displacement"))
 
     def test_an_array_outlives_later_steps_and_its_model(self):
         model = load(cube("explicit"))
