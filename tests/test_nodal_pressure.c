@@ -225,15 +225,18 @@ TEST(a_checkerboard_that_spoils_the_stress_is_warned_of)
                         "{on=\"ymax\";fix=\"xyz\";},{on=\"zmin\";fix=\"xyz\";})";
     const char *drag = "loads=({on=\"zmax\";traction=[0.01,0,0];})";
     const char *mesh = "mesh.box.cells=[8,8,8]";
+    const char *only_locking =
+        "many nodes of material 1 are held or bonded to a stiff part, so even its mixed tet4 may lock; "
+        "use six layers or more between such faces, or mesh.order = 2\n";
     RUN_MODEL(spoilt, pad, mesh, STATIC, walls, drag, "materials[0].bulk=5e6");
     OK(spoilt.status);
     EXPECT_WARNING("swings from node to node");
     RUN_MODEL(sound, pad, mesh, STATIC, walls, drag, "materials[0].bulk=500");
     OK(sound.status);
-    assert_null(strstr(test_warnings, "swings"));
+    assert_string_equal(test_warnings, only_locking);
     RUN_MODEL(resting, pad, mesh, STATIC, walls, "loads[0].gravity=[0,0,-0.01]");
     OK(resting.status);
-    assert_null(strstr(test_warnings, "swings"));
+    assert_string_equal(test_warnings, only_locking);
 }
 
 TEST(too_few_layers_between_plates_are_warned_of)
